@@ -1,0 +1,33 @@
+# shellcheck shell=bash
+# install_packages PKG... makes sure that these Debian packages are installed. It does nothing when they are, needs
+# privileges only for those that are missing, never asks for a password, and writes only to stderr.
+
+install_packages() {
+    local package missing=() as_root=()
+    if ! command -v dpkg-query >/dev/null; then
+        echo "Not a Debian system: assuming that the equivalents of these packages are installed: $*" >&2
+        return 0
+    fi
+    for package in "$@"; do
+        # One line per architecture, and none for a package that dpkg has never seen.
+        if [[ $(dpkg-query --show --showformat='${db:Status-Abbrev}\n' "$package" 2>/dev/null) != *[ih]i* ]]; then
+            missing+=("$package")
+        fi
+    done
+    ((${#missing[@]} > 0)) || return 0
+
+    if ((EUID != 0)); then
+        if ! sudo --non-interactive true 2>/dev/null; then
+            echo "Packages are missing. Install them and run this again:" >&2
+            echo "    sudo apt-get install ${missing[*]}" >&2
+            return 1
+        fi
+        as_root=(sudo --non-interactive)
+    fi
+
+    echo "Installing ${missing[*]}" >&2
+    local apt=("${as_root[@]}" env DEBIAN_FRONTEND=noninteractive apt-get --quiet -o DPkg::Lock::Timeout=600)
+    # An unreachable third-party source fails the update, yet need not matter: let the installation decide.
+    "${apt[@]}" update >&2 || true
+    "${apt[@]}" install --yes --no-install-recommends "${missing[@]}" >&2
+}
