@@ -26,8 +26,8 @@ install_packages() {
     fi
 
     echo "Installing ${missing[*]}" >&2
-    local apt=("${as_root[@]}" env DEBIAN_FRONTEND=noninteractive apt-get --quiet -o DPkg::Lock::Timeout=600)
+    local apt_get=("${as_root[@]}" env DEBIAN_FRONTEND=noninteractive apt-get --quiet -o DPkg::Lock::Timeout=600)
     # An unreachable third-party source fails the update, yet need not matter: let the installation decide.
-    "${apt[@]}" update >&2 || true
-    "${apt[@]}" install --yes --no-install-recommends "${missing[@]}" >&2
+    "${apt_get[@]}" update >&2 || true
+    "${apt_get[@]}" install --yes --no-install-recommends "${missing[@]}" >&2
 }
