@@ -77,16 +77,28 @@ void Booking::send(MPI_Comm comm, int destination, MPI_Count count, MPI_Datatype
         attempt([&] { add(Channel::pml, books_->peers.of_comm(comm), destination, bytes_of(count, type)); });
 }
 
-void Booking::start(int count, const MPI_Request* requests) const noexcept
+std::vector<Ledger::Persistent> Booking::take(int count, const MPI_Request* requests) const noexcept
 {
-    for (int i = 0; i < count; ++i)
-        books_->ledger.start(key_of(requests[i]));
+    std::vector<Ledger::Persistent> taken;
+    attempt([&] {
+        for (int i = 0; requests != nullptr && i < count; ++i)
+            taken.push_back(books_->ledger.take(key_of(requests[i])));
+    });
+    return taken;
 }
 
-void Booking::forget(const MPI_Request* request) const noexcept
+void Booking::put_back(std::vector<Ledger::Persistent>& taken, const MPI_Request* requests, bool started) const noexcept
 {
-    if (request != nullptr)
-        books_->ledger.forget(key_of(*request));
+    attempt([&] {
+        for (std::size_t i = 0; i < taken.size(); ++i) {
+            if (taken[i].empty())
+                continue;
+            if (started)
+                for (const Message& message : taken[i].mapped())
+                    books_->ledger.add(message);
+            books_->ledger.put_back(key_of(requests[i]), std::move(taken[i]));
+        }
+    });
 }
 
 void Booking::barrier(MPI_Comm comm) const noexcept

@@ -12,6 +12,7 @@
 
 #include <atomic>
 #include <cstdint>
+#include <vector>
 
 namespace mpitcheck::profiler {
 
@@ -59,8 +60,11 @@ public:
     explicit operator bool() const { return books_ != nullptr; }
 
     void send(MPI_Comm comm, int destination, MPI_Count count, MPI_Datatype type) const noexcept;
-    void start(int count, const MPI_Request* requests) const noexcept;
-    void forget(const MPI_Request* request) const noexcept;
+
+    // Starting a request may give it another handle, and once a handle is gone another thread may get it. So a
+    // request's messages leave the ledger before the call, and come back under the handle that it has afterwards.
+    std::vector<Ledger::Persistent> take(int count, const MPI_Request* requests) const noexcept;
+    void put_back(std::vector<Ledger::Persistent>& taken, const MPI_Request* requests, bool started) const noexcept;
 
     // Collectives: one message for each peer but the caller, and none if the whole operation is empty.
     void barrier(MPI_Comm comm) const noexcept;

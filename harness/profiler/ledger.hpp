@@ -21,6 +21,7 @@ class Ledger {
 public:
     // The bits of an MPI_Request.
     using RequestKey = std::uintptr_t;
+    using Persistent = std::unordered_map<RequestKey, std::vector<Message>>::node_type;
 
     explicit Ledger(int ranks) : counters_(ranks) {}
 
@@ -38,18 +39,18 @@ public:
         persistent_[request].push_back(message);
     }
 
-    void start(RequestKey request) noexcept
+    // Takes a request's messages out of the ledger; empty for a request that has none.
+    Persistent take(RequestKey request) noexcept
     {
         const std::lock_guard lock(mutex_);
-        if (const auto found = persistent_.find(request); found != persistent_.end())
-            for (const Message& message : found->second)
-                add(message);
+        return persistent_.extract(request);
     }
 
-    void forget(RequestKey request) noexcept
+    void put_back(RequestKey request, Persistent messages)
     {
+        messages.key() = request;
         const std::lock_guard lock(mutex_);
-        persistent_.erase(request);
+        persistent_.insert(std::move(messages));
     }
 
     // Notes that a call could not be booked, after which no count is exact.

@@ -27,6 +27,18 @@ struct Signature<int(Types...)> {
     using Parameter = std::tuple_element_t<index, std::tuple<Types...>>;
 };
 
+template <class Call>
+int start_requests(int count, MPI_Request* requests, const Call& call)
+{
+    const Booking book{MPI_SUCCESS};
+    if (!book)
+        return call();
+    auto taken = book.take(count, requests);
+    const int result = call();
+    book.put_back(taken, requests, result == MPI_SUCCESS);
+    return result;
+}
+
 } // namespace
 
 // Macro arguments here are names and declarations, which parentheses would break.
@@ -82,9 +94,6 @@ CALL(Isendrecv_replace, send(comm, to, count, type), buffer, count, type, to, st
 WRAPPER(MPI_Psend_init, request, send(comm, to, partitions * count, type),
         buffer, partitions, count, type, to, tag, comm, info, request)
 #endif
-
-WRAPPER(MPI_Start, nullptr, start(1, request), request)
-WRAPPER(MPI_Startall, nullptr, start(count, requests), count, requests)
 
 WRAPPER(MPI_Barrier, nullptr, barrier(comm), comm)
 WRAPPER(MPI_Ibarrier, nullptr, barrier(comm), comm, request)
@@ -142,10 +151,19 @@ WRAPPER(MPI_Compare_and_swap, nullptr, fetch(window, target, Amounts(1, type), A
         sbuf, compared, rbuf, type, target, offset, window)
 // clang-format on
 
-// This one is booked first: once a request is freed, another thread may be given its handle.
+extern "C" int MPI_Start(MPI_Request* request)
+{
+    return start_requests(1, request, [&] { return PMPI_Start(request); });
+}
+
+extern "C" int MPI_Startall(int count, MPI_Request* requests)
+{
+    return start_requests(count, requests, [&] { return PMPI_Startall(count, requests); });
+}
+
 extern "C" int MPI_Request_free(MPI_Request* request)
 {
     if (const Booking book{MPI_SUCCESS})
-        book.forget(request);
+        book.take(1, request);
     return PMPI_Request_free(request);
 }
