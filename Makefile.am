@@ -1,0 +1,52 @@
+## One makefile serves the top of the build tree and, with IN_TARGET, the sub-build of each MPI library.
+ACLOCAL_AMFLAGS = -I m4
+
+## In a sub-build: the top of the build tree, and where the target is installed.
+top = ../..
+targetdir = $(pkglibdir)/$(TARGET)
+plugindir = $(targetdir)/plugins
+
+AM_CPPFLAGS = -I$(srcdir) -DBOOST_TEST_DYN_LINK $(FMT_CFLAGS) $(PUGIXML_CFLAGS) $(TOML_CFLAGS)
+AM_CXXFLAGS = -std=c++20 -pthread $(WARNING_FLAGS)
+AM_CFLAGS = $(WARNING_FLAGS)
+AM_LIBTOOLFLAGS = --silent
+MODULE_LDFLAGS = -module -avoid-version -shared
+## Libtool builds a shared object only if it is told where that would be installed.
+FIXTURE_LDFLAGS = $(MODULE_LDFLAGS) -rpath /nowhere
+PLUGIN_LIBS = $(BOOST_LIBS) $(FMT_LIBS)
+
+bin_PROGRAMS =
+check_LTLIBRARIES =
+check_PROGRAMS =
+noinst_LTLIBRARIES =
+plugin_LTLIBRARIES =
+target_LTLIBRARIES =
+target_PROGRAMS =
+BUILT_SOURCES =
+CLEANFILES =
+DISTCLEANFILES =
+EXTRA_DIST = README.md autogen.sh ci configure.generated docs examples m4/find-targets
+## Phony targets that the fragments hang on Automake's hooks.
+ALL_LOCAL =
+CHECK_LOCAL =
+INSTALL_LOCAL =
+UNINSTALL_LOCAL =
+
+include harness/model/Makefile.am.inc
+include harness/plan/Makefile.am.inc
+include harness/launch/Makefile.am.inc
+include harness/judge/Makefile.am.inc
+include harness/report/Makefile.am.inc
+include harness/cli/Makefile.am.inc
+include harness/sdk/Makefile.am.inc
+include harness/worker/Makefile.am.inc
+include plugins/mpit-vars/Makefile.am.inc
+include suites/Makefile.am.inc
+include fixtures/Makefile.am.inc
+include tests/Makefile.am.inc
+include m4/targets.am.inc
+
+all-local: $(ALL_LOCAL)
+check-local: $(CHECK_LOCAL)
+install-data-hook: $(INSTALL_LOCAL)
+uninstall-local: $(UNINSTALL_LOCAL)

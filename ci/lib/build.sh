@@ -1,0 +1,43 @@
+# shellcheck shell=bash
+# What the scripts that build mpitcheck have in common. Source it at the top of the source tree.
+
+# shellcheck source=ci/lib/packages.sh
+. ci/lib/packages.sh
+
+# True if any MPI's C++ wrapper is on PATH.
+have_mpi() {
+    compgen -c mpicxx >/dev/null || command -v mpic++ >/dev/null
+}
+
+# install_build_packages [PACKAGE...]: what a build needs, and these. An active conda environment brings its own.
+install_build_packages() {
+    local packages=("$@")
+    if [[ ! -e ${CONDA_PREFIX:-/nonexistent}/include/CLI/CLI.hpp ]]; then
+        packages+=(autoconf automake libtool make g++ pkg-config libboost-test-dev libcli11-dev libfmt-dev
+            libpugixml-dev libtomlplusplus-dev nlohmann-json3-dev)
+        have_mpi || packages+=(libopenmpi-dev openmpi-bin libmpich-dev mpich)
+    fi
+    install_packages "${packages[@]}"
+}
+
+use_ccache() {
+    [[ ! -d /usr/lib/ccache ]] || export PATH=/usr/lib/ccache:$PATH CCACHE_NOHASHDIR=1
+}
+
+# Configures in place, with the arguments of the last time if there was one: packages may have come since.
+configure_in_place() {
+    local arguments=
+    [[ ! -x config.status ]] || arguments=$(./config.status --config)
+    eval "./configure --quiet $arguments"
+}
+
+# copy_source DIRECTORY: the source without build products, since a tree built in place cannot serve a second build.
+copy_source() {
+    mkdir -p "$1"
+    if git rev-parse --is-inside-work-tree >/dev/null 2>&1; then
+        git ls-files -z --cached --others --exclude-standard | tar --null --files-from=- --ignore-failed-read -c
+    else
+        tar -c --exclude={'*.o','*.lo','*.la',.libs,.deps,.dirstamp,./targets,./Makefile,./config.status,./mpitcheck} \
+            --exclude={'./build','./check-logs','./mpitcheck-*'} .
+    fi | tar -x -C "$1"
+}

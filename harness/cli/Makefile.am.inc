@@ -1,0 +1,19 @@
+if !IN_TARGET
+noinst_LTLIBRARIES += liboptions.la
+liboptions_la_SOURCES = harness/cli/options.cpp harness/cli/options.hpp
+
+bin_PROGRAMS += mpitcheck
+mpitcheck_SOURCES = \
+    harness/cli/baseline.cpp \
+    harness/cli/commands.hpp \
+    harness/cli/conductor.cpp \
+    harness/cli/conductor.hpp \
+    harness/cli/list.cpp \
+    harness/cli/main.cpp \
+    harness/cli/progress.cpp \
+    harness/cli/progress.hpp \
+    harness/cli/run.cpp \
+    harness/cli/run.hpp \
+    harness/cli/summarize.cpp
+mpitcheck_LDADD = liboptions.la libreport.la libjudge.la liblaunch.la libplan.la libmodel.la
+endif

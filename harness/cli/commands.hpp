@@ -1,0 +1,13 @@
+// The driver's subcommands, one file each.
+#pragma once
+
+#include "harness/cli/options.hpp"
+
+namespace mpitcheck {
+
+Action declare_run(Options& options);
+Action declare_list(Options& options);
+Action declare_summarize(Options& options);
+Action declare_baseline(Options& options);
+
+} // namespace mpitcheck

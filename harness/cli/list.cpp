@@ -1,0 +1,171 @@
+#include "harness/cli/commands.hpp"
+
+#include "harness/launch/describe.hpp"
+#include "harness/model/error.hpp"
+#include "harness/model/format.hpp"
+#include "harness/model/layout.hpp"
+#include "harness/model/text.hpp"
+#include "harness/plan/target_plan.hpp"
+
+#include <algorithm>
+
+#include <nlohmann/json.hpp>
+
+namespace mpitcheck {
+namespace {
+
+using Json = nlohmann::ordered_json;
+
+struct Request {
+    std::string what;
+    std::vector<std::string> mpis, suites, cases, plugins;
+    bool json = false;
+};
+
+struct Listing {
+    Json items = Json::array();
+    std::vector<std::string> lines;
+};
+
+/// The selected cases of all targets, each once.
+std::vector<CaseInfo> selected_cases(const Request& request, const Installation& installation,
+                                     const Catalogue& catalogue)
+{
+    const std::vector<Target> targets = find_targets(installation.targets, request.mpis);
+    Enquiry enquiry{.identify = false};
+    for (const std::string& plugin : request.plugins)
+        enquiry.plugins.push_back(fs::absolute(plugin).string());
+    std::vector<TargetPlan> plans = describe_targets(targets, enquiry);
+    Selection selection{load_suites(request.suites, true, installation.suites()), request.cases};
+    if (selection.suites.empty() && selection.cases.empty())
+        selection.cases = {"*"};
+    plan_targets(plans, targets, selection, Baselines("", true, ""), catalogue);
+    std::vector<CaseInfo> cases;
+    for (const TargetPlan& plan : plans) {
+        if (!plan.trouble.empty())
+            throw HarnessError(plan.trouble);
+        for (const Job& job : plan.jobs) {
+            if (!job.error.empty())
+                throw HarnessError(job.error);
+            if (const CaseInfo* info = find_case(plan.description.cases, job.id); info && !find_case(cases, job.id))
+                cases.push_back(*info);
+        }
+    }
+    return cases;
+}
+
+Listing list_cases(const std::vector<CaseInfo>& cases)
+{
+    Listing listing;
+    for (const CaseInfo& info : cases) {
+        Settings parameters;
+        for (const Parameter& parameter : info.parameters)
+            parameters[parameter.name] = parameter.fallback;
+        listing.items.push_back({{"id", info.id},
+                                 {"lifecycle", name_of(info.lifecycle)},
+                                 {"np", info.ranks},
+                                 {"rules", info.rules},
+                                 {"params", parameters},
+                                 {"env", info.env},
+                                 {"timeout", info.timeout}});
+        listing.lines.push_back(info.id);
+    }
+    return listing;
+}
+
+Listing list_rules(const std::vector<CaseInfo>& cases, const Catalogue& catalogue)
+{
+    Listing listing;
+    for (const Rule& rule : catalogue.rules()) {
+        std::vector<std::string> ids;
+        for (const CaseInfo& info : cases)
+            if (info.cites(rule.id))
+                ids.push_back(info.id);
+        listing.items.push_back({{"id", rule.id},
+                                 {"level", name_of(rule.level)},
+                                 {"since", rule.since},
+                                 {"until", rule.until},
+                                 {"testable", rule.testable()},
+                                 {"rule", rule.text},
+                                 {"needs", rule.needs},
+                                 {"cases", ids}});
+        const std::string none = rule.level == Level::may ? "(a freedom)" : "(no case; " + rule.needs + ")";
+        listing.lines.push_back(
+            fmt::format("{:<44} {:<10} {}", rule.id, name_of(rule.level), ids.empty() ? none : join(ids, " ")));
+    }
+    return listing;
+}
+
+Listing list_suites(const fs::path& shipped)
+{
+    Listing listing;
+    for (const std::string& name : shipped_suites(shipped)) {
+        const std::string description = load_suite(name, shipped).description;
+        listing.items.push_back({{"name", name}, {"description", description}});
+        listing.lines.push_back(fmt::format("{:<12} {}", name, description));
+    }
+    return listing;
+}
+
+Listing list_targets(const std::vector<Target>& targets)
+{
+    Listing listing;
+    const std::vector<TargetPlan> plans = describe_targets(targets, {});
+    for (std::size_t i = 0; i < targets.size(); ++i) {
+        const Target& target = targets[i];
+        const Library& mpi = plans[i].description.mpi;
+        const std::string& trouble = plans[i].trouble;
+        listing.items.push_back({{"name", target.name},
+                                 {"family", mpi.family},
+                                 {"version", mpi.version},
+                                 {"standard", mpi.standard},
+                                 {"launcher", target.launcher},
+                                 {"wrapper", target.wrapper},
+                                 {"directory", target.directory.string()},
+                                 {"plugins", target.plugins},
+                                 {"absent", target.absent},
+                                 {"error", trouble}});
+        listing.lines.push_back(fmt::format(
+            "{:<12} {}", target.name,
+            trouble.empty() ? fmt::format("{} {}, MPI {}, {}", mpi.family, mpi.version, mpi.standard, target.launcher)
+                            : trouble));
+    }
+    return listing;
+}
+
+int list(const Request& request)
+{
+    const Installation installation = installation_of_driver();
+    const Catalogue catalogue = Catalogue::load(installation.suites());
+    Listing listing;
+    if (request.what == "suites")
+        listing = list_suites(installation.suites());
+    else if (request.what == "mpis")
+        listing = list_targets(find_targets(installation.targets, request.mpis));
+    else if (request.what == "cases")
+        listing = list_cases(selected_cases(request, installation, catalogue));
+    else
+        listing = list_rules(selected_cases(request, installation, catalogue), catalogue);
+    std::ranges::transform(listing.lines, listing.lines.begin(), printable);
+    print(
+        (request.json ? listing.items.dump(1, ' ', false, Json::error_handler_t::replace) : join(listing.lines, "\n")) +
+        '\n');
+    return exit_ok;
+}
+
+} // namespace
+
+Action declare_list(Options& options)
+{
+    const auto request = std::make_shared<Request>();
+    options.choice("WHAT", {"cases", "suites", "mpis", "rules"}, request->what, "What to list");
+    options.require("WHAT");
+    options.flag("--json", request->json, "Print JSON, with more about each");
+    options.texts("--mpi", "NAME", request->mpis, "Only this target");
+    options.texts("--suite", "NAME|FILE", request->suites, "Only the cases of this suite");
+    options.texts("--case", "GLOB", request->cases, "Only these cases");
+    options.texts("--plugin", "FILE", request->plugins, "Also load a plugin of your own");
+    return [request] { return list(*request); };
+}
+
+} // namespace mpitcheck

@@ -1,0 +1,13 @@
+#include "harness/cli/commands.hpp"
+
+int main(int argc, char** argv)
+{
+    using namespace mpitcheck;
+    const std::vector<Subcommand> subcommands{
+        {"run", "Run cases on MPI libraries and judge them", declare_run},
+        {"list", "List cases, suites, targets or rules", declare_list},
+        {"summarize", "Judge stored runs again, in any report format", declare_summarize},
+        {"baseline", "Print a baseline that knows the findings of a run", declare_baseline},
+    };
+    return run_program("mpitcheck", "Checks the tool interfaces of MPI libraries.", subcommands, argc, argv);
+}

@@ -1,0 +1,125 @@
+#include "harness/judge/known.hpp"
+
+#include "harness/model/text.hpp"
+#include "harness/model/version.hpp"
+
+#include <algorithm>
+
+namespace mpitcheck {
+namespace {
+
+bool fits(const std::string& pattern, const std::string& text)
+{
+    return pattern.empty() || glob_match(pattern, text);
+}
+
+bool matches(const KnownFinding& entry, const std::string& case_id, const Finding& finding)
+{
+    return entry.rule == finding.rule && fits(entry.actual, finding.actual) && fits(entry.call, finding.call) &&
+           fits(entry.case_pattern, case_id) && fits(entry.subject, finding.subject);
+}
+
+bool exercises(const CaseResult& result, const KnownFinding& entry)
+{
+    // A case that ended early may not have come to the place that the entry is about.
+    const bool ran_through =
+        result.status == Status::pass || result.status == Status::warn || result.status == Status::fail;
+    if (!ran_through || !fits(entry.case_pattern, result.id) || !result.exercised.contains(entry.rule))
+        return false;
+    const auto subjects = result.subjects.find(entry.rule);
+    return entry.subject.empty() ||
+           (subjects != result.subjects.end() &&
+            std::ranges::any_of(subjects->second, [&](const std::string& it) { return fits(entry.subject, it); }));
+}
+
+/// The narrowest pattern of the form "text" or "prefix*" that matches all of `texts`; empty if that is "*".
+std::string pattern_for(const std::set<std::string>& texts)
+{
+    const std::string& first = *texts.begin();
+    if (texts.size() == 1)
+        return glob_escape(first);
+    auto length = static_cast<std::size_t>(std::ranges::mismatch(first, *texts.rbegin()).in1 - first.begin());
+    while (length > 0 && length < first.size() && (static_cast<unsigned char>(first[length]) & 0xc0U) == 0x80)
+        --length;
+    return length == 0 ? "" : glob_escape(first.substr(0, length)) + "*";
+}
+
+} // namespace
+
+const KnownFinding* known_entry(const Baseline& baseline, const std::string& case_id, const Finding& finding)
+{
+    const auto entry =
+        std::ranges::find_if(baseline.known, [&](const KnownFinding& it) { return matches(it, case_id, finding); });
+    return entry == baseline.known.end() ? nullptr : &*entry;
+}
+
+void apply_baseline(Run& run, const Baseline& baseline)
+{
+    run.baseline = baseline.file;
+    for (CaseResult& result : run.cases) {
+        for (Finding& finding : result.findings) {
+            const KnownFinding* entry = known_entry(baseline, result.id, finding);
+            finding.known = entry != nullptr;
+            finding.reason = entry ? entry->reason : "";
+        }
+        result.known = !result.findings.empty() && std::ranges::all_of(result.findings, &Finding::known);
+    }
+    run.fixed.clear();
+    for (const KnownFinding& entry : baseline.known) {
+        // Another wrong outcome in the same place is no fix.
+        KnownFinding place = entry;
+        place.actual.clear();
+        const auto still_broken = [&](const CaseResult& result) {
+            return std::ranges::any_of(result.findings, [&](const Finding& finding) {
+                return matches(finding.known ? entry : place, result.id, finding);
+            });
+        };
+        if (!entry.flaky && std::ranges::none_of(run.cases, still_broken) &&
+            std::ranges::any_of(run.cases, [&](const CaseResult& result) { return exercises(result, entry); }))
+            run.fixed.push_back(entry);
+    }
+}
+
+Baseline draft_baseline(Run run, const Baseline& earlier)
+{
+    apply_baseline(run, earlier);
+    Baseline draft{"", run.mpi.family, earlier.versions.empty() ? series_of(run.mpi.version) : earlier.versions};
+    for (const KnownFinding& entry : earlier.known)
+        if (std::ranges::find(run.fixed, entry.where, &KnownFinding::where) == run.fixed.end())
+            draft.known.push_back(entry);
+
+    struct Sightings {
+        std::set<std::string> cases, subjects;
+        std::string expected;
+        bool flaky = true;
+    };
+    std::map<std::tuple<std::string, std::string, std::string>, Sightings> causes;
+    for (const CaseResult& result : run.cases) {
+        for (const Finding& finding : result.findings) {
+            if (finding.known)
+                continue;
+            Sightings& seen = causes[{finding.rule, finding.actual, finding.call}];
+            seen.cases.insert(result.id);
+            seen.subjects.insert(finding.subject);
+            seen.expected = finding.expected;
+            seen.flaky = seen.flaky && finding.unconfirmed;
+        }
+    }
+    for (const auto& [cause, seen] : causes) {
+        const auto& [rule, actual, call] = cause;
+        // A fault of a few variables is named; one of many shows on other variables on other hardware.
+        constexpr std::size_t few = 4;
+        std::vector<std::string> subjects{pattern_for(seen.subjects)};
+        if (subjects.front().empty() && seen.subjects.size() <= few && !seen.subjects.contains("")) {
+            subjects.clear();
+            std::ranges::transform(seen.subjects, std::back_inserter(subjects), glob_escape);
+        }
+        for (const std::string& subject : subjects)
+            draft.known.push_back({"", rule, actual.empty() ? "*" : glob_escape(actual), pattern_for(seen.cases),
+                                   subject, glob_escape(call), "Not looked into. Expected " + seen.expected + ".",
+                                   seen.flaky});
+    }
+    return draft;
+}
+
+} // namespace mpitcheck

@@ -1,0 +1,158 @@
+#include "harness/judge/stored_run.hpp"
+
+#include "harness/judge/expectations.hpp"
+#include "harness/judge/known.hpp"
+#include "harness/judge/verdict.hpp"
+#include "harness/model/format.hpp"
+#include "harness/model/json.hpp"
+#include "harness/model/layout.hpp"
+#include "harness/model/text.hpp"
+
+#include <algorithm>
+#include <fstream>
+
+namespace mpitcheck {
+namespace {
+
+/// One run, which several directories may have shared.
+struct Stored {
+    RunPlan plan;
+    std::vector<fs::path> directories;
+    std::set<int> shards;
+};
+
+void add_shard(Stored& run, const RunPlan& shard)
+{
+    for (const TargetPlan& target : shard.targets) {
+        const auto same = std::ranges::find_if(run.plan.targets, [&](const TargetPlan& other) {
+            return other.description.mpi.name == target.description.mpi.name;
+        });
+        if (same == run.plan.targets.end()) {
+            run.plan.targets.push_back(target);
+            continue;
+        }
+        same->trouble += same->trouble.empty() ? target.trouble : "";
+        same->jobs.insert(same->jobs.end(), target.jobs.begin(), target.jobs.end());
+        for (const Expectation& expectation : target.expectations)
+            if (std::ranges::find(same->expectations, expectation.where, &Expectation::where) ==
+                same->expectations.end())
+                same->expectations.push_back(expectation);
+        const std::vector<CaseInfo>& cases = same->description.cases;
+        std::ranges::stable_sort(same->jobs, {}, [&](const Job& job) { return find_case(cases, job.id); });
+    }
+}
+
+void add_directory(std::vector<Stored>& runs, const fs::path& directory)
+{
+    RunPlan plan = stored_plan(directory);
+    auto same = std::ranges::find_if(runs, [&](const Stored& run) {
+        return plan.shards > 0 && run.plan.shards == plan.shards && run.plan.selection == plan.selection;
+    });
+    const int shard = plan.shard;
+    if (same == runs.end())
+        same = runs.insert(same, {std::move(plan)});
+    else if (same->shards.contains(shard))
+        throw UsageError(fmt::format("{}: shard {}/{} is given twice", directory.string(), shard, plan.shards));
+    else
+        add_shard(*same, plan);
+    same->directories.push_back(directory);
+    same->shards.insert(shard);
+}
+
+void judge_records(const Stored& run, const Catalogue& catalogue, Results& results)
+{
+    for (const TargetPlan& target : run.plan.targets) {
+        Ledger ledger(target, catalogue);
+        for (const fs::path& directory : run.directories) {
+            std::vector<fs::path> launches = files_in(directory / stored::launches / target.description.mpi.name, "");
+            std::ranges::stable_sort(launches, {}, [](const fs::path& path) { return path.native().size(); });
+            for (const fs::path& launch : launches)
+                if (fs::exists(launch / stored::launch))
+                    ledger.add(read_launch(directory, launch.lexically_relative(directory), catalogue));
+        }
+        results.runs.push_back(judge_target(run.plan, target, ledger, catalogue));
+    }
+    for (const fs::path& directory : run.directories) {
+        const fs::path mark = directory / stored::launches / stored::complete;
+        if (!fs::exists(mark))
+            results.incomplete.push_back(fmt::format("the run in {} did not finish", directory.string()));
+    }
+    std::vector<int> missing;
+    for (int shard = 1; shard <= std::min(run.plan.shards, max_shards); ++shard)
+        if (!run.shards.contains(shard))
+            missing.push_back(shard);
+    if (!missing.empty())
+        results.incomplete.push_back(fmt::format("shard {} of {} is missing", rank_ranges(missing), run.plan.shards));
+    results.strict = results.strict || run.plan.strict;
+}
+
+void refuse_newer_format(const fs::path& file)
+{
+    std::string head(64, '\0');
+    std::ifstream(file).read(head.data(), std::ssize(head));
+    std::erase_if(head, [](unsigned char letter) { return std::isspace(letter) != 0; });
+    if (!head.starts_with(fmt::format(R"({{"format":{},)", format_version)))
+        from_json<Results>(read_file(file), file.string());
+}
+
+void add_results_file(const fs::path& file, Results& results)
+{
+    Results loaded = from_json<Results>(read_file(file), file.string());
+    if (loaded.runs.empty())
+        throw UsageError(file.string() + ": holds no results");
+    std::ranges::move(loaded.runs, std::back_inserter(results.runs));
+    std::ranges::move(loaded.incomplete, std::back_inserter(results.incomplete));
+    results.strict = results.strict || loaded.strict;
+}
+
+} // namespace
+
+RunPlan stored_plan(const fs::path& directory)
+{
+    const fs::path file = directory / stored::plan;
+    return from_json<RunPlan>(read_file(file), file.string());
+}
+
+Run judge_target(const RunPlan& plan, const TargetPlan& target, const Ledger& ledger, const Catalogue& catalogue)
+{
+    Run run{.mpi = target.description.mpi, .cases = ledger.results(), .options = plan.options};
+    apply_baseline(run, target.baseline);
+    run.unmet = unmet_expectations(target.expectations, run.cases);
+    tally_rules(run, catalogue);
+    return run;
+}
+
+Results judge_stored(const std::vector<fs::path>& paths, const Catalogue& catalogue, const Criteria& criteria)
+{
+    Results results;
+    std::vector<Stored> runs;
+    for (const fs::path& path : paths) {
+        const fs::path file = fs::is_directory(path) ? path / stored::results : path;
+        // The records are what is judged, but results of a newer format mean that they are of it too.
+        if (fs::is_directory(path) && fs::exists(file))
+            refuse_newer_format(file);
+        if (fs::exists(path / stored::plan) && fs::exists(path / stored::launches))
+            add_directory(runs, path);
+        else if (fs::exists(file))
+            add_results_file(file, results);
+        else
+            throw UsageError(path.string() +
+                             (fs::exists(path) ? ": holds no run of mpitcheck" : ": no such directory"));
+    }
+    for (const Stored& run : runs)
+        judge_records(run, catalogue, results);
+    for (Run& run : results.runs) {
+        if (criteria.baseline)
+            apply_baseline(run, criteria.baseline(run.mpi));
+        if (!criteria.expectations)
+            continue;
+        run.unmet = unmet_expectations(*criteria.expectations, run.cases);
+        for (CaseResult& result : run.cases)
+            result.required = std::ranges::any_of(criteria.required, [&](const auto& patterns) {
+                return glob_match_any(patterns.first, result.id) && !glob_match_any(patterns.second, result.id);
+            });
+    }
+    return results;
+}
+
+} // namespace mpitcheck

@@ -1,0 +1,28 @@
+// Judges output directories from their files alone.
+#pragma once
+
+#include "harness/judge/ledger.hpp"
+
+#include <functional>
+
+namespace mpitcheck {
+
+/// What to hold a stored run against, in place of what it ran with.
+struct Criteria {
+    std::optional<std::vector<Expectation>> expectations;
+    /// The patterns of the cases that must not skip, each with its exceptions.
+    std::vector<std::pair<std::vector<std::string>, std::vector<std::string>>> required;
+    std::function<Baseline(const Library&)> baseline;
+};
+
+/// Throws UsageError.
+RunPlan stored_plan(const fs::path& directory);
+
+/// The judged run of one target.
+Run judge_target(const RunPlan& plan, const TargetPlan& target, const Ledger& ledger, const Catalogue& catalogue);
+
+/// Each path is an output directory or a results.json. Shards of one run become one; other runs stand side by side.
+/// Throws UsageError for a path that holds no run.
+Results judge_stored(const std::vector<fs::path>& paths, const Catalogue& catalogue, const Criteria& criteria = {});
+
+} // namespace mpitcheck

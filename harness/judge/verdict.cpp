@@ -1,0 +1,58 @@
+#include "harness/judge/verdict.hpp"
+
+#include <algorithm>
+
+namespace mpitcheck {
+namespace {
+
+bool offends_strictly(const Run& run)
+{
+    const auto has_new_finding = [](const CaseResult& result) { return !result.findings.empty() && !result.known; };
+    return !run.fixed.empty() || std::ranges::any_of(run.cases, has_new_finding);
+}
+
+} // namespace
+
+void tally_rules(Run& run, const Catalogue& catalogue)
+{
+    std::set<std::string> checked, broken;
+    for (const CaseResult& result : run.cases) {
+        for (const auto& [rule, checks] : result.exercised)
+            if (checks > 0 && result.status != Status::error)
+                checked.insert(rule);
+        // A must rule may come with advice, and to ignore that does not break it.
+        for (const Finding& finding : result.findings)
+            if (!finding.unconfirmed && finding.level == catalogue.get(finding.rule).level)
+                broken.insert(finding.rule);
+    }
+    run.must = run.other = {};
+    for (const Rule& rule : catalogue.rules()) {
+        const bool touched = checked.contains(rule.id) || broken.contains(rule.id);
+        const bool due = rule.level != Level::extension && rule.testable() && rule.applies_to(run.mpi.standard);
+        RuleTally& tally = rule.level == Level::must ? run.must : run.other;
+        if (touched || due)
+            (broken.contains(rule.id) ? tally.broken : touched ? tally.held : tally.not_exercised).push_back(rule.id);
+    }
+    checked.insert(broken.begin(), broken.end());
+    for (const std::string& id : checked)
+        if (!catalogue.find(id))
+            (broken.contains(id) ? run.other.broken : run.other.held).push_back(id);
+}
+
+ExitCode exit_code(const Results& results)
+{
+    bool unjudged = !results.incomplete.empty();
+    bool judged_any = false;
+    for (const Run& run : results.runs) {
+        if (!run.unmet.empty() || std::ranges::any_of(run.cases, &CaseResult::unexpected) ||
+            (results.strict && offends_strictly(run)))
+            return exit_unexpected;
+        for (const CaseResult& result : run.cases) {
+            unjudged = unjudged || result.status == Status::error;
+            judged_any = judged_any || result.status != Status::skip;
+        }
+    }
+    return unjudged || !judged_any ? exit_unjudged : exit_ok;
+}
+
+} // namespace mpitcheck

@@ -1,0 +1,12 @@
+if !IN_TARGET
+noinst_LTLIBRARIES += liblaunch.la
+liblaunch_la_SOURCES = \
+    harness/launch/describe.cpp \
+    harness/launch/describe.hpp \
+    harness/launch/keeper.cpp \
+    harness/launch/keeper.hpp \
+    harness/launch/launcher.cpp \
+    harness/launch/launcher.hpp \
+    harness/launch/process.cpp \
+    harness/launch/process.hpp
+endif

@@ -1,0 +1,149 @@
+#include "harness/launch/launcher.hpp"
+
+#include "harness/model/error.hpp"
+#include "harness/model/format.hpp"
+#include "harness/model/text.hpp"
+
+#include <algorithm>
+#include <fstream>
+
+#include <sched.h>
+#include <wordexp.h>
+
+namespace mpitcheck {
+namespace {
+
+constexpr std::string_view np_mark = "{np}";
+
+std::string with_np(std::string line, int np)
+{
+    for (std::size_t at = 0; (at = line.find(np_mark)) != std::string::npos;)
+        line.replace(at, np_mark.size(), std::to_string(np));
+    return line;
+}
+
+void require_file(std::string& path, const char* flag)
+{
+    if (!fs::is_regular_file(path))
+        throw UsageError(fmt::format("{} {}: no such file", flag, path));
+    path = fs::absolute(path).lexically_normal().string();
+}
+
+void prepend(Settings& env, const char* name, const std::string& item)
+{
+    const char* inherited = std::getenv(name);
+    const std::string rest = env.contains(name) ? env[name] : inherited ? inherited : "";
+    env[name] = rest.empty() ? item : item + ":" + rest;
+}
+
+/// Cores' worth of quota in one control group, of either version; 0 for no limit.
+int quota_in(const fs::path& group)
+{
+    double quota = 0;
+    double period = 0;
+    if (!(std::ifstream(group / "cpu.max") >> quota >> period)) {
+        std::ifstream(group / "cpu.cfs_quota_us") >> quota;
+        std::ifstream(group / "cpu.cfs_period_us") >> period;
+    }
+    return quota > 0 && period > 0 ? std::max(1, static_cast<int>(quota / period)) : 0;
+}
+
+} // namespace
+
+std::vector<std::string> split_command(const std::string& line, const std::string& flag)
+{
+    wordexp_t words{};
+    if (wordexp(line.c_str(), &words, WRDE_NOCMD) != 0)
+        throw UsageError(fmt::format("{} '{}': has an open quote, or one of |&;<>(){{}}` outside quotes", flag, line));
+    std::vector<std::string> split(words.we_wordv, words.we_wordv + words.we_wordc);
+    wordfree(&words);
+    return split;
+}
+
+void check_launch_options(LaunchOptions& options)
+{
+    if (!options.launcher.empty() && split_command(with_np(options.launcher, 1), "--launcher").empty())
+        throw UsageError("--launcher is blank");
+    split_command(options.wrapper, "--wrapper");
+    if (!options.hostfile.empty())
+        require_file(options.hostfile, "--hostfile");
+    for (std::string& library : options.preload)
+        require_file(library, "--preload");
+}
+
+std::string launcher_of(const Target& target, const std::string& family, const LaunchOptions& options)
+{
+    std::string line = options.launcher;
+    if (line.empty() && options.hostfile.empty() && std::getenv("SLURM_JOB_ID"))
+        line = fmt::format("srun --mpi={} --overlap --overcommit --kill-on-bad-exit --cpu-bind=none",
+                           family == "openmpi" ? "pmix" : "pmi2");
+    if (line.empty())
+        line = shell_quote(target.launcher.empty() ? "mpiexec" : target.launcher);
+    if (!options.hostfile.empty())
+        line += (family == "openmpi" ? " --hostfile " : " -f ") + shell_quote(options.hostfile);
+    return line.find(np_mark) == std::string::npos ? line + " -n {np}" : line;
+}
+
+Settings launcher_env(const Target& target)
+{
+    Settings env{{"OMPI_ALLOW_RUN_AS_ROOT", "1"},
+                 {"OMPI_ALLOW_RUN_AS_ROOT_CONFIRM", "1"},
+                 {"OMPI_MCA_rmaps_base_oversubscribe", "1"},
+                 {"PRTE_MCA_rmaps_default_mapping_policy", ":oversubscribe"},
+                 // Left to itself, every launch binds its rank 0, and all that rank's threads, to the same core.
+                 {"OMPI_MCA_hwloc_base_binding_policy", "none"},
+                 {"PRTE_MCA_hwloc_default_binding_policy", "none"},
+                 {"I_MPI_PIN", "off"},
+                 // Saves two seconds on every launch that crashes.
+                 {"OMPI_MCA_odls_base_sigkill_timeout", "0"}};
+    env.insert(target.env.begin(), target.env.end());
+    std::erase_if(env, [](const auto& setting) { return std::getenv(setting.first.c_str()) != nullptr; });
+    return env;
+}
+
+std::vector<std::string> rank_command(Settings env, const std::vector<std::string>& preload,
+                                      const std::vector<std::string>& program)
+{
+    for (auto library = preload.rbegin(); library != preload.rend(); ++library) {
+        // The loader splits LD_PRELOAD at spaces, and LD_LIBRARY_PATH only at colons.
+        const bool spaced = library->find(' ') != std::string::npos;
+        if (spaced)
+            prepend(env, "LD_LIBRARY_PATH", fs::path(*library).parent_path().string());
+        prepend(env, "LD_PRELOAD", spaced ? fs::path(*library).filename().string() : *library);
+    }
+    std::vector<std::string> words;
+    if (!env.empty())
+        words.emplace_back("env");
+    for (const auto& [name, value] : env)
+        words.push_back(fmt::format("{}={}", name, value));
+    words.insert(words.end(), program.begin(), program.end());
+    return words;
+}
+
+std::vector<std::string> launch_command(const std::string& launcher, int np, const std::vector<std::string>& rank)
+{
+    std::vector<std::string> words = split_command(with_np(launcher, np), "--launcher");
+    words.insert(words.end(), rank.begin(), rank.end());
+    return words;
+}
+
+int usable_cores()
+{
+    cpu_set_t allowed;
+    int cores = sched_getaffinity(0, sizeof allowed, &allowed) == 0 ? CPU_COUNT(&allowed) : CPU_SETSIZE;
+    std::ifstream groups("/proc/self/cgroup");
+    for (std::string line; std::getline(groups, line);) {
+        const std::vector<std::string> fields = split(line, ':');
+        if (fields.size() < 3 || (!fields[1].empty() && !glob_match_any({"cpu", "cpu,*"}, fields[1])))
+            continue;
+        for (fs::path group = fields[2];; group = group.parent_path()) {
+            const int quota = quota_in(fs::path("/sys/fs/cgroup") / fields[1] / group.relative_path());
+            cores = quota > 0 ? std::min(cores, quota) : cores;
+            if (!group.has_relative_path())
+                break;
+        }
+    }
+    return cores;
+}
+
+} // namespace mpitcheck

@@ -1,0 +1,38 @@
+// The command lines that start a target's ranks. Starts nothing itself.
+#pragma once
+
+#include "harness/model/manifest.hpp"
+
+namespace mpitcheck {
+
+/// What the user says about launching; empty fields take their defaults.
+struct LaunchOptions {
+    std::string launcher; ///< a command line in which {np} stands for the rank count
+    std::string hostfile;
+    std::string wrapper; ///< a command line around each rank
+    std::vector<std::string> preload;
+};
+
+/// Makes the paths absolute. Throws UsageError for a file that is not there or a line that does not split.
+void check_launch_options(LaunchOptions& options);
+
+/// The user's launcher; else srun inside a Slurm allocation; else the target's own.
+std::string launcher_of(const Target& target, const std::string& family, const LaunchOptions& options);
+
+/// What a launcher needs to run as root, beyond the core count and beside other launches. The user's own values stay.
+Settings launcher_env(const Target& target);
+
+/// `program` under `env`, so that the settings and preloaded libraries reach it and not the launcher.
+std::vector<std::string> rank_command(Settings env, const std::vector<std::string>& preload,
+                                      const std::vector<std::string>& program);
+
+/// The whole command line for `np` ranks of `rank`.
+std::vector<std::string> launch_command(const std::string& launcher, int np, const std::vector<std::string>& rank);
+
+/// Splits like a shell, without running anything. Throws UsageError.
+std::vector<std::string> split_command(const std::string& line, const std::string& flag);
+
+/// The cores that this process may use, by its affinity and the CPU quota of its control group.
+int usable_cores();
+
+} // namespace mpitcheck

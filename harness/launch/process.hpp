@@ -1,0 +1,64 @@
+// Runs a command so that nothing of it outlives it.
+//
+// Each command gets a keeper: a forked process that adopts whatever the command orphans, and kills all its
+// descendants when the command ends, stalls or is cancelled, and when the driver dies, by SIGKILL too.
+#pragma once
+
+#include "harness/model/files.hpp"
+#include "harness/model/plan.hpp"
+
+#include <memory>
+
+#include <sys/types.h>
+
+namespace mpitcheck {
+
+/// Of a command's output, the first and the last half of this are kept.
+constexpr std::size_t max_output_bytes = mebibyte;
+
+struct Command {
+    std::vector<std::string> words;
+    Settings env;                    ///< on top of the driver's own
+    fs::path directory;              ///< takes output.log and end.json, and is watched for records
+    double patience = start_seconds; ///< how long it may go without a new record, once a case has begun
+};
+
+class Process {
+public:
+    /// Throws HarnessError only if no keeper can be made; a command that cannot start ends with its trouble.
+    explicit Process(const Command& command);
+    Process(const Process&) = delete;
+    Process& operator=(const Process&) = delete;
+    ~Process();
+
+    void cancel();
+    /// Blocks until every process of the command is gone.
+    LaunchEnd wait();
+
+    /// The position of one that has ended; none if a stop signal came first.
+    static std::optional<std::size_t> wait_for_any(const std::vector<Process*>& processes);
+
+private:
+    pid_t keeper_ = -1;
+    Descriptor lifeline_, report_;
+};
+
+/// Turns SIGINT, SIGTERM and SIGHUP into a request to stop, unless they are ignored by `nohup`.
+void catch_stop_signals();
+bool stop_requested();
+
+/// A private directory with a short path, removed with this.
+class TemporaryDirectory {
+public:
+    TemporaryDirectory();
+    TemporaryDirectory(const TemporaryDirectory&) = delete;
+    TemporaryDirectory& operator=(const TemporaryDirectory&) = delete;
+    ~TemporaryDirectory();
+
+    const fs::path& path() const { return path_; }
+
+private:
+    fs::path path_;
+};
+
+} // namespace mpitcheck

@@ -1,0 +1,42 @@
+if !IN_TARGET
+noinst_LTLIBRARIES += libmodel.la
+libmodel_la_SOURCES = \
+    harness/model/case.cpp \
+    harness/model/case.hpp \
+    harness/model/criteria.hpp \
+    harness/model/environment.cpp \
+    harness/model/environment.hpp \
+    harness/model/error.hpp \
+    harness/model/files.cpp \
+    harness/model/files.hpp \
+    harness/model/format.hpp \
+    harness/model/finding.hpp \
+    harness/model/json.cpp \
+    harness/model/json.hpp \
+    harness/model/json_fields.hpp \
+    harness/model/layout.hpp \
+    harness/model/manifest.cpp \
+    harness/model/manifest.hpp \
+    harness/model/names.hpp \
+    harness/model/plan.hpp \
+    harness/model/record.hpp \
+    harness/model/result.cpp \
+    harness/model/result.hpp \
+    harness/model/rule.cpp \
+    harness/model/rule.hpp \
+    harness/model/text.cpp \
+    harness/model/text.hpp \
+    harness/model/value.cpp \
+    harness/model/value.hpp \
+    harness/model/version.cpp \
+    harness/model/version.hpp
+libmodel_la_LIBADD = $(FMT_LIBS)
+
+## Apart, so that another --prefix recompiles one file.
+noinst_LTLIBRARIES += liblayout.la
+liblayout_la_SOURCES = harness/model/layout.cpp
+liblayout_la_CPPFLAGS = $(AM_CPPFLAGS) -DMPITCHECK_BINDIR='"$(bindir)"' \
+    -DMPITCHECK_PKGLIBDIR='"$(pkglibdir)"' -DMPITCHECK_PKGDATADIR='"$(pkgdatadir)"'
+libmodel_la_LIBADD += liblayout.la
+$(liblayout_la_OBJECTS): Makefile
+endif

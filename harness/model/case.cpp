@@ -1,0 +1,67 @@
+#include "harness/model/case.hpp"
+
+#include "harness/model/rule.hpp"
+#include "harness/model/text.hpp"
+
+#include <algorithm>
+
+namespace mpitcheck {
+namespace {
+
+/// The first word that starts with a digit, after `marker`.
+std::string version_after(const std::string& text, std::size_t marker)
+{
+    const std::size_t first = text.find_first_of("0123456789", marker);
+    if (first == std::string::npos)
+        return "0";
+    return printable(text.substr(first, text.find_first_of(" ,\t\r\n()", first) - first));
+}
+
+} // namespace
+
+Library identify_library(const std::string& description)
+{
+    Library library{.family = "other", .version = version_after(description, 0)};
+    std::vector<std::string> lines = split(description, '\n');
+    for (std::string& line : lines) {
+        std::ranges::replace(line, '\t', ' ');
+        line = printable(trim(line));
+    }
+    std::erase(lines, "");
+    library.description = join(lines, "; ");
+    library.fixture = description.starts_with("mpitcheck reference provider");
+    if (library.fixture)
+        return library;
+    // Derivatives also mention MPICH, so it comes last.
+    const std::array<std::pair<std::string_view, const char*>, 5> markers{{{"Intel(R) MPI", "intel"},
+                                                                           {"MVAPICH2", "mvapich"},
+                                                                           {"MVAPICH", "mvapich"},
+                                                                           {"Open MPI", "openmpi"},
+                                                                           {"MPICH Version", "mpich"}}};
+    for (const auto& [marker, family] : markers) {
+        if (const std::size_t found = description.find(marker); found != std::string::npos) {
+            library.family = family;
+            library.version = version_after(description, found + marker.size());
+            break;
+        }
+    }
+    return library;
+}
+
+bool CaseInfo::cites(const std::string& rule) const
+{
+    return rule == default_rule || std::ranges::find(rules, rule) != rules.end();
+}
+
+std::string lifecycle_case(Lifecycle lifecycle)
+{
+    return "harness/lifecycle/" + name_of(lifecycle);
+}
+
+const CaseInfo* find_case(const std::vector<CaseInfo>& cases, const std::string& id)
+{
+    const auto found = std::ranges::find(cases, id, &CaseInfo::id);
+    return found == cases.end() ? nullptr : &*found;
+}
+
+} // namespace mpitcheck

@@ -1,0 +1,69 @@
+// What a worker says about its library and its cases before anything runs.
+#pragma once
+
+#include "harness/model/names.hpp"
+
+#include <cstdint>
+#include <limits>
+#include <map>
+#include <string>
+#include <vector>
+
+namespace mpitcheck {
+
+/// Environment variables or parameters, by name.
+using Settings = std::map<std::string, std::string>;
+
+struct Library {
+    std::string name; ///< of the target
+    std::string family, version;
+    std::string standard;    ///< the MPI version that it claims
+    std::string description; ///< from MPI_Get_library_version
+    std::string launcher;
+    std::vector<std::string> preload;
+    bool fixture = false; ///< the reference provider, which is no real library
+};
+
+/// Fills in family, version and fixture from the text of MPI_Get_library_version.
+Library identify_library(const std::string& description);
+
+struct Parameter {
+    std::string name, fallback;
+    bool integer = false;
+    std::int64_t least = 0, greatest = 0;
+};
+
+struct CaseInfo {
+    std::string id;
+    std::string file; ///< of its plugin
+    std::vector<std::string> rules;
+    Lifecycle lifecycle = Lifecycle::world;
+    std::vector<int> ranks{1}; ///< the counts that it runs at by default
+    int min_ranks = 1, max_ranks = std::numeric_limits<int>::max();
+    Settings env;
+    std::vector<std::string> preload; ///< libraries of the target
+    std::vector<Parameter> parameters;
+    double timeout = 60;
+    bool alone = false;     ///< changes the state of its process
+    bool local = false;     ///< may run in a forked copy of a waiting worker
+    bool scout = false;     ///< cheaply finds the subjects that would kill other cases
+    bool race = false;      ///< one failure counts without confirmation
+    bool auxiliary = false; ///< runs only when named in full, or to judge another case
+    std::string control;    ///< the case that must pass before this one's findings count
+
+    bool cites(const std::string& rule) const;
+    bool forks() const { return local || lifecycle == Lifecycle::tool || lifecycle == Lifecycle::finalized; }
+};
+
+/// The built-in case that only opens and closes a lifecycle, and so owns the failures of those steps.
+std::string lifecycle_case(Lifecycle lifecycle);
+
+struct Description {
+    Library mpi;
+    std::vector<CaseInfo> cases;
+    Settings refused; ///< plugin files that could not be loaded, with the cause
+};
+
+const CaseInfo* find_case(const std::vector<CaseInfo>& cases, const std::string& id);
+
+} // namespace mpitcheck

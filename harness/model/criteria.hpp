@@ -1,0 +1,39 @@
+// What users hold results against: the expectations of a suite and the known findings of a baseline.
+#pragma once
+
+#include "harness/model/value.hpp"
+
+#include <optional>
+
+namespace mpitcheck {
+
+struct Expectation {
+    std::string where; ///< file:line
+    std::string case_pattern;
+    std::optional<int> rank, np;
+
+    std::string value; ///< either a value's name, and its bounds
+    std::optional<Datum> min, max;
+    std::vector<Datum> one_of; ///< `equals` is a list of one
+
+    std::string call; ///< or a call, and the classes that it may return
+    std::string subject;
+    std::vector<std::string> error_classes;
+};
+
+/// Every field but `rule` and `reason` is a pattern; an empty one matches anything.
+struct KnownFinding {
+    std::string where; ///< file:line
+    std::string rule, actual;
+    std::string case_pattern, subject, call;
+    std::string reason;
+    bool flaky = false;
+};
+
+struct Baseline {
+    std::string file; ///< empty: no baseline
+    std::string family, versions;
+    std::vector<KnownFinding> known;
+};
+
+} // namespace mpitcheck

@@ -1,0 +1,34 @@
+#include "harness/model/environment.hpp"
+
+#include "harness/model/text.hpp"
+
+#include <cstdlib>
+
+namespace mpitcheck {
+namespace {
+
+std::optional<int> number_in(const char* variable)
+{
+    const char* text = std::getenv(variable);
+    const std::optional<std::int64_t> number = text ? parse_integer(text) : std::nullopt;
+    return number ? std::optional(static_cast<int>(*number)) : std::nullopt;
+}
+
+} // namespace
+
+std::optional<LaunchedAs> launched_as()
+{
+    // An MPI's own launcher comes first: inside an allocation, Slurm's variables describe that launcher's daemons.
+    if (const auto rank = number_in("OMPI_COMM_WORLD_RANK"))
+        return LaunchedAs{*rank, number_in("OMPI_COMM_WORLD_SIZE")};
+    if (const auto rank = number_in("PMI_RANK"))
+        return LaunchedAs{*rank, number_in("PMI_SIZE")};
+    if (const auto rank = number_in("PMIX_RANK"))
+        return LaunchedAs{*rank, number_in("SLURM_STEP_NUM_TASKS")};
+    // A step of one task is an interactive shell as often as it is a rank.
+    if (const auto size = number_in("SLURM_STEP_NUM_TASKS"); size.value_or(0) > 1)
+        return LaunchedAs{number_in("SLURM_PROCID").value_or(0), size};
+    return std::nullopt;
+}
+
+} // namespace mpitcheck

@@ -1,0 +1,30 @@
+// A target: one MPI library's worker, plugins and the manifest that configure wrote for them.
+#pragma once
+
+#include "harness/model/case.hpp"
+#include "harness/model/files.hpp"
+
+namespace mpitcheck {
+
+struct Target {
+    std::string name;
+    fs::path directory;
+    std::string wrapper;  ///< the C++ compiler wrapper that built it
+    std::string launcher; ///< the path of its mpirun; empty if configure found none
+    Settings env;         ///< what the library needs in order to run at all
+    std::vector<std::string> plugins;
+    Settings absent;           ///< the plugins left out, with the reason
+    bool runtime_only = false; ///< built with another library's mpi.h, of the same ABI
+
+    fs::path worker() const { return directory / "mpitcheck-worker"; }
+    fs::path plugin_file(const std::string& plugin) const;
+    std::vector<std::string> plugin_files() const;
+};
+
+/// Throws UsageError if the manifest cannot be read.
+Target load_target(const fs::path& directory);
+
+/// The named targets under `directory`, or all of them. Throws UsageError for an unknown name or if there is none.
+std::vector<Target> find_targets(const fs::path& directory, const std::vector<std::string>& names);
+
+} // namespace mpitcheck

@@ -1,0 +1,85 @@
+// What is to run. These are stored in the output directory, so that a run can be judged from its files alone.
+#pragma once
+
+#include "harness/model/case.hpp"
+#include "harness/model/criteria.hpp"
+
+#include <set>
+
+namespace mpitcheck {
+
+/// The format of everything that a run stores.
+constexpr int format_version = 1;
+
+constexpr int max_shards = 10000;
+
+/// The least time that a launch gets to start and to open its lifecycle, however short the timeout of its cases.
+constexpr double start_seconds = 60;
+
+/// One case at one rank count, with its settings.
+struct Job {
+    std::string id;
+    int np = 1;
+    Settings env, params;
+    int repeat = 0;
+    bool required = false;
+    std::string skip, error; ///< why it is not launched, if it is not
+
+    auto key() const { return std::tie(id, np, env, params, repeat); }
+};
+
+/// A step that killed a process. Cases that only build on it pass over that subject.
+struct FatalStep {
+    std::string rule, call, subject;
+    auto operator<=>(const FatalStep&) const = default;
+};
+
+struct Entry {
+    Job job;
+    bool confirming = false; ///< a second run, alone, to confirm a finding
+    bool fork = false;
+    double timeout = 0;
+    std::set<std::string> fatal_subjects; ///< at which earlier attempts died
+    int hangs = 0;                        ///< how many of those were timeouts
+};
+
+/// One start of the launcher.
+struct Launch {
+    int np = 1;
+    Lifecycle lifecycle = Lifecycle::world;
+    Settings env;
+    std::vector<std::string> preload; ///< libraries of the target
+    std::vector<std::string> plugins; ///< paths
+    std::vector<Entry> entries;
+    std::set<FatalStep> fatal_steps;
+    std::vector<std::string> watched; ///< the subject patterns of the baseline
+    double timeout = 60;              ///< for closing the lifecycle
+    std::vector<std::string> command;
+};
+
+/// How a launch ended, as the driver saw it.
+struct LaunchEnd {
+    int code = 0;   ///< the launcher's exit status
+    int signal = 0; ///< or the signal that killed it
+    bool stalled = false, interrupted = false;
+    std::string trouble; ///< why it could not start, or its output could not be kept
+};
+
+struct TargetPlan {
+    Description description;
+    std::vector<Job> jobs;
+    Baseline baseline;
+    std::vector<Expectation> expectations;
+    std::string trouble; ///< why nothing can run on this target
+};
+
+struct RunPlan {
+    int format = format_version;
+    std::vector<TargetPlan> targets;
+    std::vector<std::string> options; ///< the flags that a rerun of one case needs
+    std::string selection;            ///< the same for all shards of a run
+    int shard = 0, shards = 0;
+    bool strict = false;
+};
+
+} // namespace mpitcheck

@@ -1,0 +1,61 @@
+// Judged results, as results.json holds them.
+#pragma once
+
+#include "harness/model/finding.hpp"
+#include "harness/model/plan.hpp"
+
+namespace mpitcheck {
+
+struct CaseResult {
+    std::string id;
+    int np = 1;
+    Status status = Status::error;
+    bool known = false; ///< it has findings, and all of them are known
+    double seconds = 0;
+    std::vector<std::string> rules;
+    std::int64_t checks = 0;
+    std::string reason; ///< for a skip or an error
+    std::vector<Value> values;
+    std::vector<Finding> findings;
+    std::vector<CallTally> calls;
+    std::map<std::string, std::int64_t> exercised;         ///< checks by rule
+    std::map<std::string, std::set<std::string>> subjects; ///< of those that the baseline names, the ones checked
+    std::vector<std::string> notes;
+    Settings env, params;
+    int repeat = 0;
+    bool required = false;
+    std::string launch; ///< the directory of its records and output, inside the run's
+
+    /// A failure that no baseline knows, or a required case that skipped.
+    bool unexpected() const;
+    /// The worst of its findings, or `pass`.
+    Status status_of_findings() const;
+};
+
+struct Unmet {
+    std::string where, case_id, text;
+};
+
+/// The testable rules of the claimed version, and the other rules that cases checked, by id.
+struct RuleTally {
+    std::vector<std::string> held, broken, not_exercised;
+};
+
+struct Run {
+    Library mpi;
+    std::vector<CaseResult> cases;
+    std::string baseline;
+    std::vector<KnownFinding> fixed;
+    std::vector<Unmet> unmet;
+    RuleTally must, other;
+    std::vector<std::string> options; ///< the flags that a rerun of one case needs
+};
+
+struct Results {
+    int format = format_version;
+    std::vector<Run> runs;
+    std::vector<std::string> incomplete; ///< why this is not all that was planned
+    bool strict = false;
+};
+
+} // namespace mpitcheck

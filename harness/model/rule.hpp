@@ -1,0 +1,51 @@
+// The rule catalogue: suites/rules.tsv for the standard, and suites/extensions/*.tsv for checks outside it.
+#pragma once
+
+#include "harness/model/names.hpp"
+
+#include <filesystem>
+#include <map>
+#include <string>
+#include <vector>
+
+namespace mpitcheck {
+
+/// The rule of a case that cites none, such as a user's plain Boost.Test case.
+constexpr const char* default_rule = "case.holds";
+/// What a worker is under while it starts MPI. A failure there is the launch's, and so an error.
+constexpr const char* launch_rule = "harness.launch";
+/// What a worker is under while it finalizes MPI and exits.
+constexpr const char* teardown_rule = "harness.teardown";
+
+struct Rule {
+    std::string id;
+    Level level = Level::extension;
+    std::string since, until;
+    std::string section_31, section_50, title;
+    std::string functions, text, expect, needs;
+
+    bool testable() const { return level != Level::may && !needs.starts_with("untestable"); }
+    bool applies_to(const std::string& standard) const;
+    /// "MPI-3.1 14.3.7", in the numbering nearest to `standard`; empty for a rule outside the standard.
+    std::string section(const std::string& standard) const;
+};
+
+class Catalogue {
+public:
+    /// Reads the catalogue of a suites directory. Throws UsageError.
+    static Catalogue load(const std::filesystem::path& suites);
+
+    /// Adds the rows of one file. Throws UsageError with `name` and the line.
+    void add(std::string_view table, const std::string& name);
+
+    const Rule* find(std::string_view id) const;
+    /// An id that the catalogue lacks is a plugin's own rule, of level `extension`.
+    Rule get(const std::string& id) const;
+    const std::vector<Rule>& rules() const { return rules_; }
+
+private:
+    std::vector<Rule> rules_;
+    std::map<std::string, std::size_t, std::less<>> positions_;
+};
+
+} // namespace mpitcheck

@@ -1,0 +1,40 @@
+// Pure helpers for text that comes from users and from libraries.
+#pragma once
+
+#include <cstdint>
+#include <optional>
+#include <string>
+#include <string_view>
+#include <vector>
+
+namespace mpitcheck {
+
+/// `text` as valid UTF-8 that is safe in JSON, in XML and on a terminal; other bytes become \xNN. Idempotent.
+std::string printable(std::string_view text);
+
+/// Shell-style matching in which `*` also matches `/`. A pattern always matches its own text.
+bool glob_match(const std::string& pattern, const std::string& text);
+bool glob_match_any(const std::vector<std::string>& patterns, const std::string& text);
+/// The pattern that matches `text` and nothing else.
+std::string glob_escape(std::string_view text);
+
+/// "; did you mean 'x'?" for the candidate nearest to `word`, or "" without candidates.
+std::string suggestion(const std::string& word, const std::vector<std::string>& candidates);
+
+std::vector<std::string> split(std::string_view text, char separator);
+std::string join(const std::vector<std::string>& parts, std::string_view separator);
+std::string_view trim(std::string_view text);
+
+/// The whole of `text` as a decimal integer.
+std::optional<std::int64_t> parse_integer(std::string_view text);
+
+/// "0-3,7" for sorted ranks.
+std::string rank_ranges(const std::vector<int>& ranks);
+/// "1 case", "2 cases".
+std::string counted(std::size_t count, std::string_view noun);
+
+/// `word` as one word of a POSIX shell, quoted only where that is needed.
+std::string shell_quote(const std::string& word);
+std::string shell_join(const std::vector<std::string>& words);
+
+} // namespace mpitcheck

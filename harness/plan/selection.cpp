@@ -1,0 +1,217 @@
+#include "harness/plan/selection.hpp"
+
+#include "harness/model/error.hpp"
+#include "harness/model/format.hpp"
+#include "harness/model/text.hpp"
+
+#include <algorithm>
+
+namespace mpitcheck {
+namespace {
+
+bool selects(const std::string& pattern, const CaseInfo& info)
+{
+    return info.auxiliary ? pattern == info.id : glob_match(pattern, info.id);
+}
+
+bool selects(const std::vector<std::string>& patterns, const CaseInfo& info)
+{
+    return std::ranges::any_of(patterns, [&](const std::string& pattern) { return selects(pattern, info); });
+}
+
+bool names_plugin(const std::string& pattern, const std::string& plugin)
+{
+    return glob_match(pattern.substr(0, pattern.find('/')), plugin);
+}
+
+std::vector<SuiteRun> runs_of(const Selection& selection)
+{
+    std::vector<SuiteRun> runs;
+    std::vector<std::string> expected;
+    for (const Suite& suite : selection.suites) {
+        runs.insert(runs.end(), suite.runs.begin(), suite.runs.end());
+        for (const Expectation& expectation : suite.expectations)
+            expected.push_back(expectation.case_pattern);
+    }
+    // A suite of expectations alone runs the cases that they are about.
+    if (runs.empty())
+        runs.push_back({.where = "--case", .cases = selection.cases.empty() ? expected : selection.cases});
+    return runs;
+}
+
+bool chosen(const Selection& selection, const SuiteRun& run, const CaseInfo& info)
+{
+    return selects(run.cases, info) && !glob_match_any(run.exclude, info.id) &&
+           (selection.cases.empty() || selects(selection.cases, info));
+}
+
+Settings overlay(Settings base, const Settings& top)
+{
+    for (const auto& [name, value] : top)
+        base[name] = value;
+    return base;
+}
+
+void check_value(const Parameter& parameter, const std::string& value, const std::string& where)
+{
+    const std::optional<std::int64_t> number = parse_integer(value);
+    if (parameter.integer && (!number || *number < parameter.least || *number > parameter.greatest))
+        throw UsageError(fmt::format("{}: parameter '{}' takes a whole number from {} to {}, not '{}'", where,
+                                     parameter.name, parameter.least, parameter.greatest, value));
+}
+
+void check_parameters(const Settings& params, const std::vector<const CaseInfo*>& cases, const std::string& where)
+{
+    for (const auto& [name, value] : params) {
+        std::vector<std::string> names;
+        for (const CaseInfo* info : cases) {
+            for (const Parameter& parameter : info->parameters) {
+                names.push_back(parameter.name);
+                if (parameter.name == name)
+                    check_value(parameter, value, where);
+            }
+        }
+        if (!cases.empty() && std::ranges::find(names, name) == names.end())
+            throw UsageError(
+                fmt::format("{}: no selected case has a parameter '{}'{}", where, name, suggestion(name, names)));
+    }
+}
+
+std::string version_obstacle(const CaseInfo& info, const Library& library, const Catalogue& catalogue)
+{
+    const auto applies = [&](const std::string& id) { return catalogue.get(id).applies_to(library.standard); };
+    if (info.rules.empty() || std::ranges::any_of(info.rules, applies))
+        return "";
+    const Rule rule = catalogue.get(info.rules.front());
+    return fmt::format("needs MPI {}{}, and the library claims {}", rule.since,
+                       rule.until.empty() ? " or later" : " to " + rule.until, library.standard);
+}
+
+std::string rank_obstacle(const CaseInfo& info, int np)
+{
+    if (np < info.min_ranks)
+        return fmt::format("needs at least {} ranks", info.min_ranks);
+    return np > info.max_ranks ? fmt::format("runs on at most {} ranks", info.max_ranks) : "";
+}
+
+Job make_job(const Selection& selection, const SuiteRun& run, const CaseInfo& info, int np)
+{
+    Job job{.id = info.id, .np = np, .env = overlay(run.env, selection.env), .required = run.required};
+    const Settings params = overlay(run.params, selection.params);
+    for (const Parameter& parameter : info.parameters)
+        if (const auto given = params.find(parameter.name); given != params.end())
+            job.params.insert(*given);
+    return job;
+}
+
+} // namespace
+
+std::vector<Suite> load_suites(const std::vector<std::string>& names, bool has_cases, const fs::path& shipped)
+{
+    std::vector<Suite> suites;
+    for (const std::string& name : names.empty() && !has_cases ? std::vector<std::string>{"standard"} : names)
+        suites.push_back(load_suite(name, shipped));
+    return suites;
+}
+
+Settings parse_settings(const std::vector<std::string>& words, const std::string& flag)
+{
+    Settings settings;
+    for (const std::string& word : words) {
+        const std::size_t equals = word.find('=');
+        if (equals == 0 || equals == std::string::npos)
+            throw UsageError(fmt::format("{} {}: expected NAME=VALUE", flag, word));
+        settings[word.substr(0, equals)] = word.substr(equals + 1);
+    }
+    return settings;
+}
+
+void check_selection(const Selection& selection, const std::vector<CaseInfo>& cases,
+                     const std::vector<std::string>& absent_plugins)
+{
+    const auto check_pattern = [&](const std::string& pattern, const std::string& where) {
+        if (std::ranges::any_of(cases, [&](const CaseInfo& info) { return selects(pattern, info); }) ||
+            std::ranges::any_of(absent_plugins,
+                                [&](const std::string& name) { return pattern.starts_with(name + "/"); }))
+            return;
+        std::vector<std::string> candidates;
+        for (const CaseInfo& info : cases) {
+            if (info.auxiliary)
+                continue;
+            candidates.push_back(info.id.substr(0, info.id.find('/')) + "/*");
+            candidates.push_back(info.id.substr(0, info.id.rfind('/')) + "/*");
+            candidates.push_back(info.id);
+        }
+        throw UsageError(fmt::format("{}: no case matches '{}'{}", where, pattern, suggestion(pattern, candidates)));
+    };
+    for (const std::string& pattern : selection.cases)
+        check_pattern(pattern, "--case");
+    for (const Suite& suite : selection.suites)
+        for (const Expectation& expectation : suite.expectations)
+            check_pattern(expectation.case_pattern, expectation.where);
+
+    std::vector<const CaseInfo*> selected;
+    for (const SuiteRun& run : runs_of(selection)) {
+        for (const std::vector<std::string>* patterns : {&run.cases, &run.exclude})
+            for (const std::string& pattern : *patterns)
+                check_pattern(pattern, run.where);
+        std::vector<const CaseInfo*> of_run;
+        for (const CaseInfo& info : cases) {
+            if (selects(run.cases, info))
+                of_run.push_back(&info);
+            if (chosen(selection, run, info))
+                selected.push_back(&info);
+        }
+        check_parameters(run.params, of_run, run.where);
+    }
+    check_parameters(selection.params, selected, "--param");
+}
+
+std::vector<Job> select_jobs(const Selection& selection, const Description& target, const Catalogue& catalogue,
+                             const Settings& absent_plugins)
+{
+    std::vector<Job> jobs;
+    const auto add = [&](const Job& job) {
+        const auto same = std::ranges::find_if(jobs, [&](const Job& other) { return other.key() == job.key(); });
+        if (same == jobs.end())
+            jobs.push_back(job);
+        else
+            same->required = same->required || job.required;
+    };
+    for (const SuiteRun& run : runs_of(selection)) {
+        const std::vector<int>& asked = selection.np.empty() ? run.np : selection.np;
+        for (const CaseInfo& info : target.cases) {
+            if (!chosen(selection, run, info))
+                continue;
+            for (const int np : asked.empty() || info.max_ranks == 1 ? info.ranks : asked) {
+                Job job = make_job(selection, run, info, np);
+                job.skip = version_obstacle(info, target.mpi, catalogue);
+                if (job.skip.empty())
+                    job.skip = rank_obstacle(info, np);
+                for (; job.repeat < (job.skip.empty() ? selection.repeat : 1); ++job.repeat)
+                    add(job);
+            }
+        }
+        for (const auto& absent : absent_plugins) {
+            const auto names_it = [&](const std::string& pattern) { return names_plugin(pattern, absent.first); };
+            if (std::ranges::any_of(run.cases, names_it) &&
+                (selection.cases.empty() || std::ranges::any_of(selection.cases, names_it)))
+                add({.id = absent.first + "/*", .required = run.required, .skip = "not built: " + absent.second});
+        }
+    }
+    return jobs;
+}
+
+std::vector<Job> shard_of(const std::vector<Job>& jobs, int index, int count)
+{
+    std::vector<Job> shard;
+    int position = -1;
+    for (const Job& job : jobs) {
+        position += job.repeat == 0 ? 1 : 0;
+        if (position % count == index - 1)
+            shard.push_back(job);
+    }
+    return shard;
+}
+
+} // namespace mpitcheck

@@ -1,0 +1,37 @@
+// From suites and flags to the jobs of one target. Pure; a selection that cannot be meant is a UsageError.
+#pragma once
+
+#include "harness/model/plan.hpp"
+#include "harness/model/rule.hpp"
+#include "harness/plan/suite.hpp"
+
+namespace mpitcheck {
+
+struct Selection {
+    std::vector<Suite> suites;
+    std::vector<std::string> cases; ///< alone, these select from all cases; with suites, from theirs
+    std::vector<int> np;            ///< these three override the suites
+    Settings params, env;
+    int repeat = 1;
+};
+
+/// Loads the named suites, or `standard` when there is no suite and no case pattern.
+std::vector<Suite> load_suites(const std::vector<std::string>& names, bool has_cases, const fs::path& shipped);
+
+/// Reads the K=V words of `flag`.
+Settings parse_settings(const std::vector<std::string>& words, const std::string& flag);
+
+/// Refuses a pattern that matches none of `cases`, which are those of all targets, and a parameter that no selected
+/// case has or accepts. A pattern for one of `absent_plugins` is fine in a suite: the plugin is optional.
+void check_selection(const Selection& selection, const std::vector<CaseInfo>& cases,
+                     const std::vector<std::string>& absent_plugins);
+
+/// Jobs that the library's version or the rank count rules out come back with their reason to skip. So does one job
+/// for each of the `absent_plugins` (name to reason) that the selection asks for.
+std::vector<Job> select_jobs(const Selection& selection, const Description& target, const Catalogue& catalogue,
+                             const Settings& absent_plugins);
+
+/// Shard `index` (from 1) of `count`. The repeats of a job stay together.
+std::vector<Job> shard_of(const std::vector<Job>& jobs, int index, int count);
+
+} // namespace mpitcheck

@@ -1,0 +1,111 @@
+#include "harness/plan/target_plan.hpp"
+
+#include "harness/model/error.hpp"
+#include "harness/model/format.hpp"
+#include "harness/model/text.hpp"
+
+#include <algorithm>
+
+namespace mpitcheck {
+namespace {
+
+/// The shipped plugins that did not load, by name.
+Settings broken_plugins(const TargetPlan& plan, const Target& target)
+{
+    Settings broken;
+    for (const auto& refused : plan.description.refused) {
+        const auto shipped = std::ranges::find_if(
+            target.plugins, [&](const std::string& plugin) { return target.plugin_file(plugin) == refused.first; });
+        if (shipped == target.plugins.end())
+            throw UsageError(
+                fmt::format("--plugin {}: target {} refuses it: {}", refused.first, target.name, refused.second));
+        broken[*shipped] = refused.first + ": " + refused.second;
+    }
+    return broken;
+}
+
+std::vector<Job> jobs_of(const TargetPlan& plan, const Target& target, const Selection& selection,
+                         const Catalogue& catalogue)
+{
+    const Settings broken = broken_plugins(plan, target);
+    Settings absent = target.absent;
+    absent.insert(broken.begin(), broken.end());
+    std::vector<Job> jobs = select_jobs(selection, plan.description, catalogue, absent);
+    for (Job& job : jobs)
+        if (const auto found = broken.find(job.id.substr(0, job.id.find('/'))); found != broken.end())
+            job = {.id = job.id, .error = found->second};
+    return jobs;
+}
+
+void add_once(std::vector<std::string>& list, const std::string& item)
+{
+    if (!item.empty() && std::ranges::find(list, item) == list.end())
+        list.push_back(item);
+}
+
+} // namespace
+
+void plan_targets(std::vector<TargetPlan>& plans, const std::vector<Target>& targets, const Selection& selection,
+                  const Baselines& baselines, const Catalogue& catalogue)
+{
+    std::vector<CaseInfo> cases;
+    std::vector<std::string> absent;
+    std::vector<Library> libraries;
+    for (std::size_t i = 0; i < plans.size(); ++i) {
+        const Description& description = plans[i].description;
+        cases.insert(cases.end(), description.cases.begin(), description.cases.end());
+        libraries.push_back(description.mpi);
+        for (const Settings& plugins : {targets[i].absent, broken_plugins(plans[i], targets[i])})
+            for (const auto& plugin : plugins)
+                absent.push_back(plugin.first);
+    }
+    baselines.require_use(libraries);
+    if (cases.empty())
+        return;
+    check_selection(selection, cases, absent);
+    Selection unfiltered = selection;
+    if (!selection.suites.empty())
+        unfiltered.cases.clear();
+    for (std::size_t i = 0; i < plans.size(); ++i) {
+        TargetPlan& plan = plans[i];
+        if (!plan.trouble.empty())
+            continue;
+        plan.baseline = baselines.of(plan.description.mpi);
+        plan.jobs = jobs_of(plan, targets[i], unfiltered, catalogue);
+        for (const Suite& suite : selection.suites)
+            plan.expectations.insert(plan.expectations.end(), suite.expectations.begin(), suite.expectations.end());
+        narrow_plan(plan, jobs_of(plan, targets[i], selection, catalogue));
+    }
+    if (baselines.named()) {
+        std::vector<std::string> cited;
+        for (const CaseInfo& info : cases)
+            cited.insert(cited.end(), info.rules.begin(), info.rules.end());
+        for (const TargetPlan& plan : plans)
+            check_rule_ids(plan.baseline, catalogue, cited);
+    }
+    if (std::ranges::all_of(plans, [](const TargetPlan& plan) { return plan.jobs.empty() && plan.trouble.empty(); }))
+        throw UsageError(selection.cases.empty()
+                             ? "the suite excludes all of its cases"
+                             : "no case of the suite matches --case " + join(selection.cases, ", "));
+}
+
+void narrow_plan(TargetPlan& plan, std::vector<Job> kept)
+{
+    std::erase_if(plan.expectations, [&](const Expectation& expectation) {
+        const auto concerns = [&](const Job& job) {
+            return glob_match(expectation.case_pattern, job.id) && expectation.np.value_or(job.np) == job.np;
+        };
+        return std::ranges::any_of(plan.jobs, concerns) && std::ranges::none_of(kept, concerns);
+    });
+    plan.jobs = std::move(kept);
+}
+
+void equip_launch(Launch& launch, const TargetPlan& plan)
+{
+    for (const Entry& entry : launch.entries)
+        add_once(launch.plugins, find_case(plan.description.cases, entry.job.id)->file);
+    for (const KnownFinding& entry : plan.baseline.known)
+        add_once(launch.watched, entry.subject);
+}
+
+} // namespace mpitcheck

@@ -1,0 +1,180 @@
+#include "harness/report/causes.hpp"
+
+#include "harness/model/format.hpp"
+#include "harness/model/text.hpp"
+
+#include <algorithm>
+
+namespace mpitcheck {
+namespace {
+
+constexpr std::size_t frames_shown = 8;
+
+std::string some_of(const std::string& first, std::size_t count)
+{
+    return count > 1 ? fmt::format("{} and {} more", first, count - 1) : first;
+}
+
+std::string place_of(const Cause& cause)
+{
+    const Finding& finding = *cause.finding;
+    std::vector<std::string> parts;
+    if (!cause.subjects.empty())
+        parts.push_back("on " + some_of(cause.subjects.front(), cause.subjects.size()));
+    if (!finding.ranks.empty() && (cause.cases.front()->np > 1 || finding.kind != Kind::wrong)) {
+        parts.push_back(fmt::format("{}rank{} {} of {}", parts.empty() ? "on " : "",
+                                    finding.ranks.size() > 1 ? "s" : "", rank_ranges(finding.ranks),
+                                    cause.cases.front()->np));
+        if (!finding.hosts.empty())
+            parts.push_back("host " + some_of(finding.hosts.front(), finding.hosts.size()));
+    }
+    if (finding.rule == default_rule && !finding.location.empty())
+        parts.push_back("at " + finding.location);
+    return join(parts, ", ");
+}
+
+} // namespace
+
+std::vector<Cause> causes_of(const std::vector<const CaseResult*>& cases)
+{
+    std::vector<Cause> causes;
+    std::map<std::string, std::pair<std::size_t, std::set<std::string>>> positions;
+    for (const CaseResult* result : cases) {
+        for (const Finding& finding : result->findings) {
+            // Cases that cite no rule have nothing to do with each other.
+            const std::string key = join({finding.rule == default_rule ? result->id : finding.rule, finding.call,
+                                          finding.actual, finding.expected, name_of(finding.level),
+                                          finding.known ? "known" : "", finding.unconfirmed ? "unconfirmed" : ""},
+                                         "\n");
+            auto& [position, subjects] =
+                positions.try_emplace(key, causes.size(), std::set<std::string>{}).first->second;
+            if (position == causes.size())
+                causes.push_back({&finding});
+            Cause& cause = causes[position];
+            if (cause.cases.empty() || cause.cases.back() != result)
+                cause.cases.push_back(result);
+            if (!finding.subject.empty() && subjects.insert(finding.subject).second)
+                cause.subjects.push_back(finding.subject);
+        }
+    }
+    return causes;
+}
+
+std::vector<Cause> causes_of(const Run& run)
+{
+    std::vector<const CaseResult*> cases(run.cases.size());
+    std::ranges::transform(run.cases, cases.begin(), [](const CaseResult& result) { return &result; });
+    return causes_of(cases);
+}
+
+std::string title_of(const Library& library)
+{
+    if (library.fixture)
+        return printable(fmt::format("reference provider (test fixture, over {})", library.name));
+    return printable(trim(library.name + " " + library.version));
+}
+
+std::string title_of(const CaseResult& result, const Run& run)
+{
+    bool np = false;
+    bool repeat = false;
+    std::set<std::string> settings;
+    for (const CaseResult& other : run.cases) {
+        if (other.id != result.id)
+            continue;
+        np = np || other.np != result.np;
+        repeat = repeat || other.repeat != result.repeat;
+        for (const auto member : {&CaseResult::params, &CaseResult::env})
+            for (const auto& [name, value] : result.*member)
+                if (!(other.*member).contains(name) || (other.*member).at(name) != value)
+                    settings.insert(fmt::format("{}={}", name, value));
+    }
+    std::vector<std::string> marks(settings.begin(), settings.end());
+    if (np)
+        marks.insert(marks.begin(), fmt::format("np={}", result.np));
+    if (repeat)
+        marks.push_back(fmt::format("repeat={}", result.repeat + 1));
+    return printable(marks.empty() ? result.id : fmt::format("{} [{}]", result.id, join(marks, " ")));
+}
+
+std::string standing_of(const Finding& finding, const Run& run, const Catalogue& catalogue)
+{
+    std::vector<std::string> parts{name_of(finding.level), catalogue.get(finding.rule).section(run.mpi.standard),
+                                   finding.unconfirmed ? "not when run alone" : "", finding.known ? "known" : ""};
+    std::erase(parts, "");
+    return join(parts, ", ");
+}
+
+std::string sentence_of(const Finding& finding)
+{
+    const std::string actor = finding.call.empty() ? "the case" : finding.call;
+    std::string sentence;
+    if (finding.kind == Kind::timeout)
+        sentence = actor + (finding.call.empty() ? " did not end in time" : " did not return in time");
+    else if (finding.kind == Kind::crash && finding.actual.starts_with("SIG"))
+        sentence = fmt::format("{} crashed with {}", actor, finding.actual);
+    else if (finding.kind == Kind::crash)
+        sentence = fmt::format("{} ended the process: {}", actor, finding.actual);
+    else if (finding.call.empty())
+        sentence = finding.actual;
+    else if (finding.actual == "MPI_SUCCESS" ||
+             glob_match("*_E*", finding.actual.substr(0, finding.actual.find(' '))) ||
+             finding.actual.starts_with("code "))
+        sentence = fmt::format("{} returned {}", finding.call, finding.actual);
+    else
+        sentence = fmt::format("{} gave {}", finding.call, finding.actual);
+    if (finding.kind == Kind::wrong && !finding.expected.empty())
+        sentence += ", expected " + finding.expected;
+    return printable(finding.detail.empty() ? sentence : fmt::format("{} ({})", sentence, finding.detail));
+}
+
+std::string rerun_command(const CaseResult& result, const Run& run)
+{
+    std::vector<std::string> words{"mpitcheck", "run", "--mpi", run.mpi.name, "--case", result.id};
+    if (result.np > 1)
+        words.insert(words.end(), {"--np", std::to_string(result.np)});
+    for (const auto& [flag, settings] : {std::pair{"--param", &result.params}, std::pair{"--env", &result.env}})
+        for (const auto& [name, value] : *settings)
+            words.insert(words.end(), {flag, fmt::format("{}={}", name, value)});
+    words.insert(words.end(), run.options.begin(), run.options.end());
+    return printable(shell_join(words));
+}
+
+std::vector<std::string> describe(const Cause& cause, const Catalogue& catalogue)
+{
+    const Finding& finding = *cause.finding;
+    std::vector<std::string> lines;
+    if (finding.rule != default_rule)
+        lines.emplace_back(trim(fmt::format("{} [{}]", catalogue.get(finding.rule).text, finding.rule)));
+    lines.push_back(sentence_of(finding));
+    lines.push_back(place_of(cause));
+    lines.insert(lines.end(), finding.last_calls.begin(), finding.last_calls.end());
+    for (std::size_t i = 0; !finding.known && i < std::min(frames_shown, finding.backtrace.size()); ++i)
+        lines.push_back(fmt::format("  #{} {}", i, finding.backtrace[i]));
+    for (const std::string& note : cause.cases.front()->notes)
+        if (finding.unconfirmed && note.starts_with("failed in"))
+            lines.push_back(note);
+    if (cause.cases.size() > 1)
+        lines.push_back("also in " + some_of(cause.cases[1]->id, cause.cases.size() - 1));
+    if (!finding.reason.empty())
+        lines.push_back("known: " + finding.reason);
+    std::erase(lines, "");
+    std::ranges::transform(lines, lines.begin(), printable);
+    return lines;
+}
+
+std::string verdict_of(const Run& run)
+{
+    const RuleTally& must = run.must;
+    const std::string counts =
+        fmt::format("{} broken, {} held, {} not exercised", counted(must.broken.size(), "must rule"), must.held.size(),
+                    must.not_exercised.size());
+    const std::string standard = printable(run.mpi.standard);
+    if (!must.broken.empty())
+        return fmt::format("does not conform to MPI {}: {}", standard, counts);
+    if (must.held.empty())
+        return fmt::format("no verdict on conformance: {}", counts);
+    return fmt::format("conforms to MPI {} as far as checked: {}", standard, counts);
+}
+
+} // namespace mpitcheck

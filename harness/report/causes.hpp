@@ -1,0 +1,37 @@
+// Gathers the findings of a run by cause, and words them. Every report says the same thing through these.
+#pragma once
+
+#include "harness/model/result.hpp"
+#include "harness/model/rule.hpp"
+
+namespace mpitcheck {
+
+/// Findings that differ only in their case and subject.
+struct Cause {
+    const Finding* finding = nullptr; ///< the first
+    std::vector<const CaseResult*> cases;
+    std::vector<std::string> subjects;
+};
+
+/// In the order of their first case. They point into `cases`.
+std::vector<Cause> causes_of(const std::vector<const CaseResult*>& cases);
+std::vector<Cause> causes_of(const Run& run);
+
+/// "openmpi 4.1.4", and never a plain library name for the reference provider.
+std::string title_of(const Library& library);
+/// The id, with whatever tells this result from others of the same case.
+std::string title_of(const CaseResult& result, const Run& run);
+/// "must, MPI-3.1 14.3.7".
+std::string standing_of(const Finding& finding, const Run& run, const Catalogue& catalogue);
+/// "MPI_T_pvar_write returned X, expected Y".
+std::string sentence_of(const Finding& finding);
+/// The command that runs this case alone.
+std::string rerun_command(const CaseResult& result, const Run& run);
+
+/// The lines under a heading: rule, outcome, place, evidence. They are printable.
+std::vector<std::string> describe(const Cause& cause, const Catalogue& catalogue);
+
+/// "does not conform to MPI 3.1: 9 must rules broken, ...".
+std::string verdict_of(const Run& run);
+
+} // namespace mpitcheck

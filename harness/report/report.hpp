@@ -1,0 +1,23 @@
+// Judged results as text of each format. Pure; whatever the strings hold, the output is valid and printable.
+#pragma once
+
+#include "harness/model/files.hpp"
+#include "harness/model/result.hpp"
+#include "harness/model/rule.hpp"
+
+namespace mpitcheck {
+
+/// Skips and warnings, known failures, new failures last, then one verdict for each library.
+std::string text_report(const Results& results, const Catalogue& catalogue);
+/// One line for each case; a known failure is a TODO.
+std::string tap_report(const Results& results, const Catalogue& catalogue);
+/// A known failure is `skipped`, so that CI systems agree with the exit code.
+std::string junit_report(const Results& results, const Catalogue& catalogue);
+
+std::vector<std::string> report_formats();
+std::string report(const std::string& format, const Results& results, const Catalogue& catalogue);
+
+/// Writes results.json and junit.xml. Throws HarnessError.
+void store_results(const fs::path& directory, const Results& results, const Catalogue& catalogue);
+
+} // namespace mpitcheck

@@ -1,0 +1,201 @@
+// Checks and recorded values.
+#include "harness/sdk/context.hpp"
+
+#include "harness/model/text.hpp"
+#include "harness/sdk/journal.hpp"
+#include "harness/sdk/trail.hpp"
+
+#include <algorithm>
+
+namespace mpitcheck::sdk {
+namespace {
+
+/// Bounds on what one case can write on one rank.
+constexpr std::size_t max_findings_per_cause = 2000, max_causes = 200, max_text = 2000;
+constexpr std::size_t max_named_subjects = 32;
+
+std::string bounded(const std::string& text)
+{
+    return printable(text.size() > max_text ? text.substr(0, max_text) + "..." : text);
+}
+
+RuleState& current_rule()
+{
+    // A thread that the SDK did not start has none of its own.
+    const CaseInfo* info = tally().info;
+    if (!context().focus.rule)
+        under(info && !info->rules.empty() ? info->rules.front() : default_rule);
+    return *context().focus.rule;
+}
+
+void tally_call(const std::string& error_class)
+{
+    const Context& thread = context();
+    if (!current_rule().applies)
+        return;
+    const std::scoped_lock lock(tally().lock);
+    std::vector<CallTally>& calls = tally().calls;
+    auto same = std::ranges::find_if(
+        calls, [&](const CallTally& it) { return it.call == thread.call && it.error_class == error_class; });
+    if (same == calls.end())
+        same = calls.insert(same, {thread.call, error_class});
+    ++same->count;
+    const std::string_view subject = thread.focus.subject.data();
+    if (subject.empty() || same->more_subjects || std::ranges::find(same->subjects, subject) != same->subjects.end())
+        return;
+    same->more_subjects = same->subjects.size() >= max_named_subjects;
+    if (!same->more_subjects)
+        same->subjects.emplace_back(subject);
+}
+
+void record_datum(const std::string& name, Datum datum)
+{
+    journal::write({.type = RecordType::value, .value = Value{printable(name), 0, std::move(datum)}});
+}
+
+} // namespace
+
+bool held()
+{
+    RuleState& rule = current_rule();
+    if (!rule.applies)
+        return true;
+    rule.checks.fetch_add(1, std::memory_order_relaxed);
+    if (context().focus.watched) {
+        const std::scoped_lock lock(tally().lock);
+        tally().subjects[rule.id].insert(context().focus.subject.data());
+    }
+    return true;
+}
+
+void report(const std::string& expected, const std::string& actual, const std::string& detail, bool advice, Here here)
+{
+    const RuleState& rule = current_rule();
+    if (!rule.applies)
+        return;
+    // A step that the case only builds on is no check of its own.
+    if (rule.cited)
+        held();
+    const Context& thread = context();
+    Finding finding{
+        .rule = rule.id,
+        .level = advice && fails(rule.level) ? Level::should : rule.level,
+        .subject = thread.focus.subject.data(),
+        .call = thread.call,
+        .expected = bounded(expected),
+        .actual = bounded(actual),
+        .detail = bounded(detail),
+        .location =
+            here.line == 0 ? "" : printable(fmt::format("{}:{}", fs::path(here.file).filename().string(), here.line))};
+    std::size_t earlier = 0;
+    {
+        Tally& running = tally();
+        const std::scoped_lock lock(running.lock);
+        std::string cause =
+            join({finding.rule, name_of(finding.level), finding.call, finding.expected, finding.actual}, "\n");
+        // What is left out still leaves a finding, which no baseline entry for the others can cover.
+        if (running.findings.size() >= max_causes && !running.findings.contains(cause)) {
+            finding = {.rule = finding.rule, .level = finding.level, .actual = "more findings than are recorded"};
+            cause = finding.rule + name_of(finding.level);
+        }
+        if (running.findings[cause] >= max_findings_per_cause)
+            finding.subject = "(more subjects than are recorded)";
+        if (!running.written.insert(cause + '\n' + finding.subject).second)
+            return;
+        earlier = running.findings[cause]++;
+    }
+    if (earlier == 0)
+        for_each_traced_call(thread, [&](const char* line) { finding.trail.push_back(printable(line)); });
+    journal::write({.type = RecordType::finding, .finding = std::move(finding)});
+}
+
+bool fail(const std::string& expected, const std::string& actual, const std::string& detail, Here here)
+{
+    report(expected, actual, detail, false, here);
+    return false;
+}
+
+bool warn(const std::string& expected, const std::string& actual, const std::string& detail, Here here)
+{
+    report(expected, actual, detail, true, here);
+    return false;
+}
+
+bool expect_named(const std::string& actual, const std::vector<std::string>& accepted, Here here)
+{
+    tally_call(actual);
+    return std::ranges::find(accepted, actual) != accepted.end() ? held()
+                                                                 : fail(join(accepted, " or "), actual, "", here);
+}
+
+bool expect_class(int code, const std::vector<int>& accepted, Here here)
+{
+    if (std::ranges::find(accepted, code) != accepted.end()) {
+        tally_call(class_name(code));
+        return held();
+    }
+    std::vector<std::string> names(accepted.size());
+    std::ranges::transform(accepted, names.begin(), class_name);
+    return expect_named(class_name(code), names, here);
+}
+
+void need(std::string_view rule, const std::function<int()>& call, const std::vector<int>& tolerated, Here here)
+{
+    struct Restore {
+        Context& thread = context();
+        RuleState* rule = thread.focus.rule;
+        bool misusing = thread.focus.misusing;
+        ~Restore()
+        {
+            thread.needing = false;
+            if (rule)
+                under(rule->id);
+            thread.focus.misusing = misusing;
+        }
+    } const restore;
+    under(rule);
+    const bool owned = restore.thread.focus.rule->cited;
+    restore.thread.needing = !owned;
+    const int code = call();
+    if (std::ranges::find(tolerated, code) != tolerated.end())
+        pass_over(fmt::format("{} returned {}", restore.thread.call, class_name(code)));
+    if ((owned || code != MPI_SUCCESS) && !expect_class(code, {MPI_SUCCESS}, here))
+        throw Leaving{Outcome::aborted, fmt::format("{} failed", restore.thread.call), true};
+}
+
+void record_integer(const std::string& name, std::int64_t value)
+{
+    record_datum(name, value);
+}
+
+void record_unsigned(const std::string& name, std::uint64_t value)
+{
+    record_datum(name, value);
+}
+
+void record(const std::string& name, double value)
+{
+    record_datum(name, value);
+}
+
+void record(const std::string& name, std::string_view value)
+{
+    record_datum(name, printable(value));
+}
+
+void record_flag(const std::string& name, bool value)
+{
+    record_datum(name, value);
+}
+
+void record(const std::string& name, const Grid& value)
+{
+    record_datum(name, value);
+}
+
+void note(const std::string& text)
+{
+    journal::write({.type = RecordType::note, .text = bounded(text)});
+}
+
+} // namespace mpitcheck::sdk

@@ -1,0 +1,254 @@
+// Rules, subjects and the bookkeeping of a case.
+#include "harness/sdk/context.hpp"
+
+#include "harness/model/layout.hpp"
+#include "harness/model/text.hpp"
+#include "harness/sdk/journal.hpp"
+
+#include <algorithm>
+#include <cstring>
+
+#include <fcntl.h>
+
+namespace mpitcheck::sdk {
+namespace {
+
+constinit thread_local Context this_thread;
+
+template <std::size_t size>
+void copy_text(std::array<char, size>& field, std::string_view text)
+{
+    std::size_t length = std::min(text.size(), size - 1);
+    while (length < text.size() && length > 0 && (static_cast<unsigned char>(text[length]) & 0xc0U) == 0x80)
+        --length;
+    std::memcpy(field.data(), text.data(), length);
+    field[length] = '\0';
+}
+
+const std::string& given_parameter(const std::string& name)
+{
+    const Tally& running = tally();
+    const auto declared = std::ranges::find(running.info->parameters, name, &Parameter::name);
+    if (declared == running.info->parameters.end())
+        cannot_judge(fmt::format("the case reads the parameter '{}' without declaring it", name));
+    const auto given = running.entry.job.params.find(name);
+    return given == running.entry.job.params.end() ? declared->fallback : given->second;
+}
+
+} // namespace
+
+Context& context()
+{
+    return this_thread;
+}
+
+// Neither is ever destroyed, since exit handlers may still read them.
+Surroundings& surroundings()
+{
+    static auto* const only = new Surroundings;
+    return *only;
+}
+
+Tally& tally()
+{
+    static auto* const only = new Tally;
+    return *only;
+}
+
+void publish_focus(const Context& thread)
+{
+    if (!thread.leads)
+        return;
+    copy_text(journal::whereabouts().rule, thread.focus.rule ? std::string_view(thread.focus.rule->id) : "");
+    journal::whereabouts().subject = thread.focus.subject;
+}
+
+void publish_call(const Context& thread)
+{
+    if (!thread.leads)
+        return;
+    copy_text(journal::whereabouts().call, thread.call);
+    journal::whereabouts().inside = thread.inside ? 1 : 0;
+}
+
+RuleState& rule_state(std::string_view id)
+{
+    // A lock for every check would keep threads apart, and so hide the races that cases look for.
+    thread_local std::map<std::string_view, RuleState*> seen;
+    if (const auto found = seen.find(id); found != seen.end())
+        return *found->second;
+    Tally& running = tally();
+    const std::scoped_lock lock(running.lock);
+    const auto [place, fresh] = running.rules.try_emplace(std::string(id));
+    RuleState& state = place->second;
+    if (fresh) {
+        const Rule rule = surroundings().catalogue.get(place->first);
+        state.id = rule.id;
+        state.level = rule.level;
+        state.applies = rule.applies_to(surroundings().standard);
+        state.cited = running.info && running.info->cites(rule.id);
+    }
+    return *seen.emplace(state.id, &state).first->second;
+}
+
+void begin_case(const CaseInfo& info, const Entry& entry)
+{
+    Tally& running = tally();
+    running.info = &info;
+    running.entry = entry;
+    for (auto& [id, state] : running.rules) {
+        state.checks = 0;
+        state.cited = info.cites(id);
+    }
+    running.calls.clear();
+    running.subjects.clear();
+    running.passed_over.clear();
+    running.findings.clear();
+    running.written.clear();
+    this_thread = {.leads = true};
+    journal::whereabouts().recorded = Whereabouts::silent;
+    const auto first = std::ranges::find_if(info.rules, [](const std::string& id) { return applies(id); });
+    under(first == info.rules.end() ? default_rule : *first, "");
+}
+
+Record end_of_case(Outcome outcome, const std::string& reason)
+{
+    Tally& running = tally();
+    for (const auto& [why, count] : running.passed_over)
+        note(fmt::format("passed over {}: {}", counted(count, "subject"), why));
+    const std::scoped_lock lock(running.lock);
+    Record end{.type = RecordType::end,
+               .outcome = outcome,
+               .text = printable(reason),
+               .calls = running.calls,
+               .subjects = running.subjects};
+    for (const auto& [id, state] : running.rules) {
+        if (state.checks > 0)
+            end.exercised[id] = state.checks;
+        end.checks += state.checks;
+    }
+    return end;
+}
+
+void under(std::string_view rule)
+{
+    this_thread.focus.rule = &rule_state(rule);
+    this_thread.focus.misusing = this_thread.focus.rule->level == Level::robustness;
+    if (this_thread.leads)
+        copy_text(journal::whereabouts().rule, rule);
+}
+
+void under(std::string_view rule, const char* call)
+{
+    under(rule);
+    this_thread.call = call;
+    publish_call(this_thread);
+}
+
+void misusing(std::string_view rule)
+{
+    under(rule);
+    this_thread.focus.misusing = true;
+}
+
+bool applies(std::string_view rule)
+{
+    return rule_state(rule).applies;
+}
+
+bool claims(std::string_view version)
+{
+    // Versions of the standard have one digit on each side of the dot.
+    return surroundings().standard >= version;
+}
+
+int tool_thread_level()
+{
+    return surroundings().tool_thread_level;
+}
+
+bool runtime_only()
+{
+    return surroundings().target.runtime_only;
+}
+
+bool with_subject(std::string_view name, const std::function<void()>& body)
+{
+    struct Restore {
+        Focus before = this_thread.focus;
+        ~Restore()
+        {
+            this_thread.focus = before;
+            publish_focus(this_thread);
+        }
+    } const restore;
+    copy_text(this_thread.focus.subject, printable(name));
+    const std::string subject = this_thread.focus.subject.data();
+    if (tally().entry.fatal_subjects.contains(subject))
+        return false;
+    this_thread.focus.watched = glob_match_any(surroundings().launch.watched, subject);
+    publish_focus(this_thread);
+    try {
+        body();
+        return true;
+    } catch (const Leaving& leaving) {
+        if (!leaving.subject_only)
+            throw;
+        const std::scoped_lock lock(tally().lock);
+        ++tally().passed_over[leaving.reason];
+        return false;
+    }
+}
+
+void skip(const std::string& reason)
+{
+    throw Leaving{Outcome::skipped, reason};
+}
+
+void pass_over(const std::string& reason)
+{
+    throw Leaving{Outcome::skipped, reason, true};
+}
+
+void abandon()
+{
+    throw Leaving{Outcome::aborted, "it could not go on"};
+}
+
+void cannot_judge(const std::string& reason)
+{
+    throw Leaving{Outcome::error, reason};
+}
+
+std::string text_param(const std::string& name)
+{
+    return given_parameter(name);
+}
+
+std::int64_t integer_param(const std::string& name)
+{
+    const std::optional<std::int64_t> number = parse_integer(given_parameter(name));
+    if (!number)
+        cannot_judge(fmt::format("the parameter '{}' is no whole number", name));
+    return *number;
+}
+
+std::string launch_directory()
+{
+    return journal::directory().string();
+}
+
+void remove_afterwards(const std::string& path)
+{
+    const fs::path list = journal::directory() / stored::leftovers;
+    const Descriptor file(open(list.c_str(), O_WRONLY | O_CREAT | O_APPEND | O_CLOEXEC, 0666));
+    if (!file || !write_all(file.get(), fs::absolute(path).string() + '\0'))
+        cannot_judge(fmt::format("cannot write {}: {}", list.string(), std::strerror(errno)));
+}
+
+std::string target_module(const std::string& name)
+{
+    return module_path(surroundings().target.directory, name).string();
+}
+
+} // namespace mpitcheck::sdk

@@ -1,0 +1,97 @@
+// What each thread is doing, and what the running case has gathered. Internal to the SDK and the worker.
+#pragma once
+
+#include "harness/model/manifest.hpp"
+#include "harness/model/plan.hpp"
+#include "harness/model/record.hpp"
+#include "harness/model/rule.hpp"
+
+#include <mpitcheck/check.hpp>
+#include <mpitcheck/mpi.hpp>
+
+#include <atomic>
+#include <mutex>
+
+namespace mpitcheck::sdk {
+
+struct RuleState {
+    std::string id;
+    Level level = Level::extension;
+    bool applies = true;
+    bool cited = false; ///< by the running case
+    std::atomic<std::int64_t> checks = 0;
+};
+
+struct TracedCall {
+    const char* name = nullptr;
+    std::array<detail::Argument, 14> arguments{};
+    int count = 0;
+    std::array<char, 48> text{}; ///< the start of its first string argument
+    bool returned = false;
+    int code = 0;
+};
+
+/// What a check is about.
+struct Focus {
+    RuleState* rule = nullptr;
+    bool misusing = false;
+    bool watched = false; ///< the baseline names the subject
+    std::array<char, sizeof(Whereabouts::subject)> subject{};
+};
+
+/// Plain data throughout, since signal handlers read it.
+struct Context {
+    Focus focus;
+    const char* call = "";
+    bool inside = false;
+    bool needing = false;
+    int unjudged = 0;
+    bool leads = false; ///< this is the case's own thread
+    std::array<TracedCall, 12> trail;
+    std::size_t calls = 0;
+};
+
+Context& context();
+/// Copies the leading thread's rule and subject, or its call, to the whereabouts file.
+void publish_focus(const Context& thread);
+void publish_call(const Context& thread);
+
+/// How a case, or a subject, is left.
+struct Leaving {
+    Outcome outcome;
+    std::string reason;
+    bool subject_only = false;
+};
+
+/// Set once by the worker, before any case.
+struct Surroundings {
+    Target target;
+    Catalogue catalogue;
+    std::string standard;
+    Launch launch;
+    int tool_thread_level = 0;
+};
+Surroundings& surroundings();
+
+/// The running case. `lock` guards what follows it.
+struct Tally {
+    const CaseInfo* info = nullptr;
+    Entry entry;
+    std::mutex lock;
+    std::map<std::string, RuleState, std::less<>> rules;
+    std::vector<CallTally> calls;
+    std::map<std::string, std::set<std::string>> subjects;
+    std::map<std::string, std::size_t> passed_over, findings; ///< how many, by reason and by cause
+    std::set<std::string> written;
+};
+Tally& tally();
+
+RuleState& rule_state(std::string_view id);
+/// Starts the tally afresh, with this thread as the leading one.
+void begin_case(const CaseInfo& info, const Entry& entry);
+/// Writes the remaining notes and returns the end record.
+Record end_of_case(Outcome outcome, const std::string& reason);
+/// Writes a finding of this thread's, at the rule's level unless `advice`. It counts as a check.
+void report(const std::string& expected, const std::string& actual, const std::string& detail, bool advice, Here here);
+
+} // namespace mpitcheck::sdk

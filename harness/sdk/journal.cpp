@@ -1,0 +1,110 @@
+#include "harness/sdk/journal.hpp"
+
+#include "harness/model/error.hpp"
+#include "harness/model/json.hpp"
+#include "harness/model/text.hpp"
+
+#include <mpitcheck/format.hpp>
+
+#include <cstring>
+
+#include <fcntl.h>
+#include <sys/mman.h>
+#include <sys/syscall.h>
+#include <unistd.h>
+
+namespace mpitcheck::sdk::journal {
+namespace {
+
+Whereabouts unread{};
+Whereabouts* mapped = &unread;
+// Never closed, since exit handlers may still have a death to record.
+int records = -1;
+int own_slot = 0;
+
+fs::path& home()
+{
+    static fs::path path;
+    return path;
+}
+
+std::string host_name()
+{
+    std::array<char, 256> name{};
+    gethostname(name.data(), name.size() - 1);
+    return printable(name.data());
+}
+
+} // namespace
+
+void open(const fs::path& directory, int preferred, int launched_size)
+{
+    const auto file = [&](const char* extension) { return directory / fmt::format("rank-{}.{}", own_slot, extension); };
+    const auto refuse = [&] {
+        throw HarnessError(fmt::format("host {} cannot write to the output directory {}: {}", host_name(),
+                                       directory.string(), std::strerror(errno)));
+    };
+    Descriptor state;
+    for (own_slot = preferred;; ++own_slot) {
+        state = Descriptor(::open(file("state").c_str(), O_RDWR | O_CREAT | O_EXCL | O_CLOEXEC, 0666));
+        if (state || errno != EEXIST)
+            break;
+    }
+    // Written out rather than grown, so that a full disk shows here and not as SIGBUS later.
+    if (!state || !write_all(state.get(), std::string(sizeof(Whereabouts), '\0')))
+        refuse();
+    void* memory = mmap(nullptr, sizeof(Whereabouts), PROT_READ | PROT_WRITE, MAP_SHARED, state.get(), 0);
+    if (memory == MAP_FAILED)
+        memory = mmap(nullptr, sizeof(Whereabouts), PROT_READ | PROT_WRITE, MAP_SHARED | MAP_ANONYMOUS, -1, 0);
+    records = ::open(file("jsonl").c_str(), O_WRONLY | O_CREAT | O_APPEND | O_CLOEXEC, 0666);
+    if (memory == MAP_FAILED || records < 0)
+        refuse();
+    mapped = static_cast<Whereabouts*>(memory);
+    home() = directory;
+    write({.type = RecordType::start, .rank = own_slot, .size = launched_size, .text = host_name()});
+}
+
+const fs::path& directory()
+{
+    return home();
+}
+
+int slot()
+{
+    return own_slot;
+}
+
+void write(const Record& record)
+{
+    write_line(to_json(record));
+}
+
+void write_line(std::string_view line)
+{
+    if (records < 0 || write_all(records, line))
+        return;
+    std::array<char, 128> reason{};
+    std::snprintf(reason.data(), reason.size(), "cannot write records: %s", std::strerror(errno));
+    give_up(reason.data());
+}
+
+Whereabouts& whereabouts()
+{
+    return *mapped;
+}
+
+void give_up(const char* reason)
+{
+    std::snprintf(mapped->trouble.data(), mapped->trouble.size(), "%s", reason);
+    for (const char* part : {"mpitcheck-worker: ", reason, "\n"})
+        write_all(STDERR_FILENO, part);
+    leave_process(exit_unjudged);
+}
+
+void leave_process(int status)
+{
+    syscall(SYS_exit_group, status);
+    __builtin_unreachable();
+}
+
+} // namespace mpitcheck::sdk::journal

@@ -1,0 +1,28 @@
+// This rank's files in the directory of its launch.
+#pragma once
+
+#include "harness/model/files.hpp"
+#include "harness/model/record.hpp"
+
+namespace mpitcheck::sdk::journal {
+
+/// Takes the first free rank number from `preferred` on, and writes the start record. Throws HarnessError.
+void open(const fs::path& directory, int preferred, int launched_size);
+const fs::path& directory();
+int slot();
+
+/// Ends the process with the cause in its whereabouts if the record cannot be written, as on a full disk.
+void write(const Record& record);
+/// The same for a finished line. Async-signal-safe.
+void write_line(std::string_view line);
+
+/// Shared with forked children. Before `open`, a stand-in that nobody reads.
+Whereabouts& whereabouts();
+
+/// Says why on standard error and in the whereabouts, and ends the process; the launch is an error.
+[[noreturn]] void give_up(const char* reason);
+
+/// Ends the process without exit handlers and without a death record.
+[[noreturn]] void leave_process(int status);
+
+} // namespace mpitcheck::sdk::journal

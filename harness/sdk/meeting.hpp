@@ -1,0 +1,18 @@
+// The worker's side of the meetings of ranks; plugins see mpitcheck/ranks.hpp.
+#pragma once
+
+#include <optional>
+
+namespace mpitcheck::sdk::meeting {
+
+/// Waits until every rank has come to the end of the current stage, such as a case, and begins the next. False if
+/// that takes longer than `patience` seconds.
+bool end_stage(std::optional<double> patience = {});
+
+/// Lets the others pass every later meeting without this rank.
+void withdraw();
+
+/// Whether a waiting rank may call MPI to keep messages moving.
+void allow_progress(bool allowed);
+
+} // namespace mpitcheck::sdk::meeting

@@ -1,0 +1,155 @@
+// Checks, recorded values, parameters, and the ways out of a case. All of it may be used from any thread.
+#pragma once
+
+#include <mpitcheck/format.hpp>
+
+#include <cstdint>
+#include <functional>
+#include <string>
+#include <string_view>
+#include <vector>
+
+namespace mpitcheck::sdk {
+
+struct Here {
+    const char* file;
+    int line;
+    // NOLINTNEXTLINE(google-explicit-constructor): a default argument of `{}` gives the caller's place
+    Here(const char* in = __builtin_FILE(), int at = __builtin_LINE()) : file(in), line(at) {}
+};
+
+// Rules
+
+/// This thread's checks, crashes and hangs belong to `rule` from here on; a case starts under its first one. Checks
+/// under a rule that the library's version does not have are ignored. Each subject of a sweep starts afresh.
+void under(std::string_view rule);
+/// The same, for checks of what an earlier `call` gave; "" for those that concern no call.
+void under(std::string_view rule, const char* call);
+/// The same, for calls whose arguments are wrong on purpose, which need not return a code of the tool interface.
+void misusing(std::string_view rule);
+bool applies(std::string_view rule);
+/// Whether the library claims at least this version of MPI, such as "4.0".
+bool claims(std::string_view version);
+/// The level that MPI_T_init_thread granted when the worker opened the lifecycle.
+int tool_thread_level();
+/// Whether the target was built with an mpi.h that is not its own.
+bool runtime_only();
+
+// Checks. Each returns whether it held.
+
+/// `actual` should read the same in every run, since baselines match it; what varies belongs in `detail`.
+bool fail(const std::string& expected, const std::string& actual, const std::string& detail = "", Here here = {});
+/// A finding that only warns, whatever the level of the rule.
+bool warn(const std::string& expected, const std::string& actual, const std::string& detail = "", Here here = {});
+bool held();
+
+/// EXPECT(condition, expected, actual[, detail]). The texts are evaluated only on failure.
+#define EXPECT(condition, ...) ((condition) ? ::mpitcheck::sdk::held() : ::mpitcheck::sdk::fail(__VA_ARGS__))
+#define ADVISE(condition, ...) ((condition) ? ::mpitcheck::sdk::held() : ::mpitcheck::sdk::warn(__VA_ARGS__))
+
+template <class Actual, class Expected>
+bool expect_equal(const Actual& actual, const Expected& expected, std::string_view what, Here here = {})
+{
+    return actual == expected
+               ? held()
+               : fail(fmt::format("{} {}", what, expected), fmt::format("{} {}", what, actual), "", here);
+}
+
+/// The name of an MPI_T return code or of the error class of an MPI one; "code 57" if it has none.
+std::string class_name(int code);
+bool is_tool_error(int code);
+
+/// Holds the result of this thread's last MPI call against the accepted classes, and records it for suite files.
+bool expect_class(int code, const std::vector<int>& accepted, Here here = {});
+#define EXPECT_CLASS(call, ...) ::mpitcheck::sdk::expect_class(call, {__VA_ARGS__})
+/// The same by name, for the codes of another library; see Calling.
+bool expect_named(const std::string& actual, const std::vector<std::string>& accepted, Here here = {});
+
+/// Names a call into a library other than MPI while it runs. `name` must be a literal.
+class Calling {
+public:
+    explicit Calling(const char* name);
+    Calling(const Calling&) = delete;
+    Calling& operator=(const Calling&) = delete;
+    ~Calling();
+};
+
+/// NEED(rule, call, tolerated...): a step that the case only builds on. If it fails, that is a finding under `rule`,
+/// left to the case that cites that rule, and the subject is passed over; a tolerated code only passes it over.
+#define NEED(rule, call, ...) ::mpitcheck::sdk::need(rule, [&] { return call; }, {__VA_ARGS__})
+void need(std::string_view rule, const std::function<int()>& call, const std::vector<int>& tolerated, Here here = {});
+
+/// While this lives, this thread's MPI calls neither throw nor raise findings by themselves. For destructors and for
+/// callbacks. Otherwise a legal refusal, such as MPI_T_ERR_MEMORY, passes over the subject.
+class Unjudged {
+public:
+    Unjudged();
+    Unjudged(const Unjudged&) = delete;
+    Unjudged& operator=(const Unjudged&) = delete;
+    ~Unjudged();
+};
+
+// Ways out. They throw.
+
+/// The library lacks what the case needs.
+[[noreturn]] void skip(const std::string& reason);
+/// Leaves the current subject of a sweep; outside one, skips the case.
+[[noreturn]] void pass_over(const std::string& reason);
+/// Ends the case after a finding. Ranks that still wait for this one are ended within seconds.
+[[noreturn]] void abandon();
+/// The surroundings are at fault, not the library: the case is an `error`.
+[[noreturn]] void cannot_judge(const std::string& reason);
+
+// Sweeps
+
+/// Runs `body` with `name` as the subject of its findings. If the process dies in it, the case is run again without
+/// that subject. False if the subject was passed over.
+bool with_subject(std::string_view name, const std::function<void()>& body);
+
+/// Calls `body` on each item, whose `subject` member names it.
+template <class Items, class Body>
+void sweep(Items&& items, const Body& body)
+{
+    for (auto& item : items)
+        with_subject(item.subject, [&] { body(item); });
+}
+
+// Values and parameters
+
+void record_integer(const std::string& name, std::int64_t value);
+void record_unsigned(const std::string& name, std::uint64_t value);
+void record(const std::string& name, double value);
+void record(const std::string& name, std::string_view value);
+void record_flag(const std::string& name, bool value);
+/// A matrix, indexed [rank][peer].
+void record(const std::string& name, const std::vector<std::vector<std::uint64_t>>& value);
+
+template <class Integer>
+requires std::is_integral_v<Integer>
+void record(const std::string& name, Integer value)
+{
+    if constexpr (std::is_same_v<Integer, bool>)
+        record_flag(name, value);
+    else if constexpr (std::is_signed_v<Integer>)
+        record_integer(name, value);
+    else
+        record_unsigned(name, value);
+}
+
+/// A remark in the results that is no finding.
+void note(const std::string& text);
+
+/// The case must declare the parameter; see decorators.hpp.
+std::int64_t integer_param(const std::string& name);
+std::string text_param(const std::string& name);
+
+// Files
+
+/// A directory that all ranks of this launch share, kept with the results.
+std::string launch_directory();
+/// The driver removes this path when the launch is over, however it ends.
+void remove_afterwards(const std::string& path);
+/// The path of a shared object of this target, such as "plugins/pmpi/interceptor".
+std::string target_module(const std::string& name);
+
+} // namespace mpitcheck::sdk

@@ -1,0 +1,77 @@
+// Boost.Test decorators that say what a case checks and how it is to be run. On a suite, they hold for its cases.
+#pragma once
+
+#include <boost/test/tree/decorator.hpp>
+
+#include <cstdint>
+#include <functional>
+#include <limits>
+#include <string>
+#include <vector>
+
+namespace mpitcheck {
+struct CaseInfo;
+}
+
+namespace mpitcheck::sdk {
+
+class Trait : public boost::unit_test::decorator::base {
+public:
+    explicit Trait(std::function<void(CaseInfo&)> edit);
+    Trait(const Trait& other);
+    ~Trait() override;
+
+    void apply(boost::unit_test::test_unit& unit) override;
+    boost::unit_test::decorator::base_ptr clone() const override;
+
+private:
+    std::function<void(CaseInfo&)> edit_;
+};
+
+/// The rules that the case owns, separated by spaces. It starts under the first.
+Trait rule(const std::string& ids);
+
+// Lifecycles. The default is `world`: MPI_T, then MPI, both at MPI_THREAD_MULTIPLE.
+
+Trait world();
+/// MPI_T is initialized and MPI is not. One process.
+Trait tool();
+/// Nothing is initialized.
+Trait bare();
+/// MPI_T is open, and MPI has been initialized and finalized. One process.
+Trait finalized();
+/// MPI without MPI_T, for cases that must not depend on a working one.
+Trait workload();
+
+/// The rank counts to run at by default, and those that --np may ask for. With `most` 1, --np is ignored.
+Trait ranks(const std::vector<int>& defaults, int least = 1, int most = std::numeric_limits<int>::max());
+/// An environment variable for the ranks, unless the user sets the same one.
+Trait setting(const std::string& name, const std::string& value);
+/// A shared object of the target to preload, such as "plugins/pmpi/interceptor".
+Trait preload(const std::string& module);
+Trait time_limit(double seconds);
+Trait parameter(const std::string& name, std::int64_t fallback, std::int64_t least, std::int64_t greatest);
+Trait parameter(const std::string& name, const std::string& fallback);
+
+/// The case changes the state of its process, so it shares it with no other.
+Trait alone();
+/// The case neither communicates nor initializes MPI, so a forked copy of a waiting worker can run it.
+Trait local();
+/// A local case that finds the subjects that kill a process, for the benefit of cases that cannot afford to.
+Trait scout();
+/// One failure counts, without being confirmed.
+Trait race();
+/// No pattern selects the case; it runs when named in full, or to judge another.
+Trait auxiliary();
+/// Findings count only if the case `id`, which takes the same steps without MPI_T, has none.
+Trait control(const std::string& id);
+
+/// Registers a generated case, as "group/name" or "name", while the plugin loads.
+void add_case(const std::string& path, const std::vector<Trait>& traits, const std::function<void()>& body);
+
+/// Runs `registration` when the plugin loads: `const AtLoad cases([] { add_case(...); });`
+struct AtLoad {
+    explicit AtLoad(void (*registration)()) { registration(); }
+};
+
+} // namespace mpitcheck::sdk

@@ -1,0 +1,171 @@
+// Each rank publishes in a file how far it has come, as a number that only grows. A barrier has log2(ranks) rounds, in
+// each of which a rank waits for one other. Files are opened anew each time, which is what NFS needs to stay coherent.
+#include <mpitcheck/ranks.hpp>
+
+#include "harness/sdk/distress.hpp"
+#include "harness/sdk/journal.hpp"
+#include "harness/sdk/meeting.hpp"
+
+#include <chrono>
+#include <latch>
+#include <thread>
+
+#include <fcntl.h>
+#include <unistd.h>
+
+namespace mpitcheck::sdk {
+namespace {
+
+using Clock = std::chrono::steady_clock;
+
+/// Stage, meeting within it and round, from the high bits down.
+using Position = std::uint64_t;
+constexpr Position last_meeting = (Position{1} << 32U) - 1;
+
+Position stage = 1;
+Position meetings = 0;
+bool progress_allowed = false;
+
+Position position(Position meeting, Position round)
+{
+    return stage << 40U | meeting << 8U | round;
+}
+
+fs::path file_of(int slot, const char* extension)
+{
+    return journal::directory() / fmt::format("rank-{}.{}", slot, extension);
+}
+
+/// Written twice, so that a reader can tell a write that is under way.
+void publish(Position reached, const char* extension = "sync")
+{
+    const std::array twice{reached, reached};
+    const Descriptor file(open(file_of(rank(), extension).c_str(), O_WRONLY | O_CREAT | O_CLOEXEC, 0666));
+    if (!file || write(file.get(), twice.data(), sizeof twice) != sizeof twice)
+        journal::give_up("cannot write to the output directory; is the disk full?");
+}
+
+Position reached_by(const fs::path& path)
+{
+    std::array<Position, 2> twice{};
+    const Descriptor file(open(path.c_str(), O_RDONLY | O_CLOEXEC));
+    return file && read(file.get(), twice.data(), sizeof twice) == sizeof twice && twice[0] == twice[1] ? twice[0] : 0;
+}
+
+/// How far `peer` has come, once that is at least `wanted` or the deadline has passed.
+Position await(int peer, Position wanted, bool progress, Clock::time_point deadline)
+{
+    constexpr useconds_t longest_pause = 2000;
+    const fs::path path = file_of(peer, "sync");
+    for (useconds_t pause = 20;; pause = std::min(longest_pause, pause + pause / 4)) {
+        const Position reached = reached_by(path);
+        if (reached >= wanted || Clock::now() > deadline)
+            return reached;
+        // A send of this rank's may be complete here and still need its help to arrive.
+        if (int flag = 0; progress && progress_allowed && pause == longest_pause)
+            PMPI_Iprobe(MPI_ANY_SOURCE, MPI_ANY_TAG, MPI_COMM_WORLD, &flag, MPI_STATUS_IGNORE);
+        usleep(pause);
+    }
+}
+
+bool meet(Position meeting, bool progress, Clock::time_point deadline)
+{
+    for (int round = 0; 1 << round < rank_count(); ++round) {
+        publish(position(meeting, round));
+        const int peer = (rank() + (1 << round)) % rank_count();
+        const Position reached = await(peer, position(meeting, round), progress, deadline);
+        if (reached < position(meeting, round))
+            return false;
+        // A peer that has gone on to the end of the case either passed this meeting on its way, or never came to it.
+        if (meeting != last_meeting && reached >= position(last_meeting, 0) &&
+            reached_by(file_of(peer, "met")) < position(meeting, 0))
+            skip(fmt::format("rank {} left the case early", peer));
+    }
+    return true;
+}
+
+} // namespace
+
+int rank()
+{
+    return journal::slot();
+}
+
+int rank_count()
+{
+    return surroundings().launch.np;
+}
+
+void rendezvous(bool progress)
+{
+    meet(++meetings, progress, Clock::time_point::max());
+}
+
+std::vector<std::string> gather_all(const std::string& text)
+{
+    std::vector<std::string> texts(rank_count());
+    try {
+        replace_file(file_of(rank(), "share"), text);
+        rendezvous();
+        for (int peer = 0; peer < rank_count(); ++peer)
+            texts[peer] = read_file(file_of(peer, "share"));
+        rendezvous();
+    } catch (const std::runtime_error& error) {
+        cannot_judge(error.what());
+    }
+    unlink(file_of(rank(), "share").c_str());
+    return texts;
+}
+
+bool meeting::end_stage(std::optional<double> patience)
+{
+    const auto deadline = patience ? Clock::now() + std::chrono::milliseconds(static_cast<long>(*patience * 1000))
+                                   : Clock::time_point::max();
+    if (meetings > 0 && rank_count() > 1)
+        publish(position(meetings, 0), "met");
+    const bool met = meet(last_meeting, true, deadline);
+    ++stage;
+    meetings = 0;
+    return met;
+}
+
+void meeting::withdraw()
+{
+    publish(position(meetings, 0), "met");
+    publish(std::numeric_limits<Position>::max());
+}
+
+void meeting::allow_progress(bool allowed)
+{
+    progress_allowed = allowed;
+}
+
+void run_threads(int count, const std::function<void(int)>& body)
+{
+    const Focus focus = context().focus;
+    std::vector<std::exception_ptr> failures(count);
+    std::latch all_started(count);
+    std::vector<std::jthread> threads;
+    try {
+        for (int index = 0; index < count; ++index)
+            threads.emplace_back([&, index] {
+                context().focus = focus;
+                const distress::ThreadWatch watch;
+                all_started.arrive_and_wait();
+                try {
+                    body(index);
+                } catch (...) {
+                    failures[index] = std::current_exception();
+                }
+            });
+    } catch (const std::system_error& error) {
+        all_started.count_down(count - std::ssize(threads));
+        cannot_judge(fmt::format("cannot start {} threads: {}", count, error.what()));
+    }
+    threads.clear();
+    for (const std::exception_ptr& failure : failures)
+        if (failure)
+            std::rethrow_exception(failure);
+}
+
+} // namespace mpitcheck::sdk

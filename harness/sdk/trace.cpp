@@ -1,0 +1,181 @@
+// What happens around each MPI call of a plugin.
+#include "harness/sdk/distress.hpp"
+#include "harness/sdk/trail.hpp"
+
+#include <algorithm>
+#include <cinttypes>
+#include <cstring>
+
+#include <dlfcn.h>
+
+namespace mpitcheck::sdk {
+namespace {
+
+enum Traits : unsigned { resolved = 1, of_tool = 2, allocates = 4, opens = 8, always_accessible = 16, aborts = 32 };
+
+unsigned traits_of(std::string_view name)
+{
+    constexpr std::array<std::string_view, 11> accessible{
+        "MPI_T_event_copy", "MPI_T_event_read",     "MPI_T_event_get_source",    "MPI_T_event_get_timestamp",
+        "MPI_T_pvar_read",  "MPI_T_pvar_readreset", "MPI_T_pvar_reset",          "MPI_T_pvar_start",
+        "MPI_T_pvar_stop",  "MPI_T_pvar_write",     "MPI_T_source_get_timestamp"};
+    const auto when = [](bool condition, Traits trait) { return condition ? unsigned{trait} : 0U; };
+    return resolved | when(name.starts_with("MPI_T_"), of_tool) |
+           when(name.ends_with("_handle_alloc") || name == "MPI_T_pvar_session_create", allocates) |
+           when(name.ends_with("_init_thread") || name.starts_with("MPI_Init") || name == "MPI_Session_init", opens) |
+           when(std::ranges::find(accessible, name) != accessible.end(), always_accessible) |
+           when(name == "MPI_Abort", aborts);
+}
+
+void resolve(detail::Site& site)
+{
+    if (std::atomic_ref(site.traits).load(std::memory_order_acquire) != 0)
+        return;
+    static std::mutex lock;
+    const std::scoped_lock held_lock(lock);
+    if (site.traits == 0) {
+        site.address = dlsym(RTLD_DEFAULT, site.name);
+        std::atomic_ref(site.traits).store(traits_of(site.name), std::memory_order_release);
+    }
+}
+
+bool is_legal_refusal(const detail::Site& site, int code)
+{
+    return code == MPI_T_ERR_MEMORY || (code == MPI_T_ERR_CANNOT_INIT && (site.traits & opens) != 0) ||
+           ((code == MPI_T_ERR_OUT_OF_HANDLES || code == MPI_T_ERR_OUT_OF_SESSIONS) &&
+            (site.traits & allocates) != 0) ||
+           (code == MPI_T_ERR_NOT_ACCESSIBLE && claims("4.0") && (site.traits & always_accessible) == 0);
+}
+
+void report_under(const char* rule, const char* expected, int code)
+{
+    Context& thread = context();
+    const Focus before = thread.focus;
+    under(rule);
+    fail(expected, class_name(code));
+    thread.focus = before;
+    publish_focus(thread);
+}
+
+/// The rules that hold for every call of the tool interface.
+void judge_failure(const detail::Site& site, int code)
+{
+    if (code == MPI_T_ERR_NOT_ACCESSIBLE && (site.traits & always_accessible) != 0)
+        report_under("event.safety.always-accessible", "any other code", code);
+    else if (code == MPI_T_ERR_NOT_ACCESSIBLE)
+        report_under("event.safety.not-accessible-rare", "no refusal outside a callback", code);
+    else if (!is_tool_error(code) && !context().focus.misusing)
+        report_under("errors.code-from-table", "MPI_SUCCESS or an MPI_T_ERR_ code", code);
+    if (is_legal_refusal(site, code))
+        pass_over(fmt::format("{} declined with {}", site.name, class_name(code)));
+}
+
+void set_call(Context& thread, const char* name, bool inside)
+{
+    thread.call = name;
+    thread.inside = inside;
+    publish_call(thread);
+}
+
+} // namespace
+
+void* detail::enter(Site& site, const Argument* arguments, int count)
+{
+    Context& thread = context();
+    resolve(site);
+    if (!site.address && thread.unjudged == 0)
+        skip(fmt::format("the library has no {}; see pmpi/symbols/*", site.name));
+    if (const auto& fatal = surroundings().launch.fatal_steps; thread.needing && !fatal.empty())
+        if (fatal.contains({thread.focus.rule->id, site.name, thread.focus.subject.data()}))
+            pass_over(fmt::format("{} is fatal on them; see the cases of {}", site.name, thread.focus.rule->id));
+
+    TracedCall& call = thread.trail[thread.calls++ % thread.trail.size()];
+    call.name = site.name;
+    call.count = std::min(count, static_cast<int>(call.arguments.size()));
+    call.returned = false;
+    call.text[0] = '\0';
+    for (int i = call.count - 1; i >= 0; --i) {
+        call.arguments[i] = arguments[i];
+        if (arguments[i].kind == Argument::text && arguments[i].value != 0)
+            std::strncpy(call.text.data(), reinterpret_cast<const char*>(arguments[i].value), call.text.size() - 1);
+    }
+    set_call(thread, site.name, true);
+    if ((site.traits & aborts) != 0)
+        distress::record_abort(fmt::format("MPI_Abort({})", arguments[1].value));
+    return site.address;
+}
+
+int detail::leave(const Site& site, int code)
+{
+    Context& thread = context();
+    // Calls made by callbacks lie between the entry of this one and its return.
+    for (std::size_t back = 1; back <= std::min(thread.calls, thread.trail.size()); ++back) {
+        TracedCall& call = thread.trail[(thread.calls - back) % thread.trail.size()];
+        if (call.name == site.name && !call.returned) {
+            call.returned = true;
+            call.code = code;
+            break;
+        }
+    }
+    set_call(thread, site.name, false);
+    if ((site.traits & aborts) != 0)
+        distress::await_end();
+    // Libraries install handlers of their own as they start.
+    if ((site.traits & opens) != 0)
+        distress::catch_signals();
+    if (code != MPI_SUCCESS && (site.traits & of_tool) != 0 && thread.unjudged == 0)
+        judge_failure(site, code);
+    return code;
+}
+
+TrailLine format_call(const TracedCall& call)
+{
+    TrailLine line{};
+    std::size_t length = 0;
+    const auto append = [&](const char* format, auto... values) {
+        const int more = std::snprintf(line.data() + length, line.size() - length, format, values...);
+        length = std::min(line.size() - 1, length + std::max(more, 0));
+    };
+    append("%s(", call.name);
+    bool text_shown = false;
+    for (int i = 0; i < call.count; ++i) {
+        const auto [kind, value] = call.arguments[i];
+        append("%s", i == 0 ? "" : ", ");
+        if (kind == detail::Argument::number)
+            append("%" PRIdPTR, value);
+        else if (value == 0)
+            append("%s", "NULL");
+        else if (kind == detail::Argument::text && !std::exchange(text_shown, true))
+            append("\"%s\"", call.text.data());
+        else
+            append("0x%" PRIxPTR, value);
+    }
+    const char* result = call.returned ? tool_code_name(call.code) : nullptr;
+    if (call.returned && !result)
+        append(") = %d", call.code);
+    else
+        append(")%s%s", call.returned ? " = " : " did not return", result ? result : "");
+    return line;
+}
+
+Calling::Calling(const char* name)
+{
+    set_call(context(), name, true);
+}
+
+Calling::~Calling()
+{
+    set_call(context(), context().call, false);
+}
+
+Unjudged::Unjudged()
+{
+    ++context().unjudged;
+}
+
+Unjudged::~Unjudged()
+{
+    --context().unjudged;
+}
+
+} // namespace mpitcheck::sdk

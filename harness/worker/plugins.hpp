@@ -1,0 +1,18 @@
+// Loads plugins into Boost.Test's tree, and runs their cases one at a time. Loading calls no MPI function.
+#pragma once
+
+#include "harness/model/case.hpp"
+#include "harness/model/record.hpp"
+
+namespace mpitcheck {
+
+struct LoadedPlugins {
+    std::vector<CaseInfo> cases;                ///< the built-in ones first
+    Settings refused;                           ///< files, with the cause
+    std::map<std::string, unsigned long> units; ///< Boost.Test's, by case id
+};
+
+/// Once in a process. Empty names are passed over.
+LoadedPlugins load_plugins(const std::vector<std::string>& files);
+
+} // namespace mpitcheck

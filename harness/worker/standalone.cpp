@@ -1,0 +1,162 @@
+#include "harness/worker/standalone.hpp"
+
+#include "harness/cli/options.hpp"
+#include "harness/judge/stored_run.hpp"
+#include "harness/judge/verdict.hpp"
+#include "harness/model/environment.hpp"
+#include "harness/model/json.hpp"
+#include "harness/model/layout.hpp"
+#include "harness/plan/driverless.hpp"
+#include "harness/plan/target_plan.hpp"
+#include "harness/report/report.hpp"
+#include "harness/sdk/distress.hpp"
+#include "harness/sdk/journal.hpp"
+#include "harness/worker/runner.hpp"
+
+#include <climits>
+
+#include <unistd.h>
+
+namespace mpitcheck {
+namespace {
+
+int report(const fs::path& out)
+{
+    const Catalogue catalogue = Catalogue::load(installation_of_worker().suites());
+    const Results results = judge_stored({out}, catalogue);
+    print(text_report(results, catalogue));
+    store_results(out, results, catalogue);
+    return exit_code(results);
+}
+
+/// All ranks come to the same complaint. One voices it, and the others must not end the job before it has.
+[[noreturn]] void leave_to_rank_zero(int rank, int status)
+{
+    if (rank == 0)
+        throw;
+    sleep(2);
+    sdk::journal::leave_process(status);
+}
+
+struct Planned {
+    LoadedPlugins plugins;
+    RunPlan plan;
+    Launch launch;
+};
+
+Planned plan_run(const StandaloneRequest& request, int np)
+{
+    const sdk::Surroundings& around = sdk::surroundings();
+    const fs::path suites = installation_of_worker().suites();
+    const Selection selection{load_suites(request.suites, !request.cases.empty(), suites),
+                              request.cases,
+                              {},
+                              parse_settings(request.params, "--param")};
+    const Baselines baselines(request.baseline, request.no_baseline, suites);
+    std::vector<std::string> files = around.target.plugin_files();
+    Planned planned{.plan = {.strict = request.strict}};
+    for (const std::string& plugin : request.plugins) {
+        files.push_back(fs::absolute(plugin).lexically_normal().string());
+        planned.plan.options.insert(planned.plan.options.end(), {"--plugin", files.back()});
+    }
+    planned.plugins = load_plugins(files);
+    planned.plan.targets = {{{identify_running_library(), planned.plugins.cases, planned.plugins.refused}}};
+    TargetPlan& target = planned.plan.targets.front();
+    target.description.mpi.name = around.target.name;
+    plan_targets(planned.plan.targets, {around.target}, selection, baselines, around.catalogue);
+    planned.launch = plan_driverless(target, np, request.timeout);
+    equip_launch(planned.launch, target);
+    return planned;
+}
+
+/// Rank 0 claims the directory and tells the others. This is the harness's only MPI traffic, ahead of every case.
+fs::path share_output_directory(const StandaloneRequest& request, const Planned& planned, int rank,
+                                std::optional<OutputDirectory>& claimed)
+{
+    std::array<char, PATH_MAX> path{};
+    std::exception_ptr failure;
+    try {
+        if (rank == 0) {
+            const fs::path& out = claimed.emplace(request.out).path();
+            const fs::path directory = out / stored::launch_directory(sdk::surroundings().target.name, 1);
+            fs::create_directories(directory);
+            replace_file(out / stored::plan, to_json(planned.plan));
+            replace_file(directory / stored::launch, to_json(planned.launch));
+            out.string().copy(path.data(), path.size() - 1);
+        }
+    } catch (...) {
+        failure = std::current_exception();
+    }
+    PMPI_Bcast(path.data(), path.size(), MPI_CHAR, 0, MPI_COMM_WORLD);
+    if (path[0] != '\0')
+        return path.data();
+    sdk::distress::expect_exit();
+    PMPI_Finalize();
+    if (failure)
+        std::rethrow_exception(failure);
+    sdk::journal::leave_process(exit_ok);
+}
+
+} // namespace
+
+int run_standalone(const StandaloneRequest& request)
+{
+    const LaunchedAs launched = launched_as().value_or(LaunchedAs{0, std::nullopt});
+    std::optional<Planned> planned;
+    try {
+        planned = plan_run(request, launched.size.value_or(0));
+    } catch (const UsageError&) {
+        leave_to_rank_zero(launched.rank, exit_usage);
+    }
+    for (const auto& [name, value] : planned->launch.env)
+        setenv(name.c_str(), value.c_str(), 1);
+    sdk::surroundings().launch = planned->launch;
+    const std::string obstacle = open_lifecycle(planned->launch.lifecycle);
+
+    int rank = 0;
+    int size = 0;
+    PMPI_Comm_rank(MPI_COMM_WORLD, &rank);
+    PMPI_Comm_size(MPI_COMM_WORLD, &size);
+    try {
+        if (size != launched.size.value_or(size))
+            throw HarnessError(
+                fmt::format("the launcher started {} ranks, but MPI_COMM_WORLD has {}: is it the launcher "
+                            "of another MPI? This worker's is {}",
+                            *launched.size, size, sdk::surroundings().target.launcher));
+    } catch (const HarnessError&) {
+        sdk::distress::expect_exit();
+        leave_to_rank_zero(launched.rank, exit_unjudged);
+    }
+    settle_rank_count(planned->plan.targets.front(), planned->launch, size);
+    sdk::surroundings().launch = planned->launch;
+
+    std::optional<OutputDirectory> claimed;
+    const fs::path out = share_output_directory(request, *planned, rank, claimed);
+    try {
+        sdk::journal::open(out / stored::launch_directory(sdk::surroundings().target.name, 1), rank, size);
+    } catch (const HarnessError& error) {
+        sdk::journal::give_up(error.what());
+    }
+    sdk::distress::set_epilogue({own_executable().string(), "--after-death", out.string()});
+    check_world();
+    run_entries(planned->plugins, obstacle);
+    close_lifecycle();
+    sdk::distress::set_epilogue({});
+    sdk::distress::set_timer(0);
+    if (rank != 0)
+        return end_process(exit_ok);
+    replace_file(out / stored::launches / stored::complete, "");
+    return end_process(report(out));
+}
+
+int report_after_death(const fs::path& out)
+{
+    // Ranks that die together all come here, and the first to exit ends the job.
+    if (!fs::create_directory(out / stored::launch_directory(sdk::surroundings().target.name, 1) / "reported")) {
+        sleep(30);
+        return exit_unjudged;
+    }
+    return report(out);
+}
+
+} // namespace mpitcheck

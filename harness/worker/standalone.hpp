@@ -1,0 +1,23 @@
+// The worker without the driver: under a launch that someone else owns, it plans, runs, judges and reports itself.
+#pragma once
+
+#include "harness/model/files.hpp"
+
+#include <optional>
+
+namespace mpitcheck {
+
+struct StandaloneRequest {
+    std::vector<std::string> suites, cases, params, plugins;
+    std::string out, baseline;
+    std::optional<double> timeout;
+    bool no_baseline = false, strict = false;
+};
+
+/// Every rank calls this. Rank 0 prints, and returns the run's exit code; the others return 0.
+int run_standalone(const StandaloneRequest& request);
+
+/// Run by a rank that has just recorded its death, so that there still is a summary. Only the first to ask prints it.
+int report_after_death(const fs::path& out);
+
+} // namespace mpitcheck

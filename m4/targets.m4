@@ -1,0 +1,61 @@
+dnl MPITCHECK_FIND_TARGETS
+dnl At the top of the build tree: finds the MPI libraries, and configures a sub-build for each.
+AC_DEFUN([MPITCHECK_FIND_TARGETS], [
+source_dir=`cd "$srcdir" && pwd`
+AS_MKDIR_P([targets])
+printf '%s\n' "$source_dir" >source.path
+AC_MSG_NOTICE([looking for MPI libraries])
+CXX=$CXX CC=$CC CXXFLAGS=$CXXFLAGS LDFLAGS=$LDFLAGS "$source_dir/m4/find-targets" "$source_dir" "$with_mpi" "$MPICXX" ||
+    AC_MSG_ERROR([no MPI library to build for])
+TARGETS=`cat targets/.names`
+
+eval "set -- $ac_configure_args"
+for name in $TARGETS; do
+    AC_MSG_NOTICE([configuring targets/$name])
+    (cd "targets/$name" &&
+        $SHELL ../.source/configure.generated "$[@]" --srcdir=../.source --disable-maintainer-mode \
+            --with-target-name="$name" CXX=./mpicxx >configure.out 2>&1) ||
+        { tail -n 5 "targets/$name/configure.out" >&2
+          AC_MSG_ERROR([target $name cannot be configured; see targets/$name/config.log]); }
+done
+AC_SUBST([TARGETS])
+])
+
+dnl MPITCHECK_TARGET
+dnl In a sub-build: decides on the plugins, and writes the manifest. A plugin that needs more than MPI has a macro of
+dnl its own, which ends in MPITCHECK_PLUGIN or MPITCHECK_NO_PLUGIN.
+AC_DEFUN([MPITCHECK_TARGET], [
+cp library manifest
+MPI_WRAPPER=`sed -n 's/^wrapper=//p' library`
+MPI_FAMILY=`sed -n 's/^family=//p' library`
+MPI_PREFIX=`sed -n 's/^prefix=//p' library`
+AC_SUBST([MPI_WRAPPER])
+for plugin in mpit-vars; do
+    MPITCHECK_PLUGIN([$plugin])
+done
+])
+
+dnl MPITCHECK_TARGET_CONDITIONALS
+dnl Automake wants every conditional to be set on every path, so they cannot stand inside MPITCHECK_TARGET.
+AC_DEFUN([MPITCHECK_TARGET_CONDITIONALS], [
+AM_CONDITIONAL([MPICH_FAMILY], [test "$MPI_FAMILY" = mpich])
+AM_CONDITIONAL([HAVE_FORTRAN], [test -n "$TARGET" && test -x ./mpifort])
+])
+
+dnl MPITCHECK_PLUGIN(NAME)
+AC_DEFUN([MPITCHECK_PLUGIN], [echo "plugin=$1" >>manifest])
+
+dnl MPITCHECK_NO_PLUGIN(NAME, REASON)
+AC_DEFUN([MPITCHECK_NO_PLUGIN], [echo "absent=$1: $2" >>manifest])
+
+dnl MPITCHECK_SUMMARY
+AC_DEFUN([MPITCHECK_SUMMARY], [
+echo
+printf '%-14s %-17s %s\n' Target Plugin Built
+for name in $TARGETS; do
+    printf '%-14s %s\n' "$name" "`sed -n 's/^wrapper=//p' targets/$name/manifest`"
+    sed -n -e 's/^plugin=\(.*\)/\1 yes/p' -e 's/^absent=\(@<:@^:@:>@*\):/\1 no:/p' -e 's/^remark=/- /p' "targets/$name/manifest" |
+        while read -r plugin state; do printf '%-14s %-17s %s\n' "" "$plugin" "$state"; done
+done
+cat targets/.left-out
+])

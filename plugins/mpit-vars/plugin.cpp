@@ -1,0 +1,3 @@
+#include <mpitcheck/stamp.hpp>
+
+MPITCHECK_PLUGIN("mpit-vars");

@@ -1,0 +1,19 @@
+EXTRA_DIST += tests/lib tests/run $(srcdir)/tests/*.test
+
+if !IN_TARGET
+check_PROGRAMS += tests/unit-tests
+tests_unit_tests_SOURCES = \
+    tests/unit/main.cpp
+tests_unit_tests_LDADD = libreport.la libjudge.la liblaunch.la libplan.la libmodel.la $(BOOST_LIBS)
+
+CHECK_LOCAL += check-all
+.PHONY: check-all check-self check-faults check-suites test-programs
+test-programs: target-fixtures
+	@$(MAKE) $(AM_MAKEFLAGS) $(check_PROGRAMS) $(check_LTLIBRARIES)
+
+## Automake builds the check programs beside check-local when it runs in parallel, so this waits for them.
+check-all: target-fixtures $(check_PROGRAMS) $(check_LTLIBRARIES)
+	@$(srcdir)/tests/run self faults suites
+check-self check-faults check-suites: test-programs
+	@$(srcdir)/tests/run $(@:check-%=%)
+endif

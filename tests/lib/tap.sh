@@ -1,0 +1,80 @@
+# shellcheck shell=bash
+# For the end-to-end tests, tests/*.test: TAP output, a scratch directory to work in, and a way to run the driver.
+# A test runs in the build directory: `../tests/NAME.test`, or `tests/NAME.test` in a tree built in place.
+set -uo pipefail
+
+build_dir=$PWD
+source_dir=$(<"$build_dir/source.path")
+read -r -a targets <"$build_dir/targets/.names"
+mpitcheck=$build_dir/mpitcheck
+scratch=$(mktemp -d "${TMPDIR:-/tmp}/mpitcheck-test.XXXXXX")
+cd "$scratch" || exit 99
+points=0
+status=0
+: >stdout
+: >stderr
+trap 'echo "1..$points"; cd /; chmod -R u+w "$scratch"; rm -rf "$scratch"' EXIT
+export source_dir targets
+
+# shellcheck source=tests/lib/one-host.sh
+. "$source_dir/tests/lib/one-host.sh"
+
+# check NAME COMMAND...: one test point. On failure it shows what the last `run` printed.
+check() {
+    local name=$1
+    shift
+    points=$((points + 1))
+    if "$@" >check.log 2>&1; then
+        echo "ok $points - $name"
+    else
+        echo "not ok $points - $name"
+        { echo "failed: $*" && cat check.log && echo "last exit status: $status" && tail -n 40 stdout stderr; } |
+            cut -c1-300 | sed 's/^/# /'
+    fi
+}
+
+skip() {
+    points=$((points + 1))
+    echo "ok $points - $1 # SKIP $2"
+}
+
+# run COMMAND...: leaves the files stdout and stderr, and $status.
+run() {
+    "$@" >stdout 2>stderr </dev/null
+    status=$?
+}
+
+# drive ARGUMENT...: `mpitcheck run`, into the directory out.
+drive() {
+    run "$mpitcheck" run --out out "$@"
+}
+
+# ends STATUS [PATTERN...]: the last run exited so, and printed something that matches each extended regex.
+ends() {
+    local pattern
+    [[ $status == "$1" ]] || return 1
+    for pattern in "${@:2}"; do
+        grep -qE -- "$pattern" stdout stderr || { echo "not printed: $pattern" && return 1; }
+    done
+}
+
+# holds FILTER [FILE]: the jq filter is true of out/results.json.
+holds() {
+    jq -e "$1" "${2:-out/results.json}" >/dev/null
+}
+
+# case_is ID FILTER: there is a result for that case, and the jq filter is true of each.
+case_is() {
+    jq -e --arg id "$1" "[.runs[].cases[] | select(.id == \$id)] | length > 0 and all($2)" out/results.json >/dev/null ||
+        { jq -c --arg id "$1" '.runs[].cases[] | select(.id == $id) | del(.findings[].trail)' out/results.json && return 1; }
+}
+
+# module TARGET NAME: the path of a shared object that the target built, such as fixtures/misbehave.
+module() {
+    echo "$build_dir/targets/$1/$(dirname "$2")/.libs/$(basename "$2").so"
+}
+
+# manifest TARGET KEY: launcher, wrapper, family, plugin...
+manifest() {
+    sed -n "s/^$2=//p" "$build_dir/targets/$1/manifest"
+}
