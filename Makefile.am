@@ -37,6 +37,8 @@ include harness/plan/Makefile.am.inc
 include harness/launch/Makefile.am.inc
 include harness/judge/Makefile.am.inc
 include harness/report/Makefile.am.inc
+include harness/traffic/Makefile.am.inc
+include harness/profiler/Makefile.am.inc
 include harness/cli/Makefile.am.inc
 include harness/sdk/Makefile.am.inc
 include harness/worker/Makefile.am.inc

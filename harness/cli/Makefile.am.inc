@@ -10,10 +10,11 @@ mpitcheck_SOURCES = \
     harness/cli/conductor.hpp \
     harness/cli/list.cpp \
     harness/cli/main.cpp \
+    harness/cli/profile.cpp \
     harness/cli/progress.cpp \
     harness/cli/progress.hpp \
     harness/cli/run.cpp \
     harness/cli/run.hpp \
     harness/cli/summarize.cpp
-mpitcheck_LDADD = liboptions.la libreport.la libjudge.la liblaunch.la libplan.la libmodel.la
+mpitcheck_LDADD = liboptions.la libreport.la libjudge.la liblaunch.la libprofilefiles.la libtraffic.la libplan.la libmodel.la
 endif

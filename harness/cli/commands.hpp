@@ -9,5 +9,6 @@ Action declare_run(Options& options);
 Action declare_list(Options& options);
 Action declare_summarize(Options& options);
 Action declare_baseline(Options& options);
+Action declare_profile(Options& options);
 
 } // namespace mpitcheck

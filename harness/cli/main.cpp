@@ -8,6 +8,7 @@ int main(int argc, char** argv)
         {"list", "List cases, suites, targets or rules", declare_list},
         {"summarize", "Judge stored runs again, in any report format", declare_summarize},
         {"baseline", "Print a baseline that knows the findings of a run", declare_baseline},
+        {"profile", "Count who sends how much to whom in a program", declare_profile},
     };
     return run_program("mpitcheck", "Checks the tool interfaces of MPI libraries.", subcommands, argc, argv);
 }

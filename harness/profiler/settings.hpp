@@ -5,6 +5,9 @@
 
 namespace mpitcheck::profiler {
 
+// The shared object in a target's directory.
+inline constexpr const char* library_name = "profiler";
+
 // Where the profile goes; the working directory by default.
 inline constexpr const char* directory_variable = "MPITCHECK_PROFILE_OUT";
 // As the directory: count, but write nothing.

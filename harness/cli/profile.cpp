@@ -1,0 +1,184 @@
+// mpitcheck profile: starts a program under a target's launcher, with that target's profiler preloaded into the ranks.
+#include "harness/cli/commands.hpp"
+#include "harness/launch/describe.hpp"
+#include "harness/launch/launcher.hpp"
+#include "harness/model/error.hpp"
+#include "harness/model/layout.hpp"
+#include "harness/model/text.hpp"
+#include "harness/plan/selection.hpp"
+#include "harness/profiler/settings.hpp"
+#include "harness/traffic/profile_files.hpp"
+
+#include <algorithm>
+#include <csignal>
+#include <cstring>
+
+#include <fmt/format.h>
+#include <sys/prctl.h>
+#include <sys/wait.h>
+#include <unistd.h>
+
+namespace mpitcheck {
+namespace {
+
+struct ProfileRequest {
+    std::string mpi, out = "mpitcheck-profile", source = "auto";
+    std::optional<int> np;
+    std::vector<std::string> env, program;
+    LaunchOptions launching;
+    bool library = false;
+};
+
+Target chosen_target(const std::string& name)
+{
+    const std::vector<Target> targets =
+        find_targets(installation_of_driver().targets, name.empty() ? std::vector<std::string>{} : std::vector{name});
+    if (targets.size() == 1)
+        return targets.front();
+    std::vector<std::string> names(targets.size());
+    std::ranges::transform(targets, names.begin(), &Target::name);
+    throw UsageError("say with --mpi which library the program is linked with: " + join(names, ", "));
+}
+
+void require_program(const std::vector<std::string>& program)
+{
+    if (program.empty())
+        throw UsageError("name the program to profile, after --");
+    const std::string& name = program.front();
+    if (name.find('=') != std::string::npos)
+        throw UsageError(fmt::format("{}: a program's name cannot hold '='; set variables with --env", name));
+    const char* search = std::getenv("PATH");
+    const bool is_path = name.find('/') != std::string::npos;
+    for (const std::string& directory : is_path || !search ? std::vector<std::string>{""} : split(search, ':')) {
+        const fs::path file = fs::path(directory) / name;
+        if (access(file.c_str(), X_OK) == 0 && !fs::is_directory(file))
+            return;
+    }
+    throw UsageError(name + (is_path ? ": no such executable file" : ": no such program on PATH"));
+}
+
+// Asking costs a start of the worker, so it is done only where the answer matters.
+std::string family_if_needed(const Target& target, const ProfileRequest& request)
+{
+    if (request.source != "monitoring" && request.launching.hostfile.empty() && !std::getenv("SLURM_JOB_ID"))
+        return "";
+    const TargetPlan plan = describe_targets({target}, {}).front();
+    if (!plan.trouble.empty())
+        throw HarnessError(plan.trouble);
+    return plan.description.mpi.family;
+}
+
+std::string claim_directory(const std::string& out)
+{
+    try {
+        std::string directory = prepare_profile_directory(out);
+        if (access(directory.c_str(), W_OK) != 0)
+            throw std::system_error(errno, std::generic_category(), "cannot write to '" + out + "'");
+        return directory;
+    } catch (const std::system_error& error) {
+        throw UsageError(fmt::format("--out: {}", error.what()));
+    }
+}
+
+// A user's program is placed on the cores and shut down as it would be without mpitcheck.
+Settings launcher_env_for_programs(const Target& target)
+{
+    Settings env = launcher_env(target);
+    std::erase_if(env, [](const auto& setting) {
+        return glob_match_any({"*_binding_policy", "I_MPI_PIN", "*_sigkill_timeout"}, setting.first);
+    });
+    return env;
+}
+
+[[noreturn]] void become(std::vector<std::string> words, const Settings& env)
+{
+    prctl(PR_SET_PDEATHSIG, SIGTERM);
+    for (const auto& [name, value] : env)
+        setenv(name.c_str(), value.c_str(), 1);
+    std::vector<char*> arguments(words.size() + 1);
+    std::ranges::transform(words, arguments.begin(), [](std::string& word) { return word.data(); });
+    execvp(arguments.front(), arguments.data());
+    fmt::print(stderr, "mpitcheck: cannot start the launcher {}: {}\n", words.front(), std::strerror(errno));
+    _exit(exit_unjudged);
+}
+
+// Unlike a case's launch, this one keeps the terminal and has no time limit. Returns its status as a shell would.
+int run_in_foreground(const std::vector<std::string>& words, const Settings& env)
+{
+    sigset_t awaited, earlier;
+    sigemptyset(&awaited);
+    for (int signal : {SIGCHLD, SIGINT, SIGTERM, SIGHUP, SIGQUIT, SIGUSR1, SIGUSR2})
+        sigaddset(&awaited, signal);
+    std::signal(SIGCHLD, SIG_DFL);
+    sigprocmask(SIG_BLOCK, &awaited, &earlier);
+
+    const pid_t launcher = fork();
+    if (launcher < 0)
+        throw HarnessError(fmt::format("cannot start the launcher: {}", std::strerror(errno)));
+    if (launcher == 0) {
+        sigprocmask(SIG_SETMASK, &earlier, nullptr);
+        become(words, env);
+    }
+    int status = 0;
+    while (waitpid(launcher, &status, WNOHANG) == 0) {
+        // What the terminal sends has reached the launcher too, and a second interrupt makes it skip its cleanup.
+        siginfo_t received{};
+        if (sigwaitinfo(&awaited, &received) > 0 && received.si_signo != SIGCHLD && received.si_code != SI_KERNEL)
+            kill(launcher, received.si_signo);
+    }
+    return WIFSIGNALED(status) ? 128 + WTERMSIG(status) : WEXITSTATUS(status);
+}
+
+int profile(ProfileRequest request)
+{
+    const Target target = chosen_target(request.mpi);
+    const fs::path library = module_path(target.directory, profiler::library_name);
+    if (!fs::exists(library))
+        throw HarnessError(fmt::format("{} is missing: run make", library.string()));
+    if (request.library) {
+        print(library.string() + "\n");
+        return exit_ok;
+    }
+
+    require_program(request.program);
+    if (!request.np)
+        throw UsageError("say with --np how many ranks to start");
+    check_launch_options(request.launching);
+    Settings env = parse_settings(request.env, "--env");
+    const std::string family = family_if_needed(target, request);
+    if (request.source == "monitoring" && family != "openmpi")
+        throw UsageError(fmt::format("--source monitoring: only Open MPI has it, and {} is {}; use --source pmpi",
+                                     target.name, family));
+
+    const std::string directory = claim_directory(request.out);
+    env[profiler::directory_variable] = directory;
+    env[profiler::source_variable] = request.source;
+    const int status = run_in_foreground(launch_command(launcher_of(target, family, request.launching), *request.np,
+                                                        rank_command(env, {library}, request.program)),
+                                         launcher_env_for_programs(target));
+    if (!fs::exists(fs::path(directory) / profile_json_name))
+        fmt::print(stderr,
+                   "mpitcheck profiler: {} holds no profile. It takes a program that is linked dynamically with {} "
+                   "and gets from MPI_Init to MPI_Finalize\n",
+                   printable(request.out), target.name);
+    return status;
+}
+
+} // namespace
+
+Action declare_profile(Options& options)
+{
+    const auto request = std::make_shared<ProfileRequest>();
+    options.text("--mpi", "NAME", request->mpi, "The target that the program is linked with (default: the only one)");
+    options.integer("--np", 1, 1'000'000, request->np, "The number of ranks");
+    options.text("--out", "DIR", request->out, "Where the profile goes (default: mpitcheck-profile)");
+    options.choice("--source", {"auto", "monitoring", "pmpi"}, request->source, "Who counts (default: auto)");
+    options.text("--launcher", "COMMAND", request->launching.launcher, "Start ranks with this; {np} is the rank count");
+    options.text("--hostfile", "FILE", request->launching.hostfile, "Give this list of hosts to the launcher");
+    options.texts("--env", "K=V", request->env, "Set a variable in the ranks");
+    options.flag("--library", request->library, "Only print the path of the library, for LD_PRELOAD");
+    options.texts("PROGRAM", "", request->program, "The program and its arguments, after --");
+    return [request] { return profile(*request); };
+}
+
+} // namespace mpitcheck

@@ -1,0 +1,23 @@
+EXTRA_DIST += harness/profiler/exports.map fixtures/profiler
+
+if IN_TARGET
+target_LTLIBRARIES += profiler.la
+profiler_la_SOURCES = \
+    harness/profiler/booking.cpp \
+    harness/profiler/booking.hpp \
+    harness/profiler/collect.cpp \
+    harness/profiler/collect.hpp \
+    harness/profiler/ledger.hpp \
+    harness/profiler/lifecycle.cpp \
+    harness/profiler/monitoring.cpp \
+    harness/profiler/monitoring.hpp \
+    harness/profiler/peers.cpp \
+    harness/profiler/peers.hpp \
+    harness/profiler/settings.hpp \
+    harness/profiler/wrappers.cpp
+profiler_la_LDFLAGS = $(MODULE_LDFLAGS) -Wl,--version-script=$(srcdir)/harness/profiler/exports.map
+profiler_la_LIBADD = $(top)/libloader.la $(top)/libprofilefiles.la $(top)/libtraffic.la -ldl
+else
+noinst_LTLIBRARIES += libloader.la
+libloader_la_SOURCES = harness/profiler/loader.cpp harness/profiler/loader.hpp
+endif
