@@ -43,6 +43,9 @@ include harness/cli/Makefile.am.inc
 include harness/sdk/Makefile.am.inc
 include harness/worker/Makefile.am.inc
 include plugins/mpit-vars/Makefile.am.inc
+include plugins/workloads/Makefile.am.inc
+include plugins/spc-counter/Makefile.am.inc
+include plugins/pml-monitoring/Makefile.am.inc
 include suites/Makefile.am.inc
 include fixtures/Makefile.am.inc
 include tests/Makefile.am.inc

@@ -30,7 +30,7 @@ MPI_WRAPPER=`sed -n 's/^wrapper=//p' library`
 MPI_FAMILY=`sed -n 's/^family=//p' library`
 MPI_PREFIX=`sed -n 's/^prefix=//p' library`
 AC_SUBST([MPI_WRAPPER])
-for plugin in mpit-vars; do
+for plugin in mpit-vars spc-counter pml-monitoring; do
     MPITCHECK_PLUGIN([$plugin])
 done
 ])

@@ -3,8 +3,11 @@ EXTRA_DIST += tests/lib tests/run $(srcdir)/tests/*.test
 if !IN_TARGET
 check_PROGRAMS += tests/unit-tests
 tests_unit_tests_SOURCES = \
-    tests/unit/main.cpp
+    tests/unit/counter_files_test.cpp \
+    tests/unit/main.cpp \
+    tests/unit/traffic_test.cpp
 tests_unit_tests_LDADD = libreport.la libjudge.la liblaunch.la libplan.la libmodel.la $(BOOST_LIBS)
+tests_unit_tests_LDADD += libproffile.la libspcdump.la libprofilefiles.la libtraffic.la
 
 CHECK_LOCAL += check-all
 .PHONY: check-all check-self check-faults check-suites test-programs

@@ -1,0 +1,12 @@
+if IN_TARGET
+plugin_LTLIBRARIES += plugins/pml-monitoring.la
+plugins_pml_monitoring_la_SOURCES = \
+    plugins/pml-monitoring/compare.cpp \
+    plugins/pml-monitoring/compare.hpp \
+    plugins/pml-monitoring/plugin.cpp
+plugins_pml_monitoring_la_LDFLAGS = $(MODULE_LDFLAGS)
+plugins_pml_monitoring_la_LIBADD = libworkloads.la $(top)/libproffile.la $(PLUGIN_LIBS) -ldl
+else
+noinst_LTLIBRARIES += libproffile.la
+libproffile_la_SOURCES = plugins/pml-monitoring/prof_file.cpp plugins/pml-monitoring/prof_file.hpp
+endif

@@ -1,0 +1,148 @@
+#include "plugins/spc-counter/counters.hpp"
+
+#include <mpitcheck/check.hpp>
+#include <mpitcheck/ranks.hpp>
+
+#include <cctype>
+#include <cstdlib>
+
+#include <dlfcn.h>
+
+namespace mpitcheck::spc {
+namespace {
+
+using namespace sdk;
+using workloads::PvarInfo;
+
+bool is_attached(const std::string& counter)
+{
+    const char* value = std::getenv(attach_variable);
+    const std::string list = fmt::format(",{},", value != nullptr ? value : "");
+    return list == ",all," || list.find(",OMPI_SPC_" + counter + ",") != std::string::npos ||
+           list.find(",OMPI_" + counter + ",") != std::string::npos;
+}
+
+// BCAST_INIT for MPI_Bcast_init.
+std::string counter_of(const std::string& call)
+{
+    std::string name = call.substr(call.find('_') + 1);
+    for (char& letter : name)
+        letter = static_cast<char>(std::toupper(static_cast<unsigned char>(letter)));
+    return name;
+}
+
+// Going by what the library exports keeps a later release's counters of other things out.
+bool counts_a_call(const std::string& counter)
+{
+    std::string call = counter;
+    for (std::size_t i = 1; i < call.size(); ++i)
+        call[i] = static_cast<char>(std::tolower(static_cast<unsigned char>(call[i])));
+    return dlsym(RTLD_DEFAULT, ("MPI_" + call).c_str()) != nullptr ||
+           dlsym(RTLD_DEFAULT, ("MPIX_" + call).c_str()) != nullptr;
+}
+
+bool report_rise(bool holds, const std::string& counter, std::uint64_t rise, std::uint64_t expected, const char* bound)
+{
+    const char* outcome = rise == 0         ? "did not move"
+                          : expected == 0   ? "moved"
+                          : rise < expected ? "too low"
+                                            : "too high";
+    return EXPECT(holds,
+                  expected == 0 ? counter + " to stay" : fmt::format("{} to rise by {}the workload", counter, bound),
+                  fmt::format("{} {}", counter, outcome), fmt::format("{} instead of {}{}", rise, bound, expected));
+}
+
+} // namespace
+
+std::map<std::string, PvarInfo> all_counters()
+{
+    const std::string prefix = "runtime_spc_OMPI_";
+    std::map<std::string, PvarInfo> counters;
+    for (const auto& [name, pvar] : workloads::available_pvars()) {
+        if (!name.starts_with(prefix))
+            continue;
+        const std::string rest = name.substr(prefix.size());
+        counters[rest.starts_with("SPC_") ? rest.substr(4) : rest] = pvar;
+    }
+    return counters;
+}
+
+std::map<std::string, PvarInfo> live_counters()
+{
+    std::map<std::string, PvarInfo> counters = all_counters();
+    std::erase_if(counters, [](const auto& entry) { return entry.second.continuous && !is_attached(entry.first); });
+    return counters;
+}
+
+TrafficCounters::TrafficCounters(const std::vector<std::string>& needed)
+{
+    if (all_counters().empty())
+        skip(fmt::format("the library has no software performance counters: {}", how_to_get_spc));
+    const std::map<std::string, PvarInfo> live = live_counters();
+    for (const std::string& counter : needed)
+        if (!live.contains(counter))
+            skip(fmt::format("the counter {} is missing or not attached; set {}=all", counter, attach_variable));
+    for (const auto& [name, pvar] : live) {
+        if (name.starts_with("BYTES_") || counts_a_call(name)) {
+            meter_.add(name, pvar);
+            names_.push_back(name);
+        }
+    }
+}
+
+Reading TrafficCounters::read() const
+{
+    Reading reading;
+    for (const std::string& name : names_)
+        reading[name] = meter_.read(name);
+    return reading;
+}
+
+Measurement TrafficCounters::measure(const workloads::Workload& workload) const
+{
+    play(workload, [](const auto& traffic) { traffic(); });
+    Measurement result;
+    result.expected = play(workload, [&](const auto& traffic) {
+        // Bytes may count when they arrive, so they are read before any rank sends. Calls are read after the meeting,
+        // in which a waiting rank probes.
+        const Reading early = read();
+        rendezvous();
+        const Reading late = read();
+        traffic();
+        for (const auto& [name, value] : read())
+            result.rise[name] = value - (name.starts_with("BYTES_") ? early : late).at(name);
+        rendezvous();
+    });
+    return result;
+}
+
+bool expect_rise(const std::string& counter, std::uint64_t rise, std::uint64_t expected)
+{
+    return report_rise(rise == expected, counter, rise, expected, "");
+}
+
+bool expect_rise_of_at_least(const std::string& counter, std::uint64_t rise, std::uint64_t least)
+{
+    return report_rise(rise >= least, counter, rise, least, "at least ");
+}
+
+void check_user_bytes(const Measurement& measurement)
+{
+    const auto& [expected, rise] = measurement;
+    under("spc.bytes.user", "");
+    expect_rise("BYTES_SENT_USER", rise.at("BYTES_SENT_USER"), total(expected.row, Channel::pml).bytes);
+    expect_rise("BYTES_RECEIVED_USER", rise.at("BYTES_RECEIVED_USER"), expected.bytes_received);
+}
+
+void check_calls(const Measurement& measurement)
+{
+    under("spc.calls.own", "");
+    Reading expected;
+    for (const auto& [call, times] : measurement.expected.calls)
+        expected[counter_of(call)] = times;
+    for (const auto& [counter, rise] : measurement.rise)
+        if (!counter.starts_with("BYTES_"))
+            expect_rise(counter, rise, expected[counter]);
+}
+
+} // namespace mpitcheck::spc

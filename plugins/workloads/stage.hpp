@@ -1,0 +1,67 @@
+// What a workload's script works with: its communicator, and the means to say what it does.
+// Ranks given to a Stage are ranks of that communicator.
+#pragma once
+
+#include "plugins/workloads/workload.hpp"
+
+#include <mpitcheck/mpi.hpp>
+
+#include <exception>
+#include <string_view>
+
+// Makes an MPI call, and counts it if it is part of the measurement.
+#define CALL(call) stage.called(#call, call)
+
+namespace mpitcheck::workloads {
+
+class Stage {
+public:
+    Stage(MPI_Comm communicator, std::vector<int> world_ranks, const Observer& observer, Expected& expected);
+
+    const MPI_Comm comm;
+    const int size;
+    const int rank;
+
+    int left() const { return (rank + size - 1) % size; }
+    int right() const { return (rank + 1) % size; }
+
+    // Runs the part that counters are held against. Once per script.
+    void measure(const std::function<void()>& traffic);
+
+    void books(Channel channel, int peer, std::uint64_t bytes);
+    void sends(int peer, std::uint64_t bytes) { books(Channel::pml, peer, bytes); }
+    void receives(std::uint64_t bytes) { expected_.bytes_received += bytes; }
+    void is(Shape shape) { expected_.shape = shape; }
+    void called(std::string_view call, int result);
+
+private:
+    std::vector<int> world_ranks_;
+    const Observer& observer_;
+    Expected& expected_;
+    bool measuring_ = false;
+};
+
+// An MPI object that lasts as long as its scope. It is left alone when an exception passes, because freeing may be
+// collective and the other ranks are elsewhere by then.
+template <class Handle, int (*release)(Handle*)>
+class Scoped {
+public:
+    Scoped() = default;
+    Scoped(const Scoped&) = delete;
+    Scoped& operator=(const Scoped&) = delete;
+    ~Scoped()
+    {
+        if (std::uncaught_exceptions() == 0)
+            release(&handle_);
+    }
+
+    Handle* out() { return &handle_; }
+    operator Handle() const { return handle_; }
+
+private:
+    Handle handle_{};
+};
+
+using ScopedComm = Scoped<MPI_Comm, MPI_Comm_free>;
+
+} // namespace mpitcheck::workloads
