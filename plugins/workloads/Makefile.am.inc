@@ -1,4 +1,6 @@
 ## No plugin: what spc-counter and pml-monitoring share.
+EXTRA_DIST += fixtures/counters
+
 if IN_TARGET
 noinst_LTLIBRARIES += libworkloads.la
 libworkloads_la_SOURCES = \
