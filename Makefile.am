@@ -42,6 +42,7 @@ include harness/profiler/Makefile.am.inc
 include harness/cli/Makefile.am.inc
 include harness/sdk/Makefile.am.inc
 include harness/worker/Makefile.am.inc
+include plugins/shared/Makefile.am.inc
 include plugins/mpit-vars/Makefile.am.inc
 include plugins/workloads/Makefile.am.inc
 include plugins/spc-counter/Makefile.am.inc

@@ -78,13 +78,14 @@ const LaunchLog& Ledger::add(LaunchLog added)
 std::set<FatalStep> Ledger::fatal_steps(Lifecycle lifecycle, bool owned) const
 {
     std::set<FatalStep> steps;
-    // Each bare case makes its own surroundings.
-    if (lifecycle == Lifecycle::bare)
-        return steps;
+    // A bare case goes through the other lifecycles in turn, and its own surroundings are no other case's.
+    const auto relevant = [&](Lifecycle other) {
+        return other != Lifecycle::bare && (other == lifecycle || lifecycle == Lifecycle::bare);
+    };
     for (const LaunchLog& log : logs_)
         for (const Attempt& attempt : log.attempts)
             for (const FatalStep& step : attempt.killed_by)
-                if (log.launch.lifecycle == lifecycle && (!owned || info_of(attempt.entry.job.id).cites(step.rule)))
+                if (relevant(log.launch.lifecycle) && (!owned || info_of(attempt.entry.job.id).cites(step.rule)))
                     steps.insert(step);
     return steps;
 }
@@ -135,7 +136,9 @@ void Ledger::ask_about(const History& history, std::vector<Entry>& entries) cons
     for (const std::string& rule : borrowed) {
         std::vector<const CaseInfo*> owners;
         for (const CaseInfo& other : plan_.description.cases)
-            if (other.cites(rule) && !other.auxiliary && other.lifecycle == info.lifecycle)
+            if (other.cites(rule) && !other.auxiliary &&
+                (other.lifecycle == info.lifecycle || info.lifecycle == Lifecycle::bare ||
+                 info.lifecycle == Lifecycle::workload))
                 owners.push_back(&other);
         for (const CaseInfo* owner : owners)
             if (!companion(owner->id, job.env, 0))

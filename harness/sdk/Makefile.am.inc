@@ -23,6 +23,9 @@ sdk_sources = \
     harness/sdk/meeting.hpp \
     harness/sdk/ranks.cpp \
     harness/sdk/registry.hpp \
+    harness/sdk/tool_handles.cpp \
+    harness/sdk/tool_inventory.cpp \
+    harness/sdk/tool_objects.cpp \
     harness/sdk/trace.cpp \
     harness/sdk/trail.hpp
 
@@ -36,6 +39,8 @@ sdk_HEADERS = \
     harness/sdk/mpitcheck/check.hpp \
     harness/sdk/mpitcheck/decorators.hpp \
     harness/sdk/mpitcheck/format.hpp \
+    harness/sdk/mpitcheck/handles.hpp \
+    harness/sdk/mpitcheck/inventory.hpp \
     harness/sdk/mpitcheck/header_facts.hpp \
     harness/sdk/mpitcheck/mpi.hpp \
     harness/sdk/mpitcheck/plugin.hpp \

@@ -139,28 +139,26 @@ bool expect_class(int code, const std::vector<int>& accepted, Here here)
     return expect_named(class_name(code), names, here);
 }
 
+bool owns(std::string_view rule)
+{
+    return rule_state(rule).cited;
+}
+
+int step(std::string_view rule, const std::function<int()>& call)
+{
+    const Detour detour(rule);
+    context().needing = !owns(rule);
+    return call();
+}
+
 void need(std::string_view rule, const std::function<int()>& call, const std::vector<int>& tolerated, Here here)
 {
-    struct Restore {
-        Context& thread = context();
-        RuleState* rule = thread.focus.rule;
-        bool misusing = thread.focus.misusing;
-        ~Restore()
-        {
-            thread.needing = false;
-            if (rule)
-                under(rule->id);
-            thread.focus.misusing = misusing;
-        }
-    } const restore;
-    under(rule);
-    const bool owned = restore.thread.focus.rule->cited;
-    restore.thread.needing = !owned;
-    const int code = call();
+    const int code = step(rule, call);
     if (std::ranges::find(tolerated, code) != tolerated.end())
-        pass_over(fmt::format("{} returned {}", restore.thread.call, class_name(code)));
-    if ((owned || code != MPI_SUCCESS) && !expect_class(code, {MPI_SUCCESS}, here))
-        throw Leaving{Outcome::aborted, fmt::format("{} failed", restore.thread.call), true};
+        pass_over(fmt::format("{} returned {}", context().call, class_name(code)));
+    const Detour detour(rule);
+    if ((owns(rule) || code != MPI_SUCCESS) && !expect_class(code, {MPI_SUCCESS}, here))
+        throw Leaving{Outcome::aborted, fmt::format("{} failed", context().call), true};
 }
 
 void record_integer(const std::string& name, std::int64_t value)

@@ -145,6 +145,24 @@ void under(std::string_view rule, const char* call)
     publish_call(this_thread);
 }
 
+Detour::Detour(std::string_view rule) : rule_(this_thread.focus.rule), misusing_(this_thread.focus.misusing)
+{
+    under(rule);
+}
+
+Detour::~Detour()
+{
+    if (rule_)
+        under(rule_->id);
+    this_thread.focus.misusing = misusing_;
+    this_thread.needing = false;
+}
+
+void leave_open()
+{
+    tally().left_open = true;
+}
+
 void misusing(std::string_view rule)
 {
     under(rule);

@@ -56,6 +56,19 @@ Context& context();
 void publish_focus(const Context& thread);
 void publish_call(const Context& thread);
 
+/// Puts this thread under another rule for as long as it lives.
+class Detour {
+public:
+    explicit Detour(std::string_view rule);
+    Detour(const Detour&) = delete;
+    Detour& operator=(const Detour&) = delete;
+    ~Detour();
+
+private:
+    RuleState* rule_;
+    bool misusing_;
+};
+
 /// How a case, or a subject, is left.
 struct Leaving {
     Outcome outcome;
@@ -77,6 +90,7 @@ Surroundings& surroundings();
 struct Tally {
     const CaseInfo* info = nullptr;
     Entry entry;
+    bool left_open = false;
     std::mutex lock;
     std::map<std::string, RuleState, std::less<>> rules;
     std::vector<CallTally> calls;

@@ -39,9 +39,13 @@ void resolve(detail::Site& site)
     }
 }
 
+/// Only an interface that has never opened may say that it cannot.
+std::atomic<bool> tool_has_opened = false;
+
 bool is_legal_refusal(const detail::Site& site, int code)
 {
-    return code == MPI_T_ERR_MEMORY || (code == MPI_T_ERR_CANNOT_INIT && (site.traits & opens) != 0) ||
+    return code == MPI_T_ERR_MEMORY ||
+           (code == MPI_T_ERR_CANNOT_INIT && (site.traits & opens) != 0 && !tool_has_opened) ||
            ((code == MPI_T_ERR_OUT_OF_HANDLES || code == MPI_T_ERR_OUT_OF_SESSIONS) &&
             (site.traits & allocates) != 0) ||
            (code == MPI_T_ERR_NOT_ACCESSIBLE && claims("4.0") && (site.traits & always_accessible) == 0);
@@ -49,12 +53,8 @@ bool is_legal_refusal(const detail::Site& site, int code)
 
 void report_under(const char* rule, const char* expected, int code)
 {
-    Context& thread = context();
-    const Focus before = thread.focus;
-    under(rule);
+    const Detour detour(rule);
     fail(expected, class_name(code));
-    thread.focus = before;
-    publish_focus(thread);
 }
 
 /// The rules that hold for every call of the tool interface.
@@ -84,7 +84,7 @@ void* detail::enter(Site& site, const Argument* arguments, int count)
     Context& thread = context();
     resolve(site);
     if (!site.address && thread.unjudged == 0)
-        skip(fmt::format("the library has no {}; see pmpi/symbols/*", site.name));
+        find_function(site.name);
     if (const auto& fatal = surroundings().launch.fatal_steps; thread.needing && !fatal.empty())
         if (fatal.contains({thread.focus.rule->id, site.name, thread.focus.subject.data()}))
             pass_over(fmt::format("{} is fatal on them; see the cases of {}", site.name, thread.focus.rule->id));
@@ -121,11 +121,21 @@ int detail::leave(const Site& site, int code)
     if ((site.traits & aborts) != 0)
         distress::await_end();
     // Libraries install handlers of their own as they start.
-    if ((site.traits & opens) != 0)
+    if ((site.traits & opens) != 0 && thread.leads)
         distress::catch_signals();
+    if (code == MPI_SUCCESS && (site.traits & (opens | of_tool)) == (opens | of_tool))
+        tool_has_opened = true;
     if (code != MPI_SUCCESS && (site.traits & of_tool) != 0 && thread.unjudged == 0)
         judge_failure(site, code);
     return code;
+}
+
+void* find_function(const char* name)
+{
+    void* address = dlsym(RTLD_DEFAULT, name);
+    if (!address)
+        skip(fmt::format("the library has no {}; see pmpi/symbols/*", name));
+    return address;
 }
 
 TrailLine format_call(const TracedCall& call)
@@ -166,6 +176,13 @@ Calling::Calling(const char* name)
 Calling::~Calling()
 {
     set_call(context(), context().call, false);
+}
+
+Aside::Aside() : call_(context().call) {}
+
+Aside::~Aside()
+{
+    context().call = call_;
 }
 
 Unjudged::Unjudged()

@@ -156,7 +156,7 @@ bool fork_case(const LoadedPlugins& plugins, int position, const Entry& entry)
         prctl(PR_SET_PDEATHSIG, SIGKILL);
         distress::watch_this_process();
         run_case(plugins, position, entry, true, "");
-        if (surroundings().launch.lifecycle == Lifecycle::tool) {
+        if (surroundings().launch.lifecycle == Lifecycle::tool && !tally().left_open) {
             begin_teardown(true);
             close_tool();
         }
@@ -294,8 +294,9 @@ void run_entries(const LoadedPlugins& plugins, const std::string& obstacle)
 
 void close_lifecycle()
 {
+    opened.unbalanced = opened.unbalanced || tally().left_open;
     begin_teardown(false);
-    if (opened.tool)
+    if (opened.tool && !tally().left_open)
         close_tool();
     under(teardown_rule, "");
     meeting::allow_progress(false);

@@ -79,6 +79,15 @@ public:
 #define NEED(rule, call, ...) ::mpitcheck::sdk::need(rule, [&] { return call; }, {__VA_ARGS__})
 void need(std::string_view rule, const std::function<int()>& call, const std::vector<int>& tolerated, Here here = {});
 
+/// Makes the call like NEED, and leaves its result to the caller.
+int step(std::string_view rule, const std::function<int()>& call);
+/// Whether the running case cites `rule`.
+bool owns(std::string_view rule);
+
+/// The library's function of that name, for calls from signal handlers and callbacks. Skips the case without it.
+void* find_function(const char* name);
+#define FUNCTION(name) reinterpret_cast<decltype(&name)>(::mpitcheck::sdk::find_function(#name))
+
 /// While this lives, this thread's MPI calls neither throw nor raise findings by themselves. For destructors and for
 /// callbacks. Otherwise a legal refusal, such as MPI_T_ERR_MEMORY, passes over the subject.
 class Unjudged {
@@ -87,6 +96,19 @@ public:
     Unjudged(const Unjudged&) = delete;
     Unjudged& operator=(const Unjudged&) = delete;
     ~Unjudged();
+};
+
+/// For calls that only explain an earlier one: after this, checks are about that earlier call again.
+class Aside {
+public:
+    Aside();
+    Aside(const Aside&) = delete;
+    Aside& operator=(const Aside&) = delete;
+    ~Aside();
+
+private:
+    Unjudged unjudged_;
+    const char* call_;
 };
 
 // Ways out. They throw.
@@ -99,6 +121,10 @@ public:
 [[noreturn]] void abandon();
 /// The surroundings are at fault, not the library: the case is an `error`.
 [[noreturn]] void cannot_judge(const std::string& reason);
+
+/// For a case with a process of its own, after which MPI_T is not to be closed, since that is another case's to
+/// check. The process then ends without its exit handlers.
+void leave_open();
 
 // Sweeps
 

@@ -9,6 +9,8 @@
 #include <mpitcheck/buffer.hpp>
 #include <mpitcheck/check.hpp>
 #include <mpitcheck/decorators.hpp>
+#include <mpitcheck/handles.hpp>
+#include <mpitcheck/inventory.hpp>
 #include <mpitcheck/mpi.hpp>
 #include <mpitcheck/ranks.hpp>
 #include <mpitcheck/stamp.hpp>

@@ -1,0 +1,98 @@
+// What the tool interface offers: variables, categories, event types and sources. Listing them makes no check, passes
+// over inactive indices, and survives an index that crashes.
+#pragma once
+
+#include <mpitcheck/check.hpp>
+#include <mpitcheck/mpi.hpp>
+
+#include <array>
+#include <optional>
+
+namespace mpitcheck::sdk {
+
+/// What an output holds if the library did not write it.
+constexpr int unwritten = -0x5a5a5a5b;
+MPI_T_enum unwritten_enumeration();
+
+/// The output arguments of a get_info call; any of them may be null.
+struct Outputs {
+    char* name = nullptr;
+    int* name_length = nullptr;
+    char* description = nullptr;
+    int* description_length = nullptr;
+    MPI_Datatype* datatype = nullptr;
+    MPI_T_enum* enumeration = nullptr;
+    std::array<int*, 6> numbers{};
+};
+
+/// One kind of entity, with what its calls have in common with the other kinds'.
+struct Area {
+    std::string name; ///< as in rule ids
+    const char* info_call;
+    std::vector<std::string> numbers; ///< the names of its int outputs
+    bool has_datatype, has_enumeration;
+    int (*get_num)(int* count);
+    int (*get_info)(int index, const Outputs& outputs);
+};
+const Area& cvar_area();
+const Area& pvar_area();
+const Area& category_area();
+const Area& event_area();
+const Area& source_area();
+/// Those of the version that the library claims.
+std::vector<const Area*> areas();
+
+struct Entity {
+    std::string subject;
+    int index = 0;
+    std::string name, description;
+    MPI_Datatype datatype = MPI_DATATYPE_NULL;
+    MPI_T_enum enumeration = unwritten_enumeration();
+    std::array<int, 6> numbers{unwritten, unwritten, unwritten, unwritten, unwritten, unwritten};
+
+    bool has_enumeration() const { return enumeration != MPI_T_ENUM_NULL && enumeration != unwritten_enumeration(); }
+    /// Pointers to its own fields, apart from the strings.
+    Outputs outputs();
+};
+
+struct Cvar : Entity {
+    int verbosity, bind, scope;
+    bool read_only() const { return scope == MPI_T_SCOPE_CONSTANT || scope == MPI_T_SCOPE_READONLY; }
+};
+
+struct Pvar : Entity {
+    int verbosity, var_class, bind;
+    bool readonly, continuous, atomic;
+    /// A COUNTER, AGGREGATE or TIMER.
+    bool is_sum() const;
+};
+
+/// One full query, under the caller's rule. Returns the library's code.
+int query(const Area& area, int index, Entity& entity);
+int count_of(const Area& area);
+std::vector<Entity> entities(const Area& area);
+std::vector<Cvar> cvars();
+std::vector<Pvar> pvars();
+
+struct EnumItem {
+    std::string name;
+    int value;
+};
+/// Both pass over the subject if the enumeration cannot be read.
+std::string enumeration_name(MPI_T_enum enumeration);
+std::vector<EnumItem> enumeration_items(MPI_T_enum enumeration);
+
+/// The name of a predefined datatype, without asking the library; "an unknown datatype" for any other.
+std::string datatype_name(MPI_Datatype datatype);
+/// 0 for an unknown one.
+std::size_t datatype_size(MPI_Datatype datatype);
+/// Whether variables of the claimed version may have it.
+bool is_tool_datatype(MPI_Datatype datatype);
+
+/// The names of constants; empty for a value that is none in the claimed version.
+std::string verbosity_name(int value);
+std::string bind_name(int value);
+std::string scope_name(int value);
+std::string pvar_class_name(int value);
+
+} // namespace mpitcheck::sdk

@@ -1,0 +1,339 @@
+#include <mpitcheck/inventory.hpp>
+
+#include <algorithm>
+#include <cstring>
+#include <map>
+
+namespace mpitcheck::sdk {
+namespace {
+
+/// No library has this many; a count beyond it is garbage, and walking it would look like a hang.
+constexpr int max_entities = 10'000'000;
+
+/// Takes a string in one call, so that listing does not depend on size queries, which are under test themselves.
+class Text {
+public:
+    char* data() { return bytes_.data(); }
+    int* length() { return &(length_ = static_cast<int>(bytes_.size()) - 1); }
+
+    /// False if it may have been cut, and the call is to be made again.
+    bool take(std::string& text)
+    {
+        constexpr std::size_t largest = std::size_t{1} << 24U;
+        text = bytes_.data();
+        std::memset(bytes_.data(), 0, text.size());
+        if (text.size() + 2 < bytes_.size() || bytes_.size() >= largest)
+            return true;
+        bytes_.assign(bytes_.size() * 16, '\0');
+        return false;
+    }
+
+private:
+    std::vector<char> bytes_ = std::vector<char>(4096);
+    int length_ = 0;
+};
+thread_local Text name_text, description_text;
+
+struct Datatype {
+    MPI_Datatype handle;
+    const char* name;
+    std::size_t size;
+    const char* since; ///< as a datatype of variables
+};
+
+const Datatype* find_datatype(MPI_Datatype handle)
+{
+#define MPITCHECK_ROW(name, type, since)                                                                               \
+    Datatype                                                                                                           \
+    {                                                                                                                  \
+        name, #name, sizeof(type), since                                                                               \
+    }
+    static const std::array table{MPITCHECK_ROW(MPI_INT, int, "3.0"),
+                                  MPITCHECK_ROW(MPI_UNSIGNED, unsigned, "3.0"),
+                                  MPITCHECK_ROW(MPI_UNSIGNED_LONG, unsigned long, "3.0"),
+                                  MPITCHECK_ROW(MPI_UNSIGNED_LONG_LONG, unsigned long long, "3.0"),
+                                  MPITCHECK_ROW(MPI_COUNT, MPI_Count, "3.0"),
+                                  MPITCHECK_ROW(MPI_CHAR, char, "3.0"),
+                                  MPITCHECK_ROW(MPI_DOUBLE, double, "3.0"),
+                                  MPITCHECK_ROW(MPI_INT32_T, std::int32_t, "4.0"),
+                                  MPITCHECK_ROW(MPI_INT64_T, std::int64_t, "4.0"),
+                                  MPITCHECK_ROW(MPI_UINT32_T, std::uint32_t, "4.0"),
+                                  MPITCHECK_ROW(MPI_UINT64_T, std::uint64_t, "4.0"),
+                                  MPITCHECK_ROW(MPI_C_BOOL, bool, nullptr),
+                                  MPITCHECK_ROW(MPI_LONG, long, nullptr),
+                                  MPITCHECK_ROW(MPI_LONG_LONG, long long, nullptr),
+                                  MPITCHECK_ROW(MPI_SHORT, short, nullptr),
+                                  MPITCHECK_ROW(MPI_UNSIGNED_SHORT, short, nullptr),
+                                  MPITCHECK_ROW(MPI_SIGNED_CHAR, char, nullptr),
+                                  MPITCHECK_ROW(MPI_UNSIGNED_CHAR, char, nullptr),
+                                  MPITCHECK_ROW(MPI_BYTE, char, nullptr),
+                                  MPITCHECK_ROW(MPI_WCHAR, wchar_t, nullptr),
+                                  MPITCHECK_ROW(MPI_FLOAT, float, nullptr),
+                                  MPITCHECK_ROW(MPI_LONG_DOUBLE, long double, nullptr),
+                                  MPITCHECK_ROW(MPI_INT8_T, char, nullptr),
+                                  MPITCHECK_ROW(MPI_UINT8_T, char, nullptr),
+                                  MPITCHECK_ROW(MPI_INT16_T, std::int16_t, nullptr),
+                                  MPITCHECK_ROW(MPI_UINT16_T, std::int16_t, nullptr),
+                                  MPITCHECK_ROW(MPI_AINT, MPI_Aint, nullptr),
+                                  MPITCHECK_ROW(MPI_OFFSET, MPI_Offset, nullptr)};
+#undef MPITCHECK_ROW
+    const auto* const found = std::ranges::find(table, handle, &Datatype::handle);
+    return found == table.end() ? nullptr : found;
+}
+
+} // namespace
+
+MPI_T_enum unwritten_enumeration()
+{
+    MPI_T_enum pattern{};
+    std::memset(&pattern, 0xa5, sizeof pattern);
+    return pattern;
+}
+
+const Area& cvar_area()
+{
+    static const Area area{"cvar",
+                           "MPI_T_cvar_get_info",
+                           {"verbosity", "bind", "scope"},
+                           true,
+                           true,
+                           [](int* count) { return MPI_T_cvar_get_num(count); },
+                           [](int index, const Outputs& to) {
+                               return MPI_T_cvar_get_info(index, to.name, to.name_length, to.numbers[0], to.datatype,
+                                                          to.enumeration, to.description, to.description_length,
+                                                          to.numbers[1], to.numbers[2]);
+                           }};
+    return area;
+}
+
+const Area& pvar_area()
+{
+    static const Area area{"pvar",
+                           "MPI_T_pvar_get_info",
+                           {"verbosity", "bind", "class", "readonly", "continuous", "atomic"},
+                           true,
+                           true,
+                           [](int* count) { return MPI_T_pvar_get_num(count); },
+                           [](int index, const Outputs& to) {
+                               return MPI_T_pvar_get_info(index, to.name, to.name_length, to.numbers[0], to.numbers[2],
+                                                          to.datatype, to.enumeration, to.description,
+                                                          to.description_length, to.numbers[1], to.numbers[3],
+                                                          to.numbers[4], to.numbers[5]);
+                           }};
+    return area;
+}
+
+const Area& category_area()
+{
+    static const Area area{"category",
+                           "MPI_T_category_get_info",
+                           {"num_cvars", "num_pvars", "num_categories"},
+                           false,
+                           false,
+                           [](int* count) { return MPI_T_category_get_num(count); },
+                           [](int index, const Outputs& to) {
+                               return MPI_T_category_get_info(index, to.name, to.name_length, to.description,
+                                                              to.description_length, to.numbers[0], to.numbers[1],
+                                                              to.numbers[2]);
+                           }};
+    return area;
+}
+
+const Area& event_area()
+{
+    static const Area area{"event",
+                           "MPI_T_event_get_info",
+                           {"verbosity", "bind", "num_elements"},
+                           false,
+                           true,
+                           [](int* count) { return MPI_T_event_get_num(count); },
+                           [](int index, const Outputs& to) {
+                               // On the way in, it is the room in the two arrays.
+                               if (to.numbers[2])
+                                   *to.numbers[2] = 0;
+                               return MPI_T_event_get_info(index, to.name, to.name_length, to.numbers[0], nullptr,
+                                                           nullptr, to.numbers[2], to.enumeration, nullptr,
+                                                           to.description, to.description_length, to.numbers[1]);
+                           }};
+    return area;
+}
+
+const Area& source_area()
+{
+    static const Area area{"source",
+                           "MPI_T_source_get_info",
+                           {},
+                           false,
+                           false,
+                           [](int* count) { return MPI_T_source_get_num(count); },
+                           [](int index, const Outputs& to) {
+                               MPI_T_source_order ordering{};
+                               MPI_Count rate = 0;
+                               MPI_Count limit = 0;
+                               return MPI_T_source_get_info(index, to.name, to.name_length, to.description,
+                                                            to.description_length, &ordering, &rate, &limit, nullptr);
+                           }};
+    return area;
+}
+
+std::vector<const Area*> areas()
+{
+    if (claims("4.0"))
+        return {&cvar_area(), &pvar_area(), &category_area(), &event_area(), &source_area()};
+    return {&cvar_area(), &pvar_area(), &category_area()};
+}
+
+Outputs Entity::outputs()
+{
+    Outputs pointers{.datatype = &datatype, .enumeration = &enumeration};
+    std::ranges::transform(numbers, pointers.numbers.begin(), [](int& number) { return &number; });
+    return pointers;
+}
+
+bool Pvar::is_sum() const
+{
+    return var_class == MPI_T_PVAR_CLASS_COUNTER || var_class == MPI_T_PVAR_CLASS_AGGREGATE ||
+           var_class == MPI_T_PVAR_CLASS_TIMER;
+}
+
+int query(const Area& area, int index, Entity& entity)
+{
+    for (;;) {
+        entity = {.index = index};
+        Outputs outputs = entity.outputs();
+        outputs.name = name_text.data();
+        outputs.name_length = name_text.length();
+        outputs.description = description_text.data();
+        outputs.description_length = description_text.length();
+        outputs.name[0] = outputs.description[0] = '\0';
+        const int code = area.get_info(index, outputs);
+        const bool whole_name = name_text.take(entity.name);
+        if ((description_text.take(entity.description) && whole_name) || code != MPI_SUCCESS)
+            return code;
+    }
+}
+
+int count_of(const Area& area)
+{
+    int count = 0;
+    NEED(area.name + ".get-num.valid", area.get_num(&count));
+    return count < 0 || count > max_entities ? 0 : count;
+}
+
+std::vector<Entity> entities(const Area& area)
+{
+    std::vector<Entity> found;
+    std::map<std::string, int> uses;
+    for (int index = 0, count = count_of(area); index < count; ++index) {
+        const std::string numbered = fmt::format("{} #{}", area.name, index);
+        with_subject(numbered, [&] {
+            Entity entity;
+            if (step("errors.code-from-table", [&] { return query(area, index, entity); }) != MPI_SUCCESS)
+                return;
+            // A subject must name one entity, though pvars of different classes may share a name.
+            const int use = ++uses[entity.name];
+            entity.subject = entity.name.empty() ? numbered
+                             : use == 1          ? entity.name
+                                                 : fmt::format("{} ({})", entity.name, use);
+            found.push_back(std::move(entity));
+        });
+    }
+    return found;
+}
+
+std::vector<Cvar> cvars()
+{
+    std::vector<Cvar> found;
+    for (Entity& entity : entities(cvar_area())) {
+        const std::array<int, 6> numbers = entity.numbers;
+        found.push_back({std::move(entity), numbers[0], numbers[1], numbers[2]});
+    }
+    return found;
+}
+
+std::vector<Pvar> pvars()
+{
+    std::vector<Pvar> found;
+    for (Entity& entity : entities(pvar_area())) {
+        const std::array<int, 6> numbers = entity.numbers;
+        found.push_back(
+            {std::move(entity), numbers[0], numbers[2], numbers[1], numbers[3] != 0, numbers[4] != 0, numbers[5] != 0});
+    }
+    return found;
+}
+
+std::string enumeration_name(MPI_T_enum enumeration)
+{
+    std::string name;
+    int count = 0;
+    do
+        NEED("enum.get-info.count-positive",
+             MPI_T_enum_get_info(enumeration, &count, name_text.data(), name_text.length()));
+    while (!name_text.take(name));
+    return name;
+}
+
+std::vector<EnumItem> enumeration_items(MPI_T_enum enumeration)
+{
+    int count = 0;
+    int length = 0;
+    NEED("enum.get-info.count-positive", MPI_T_enum_get_info(enumeration, &count, nullptr, &length));
+    std::vector<EnumItem> items(count > max_entities ? 0 : std::max(count, 0), {"", unwritten});
+    for (int i = 0; i < std::ssize(items); ++i) {
+        do
+            NEED("enum.get-item.in-range",
+                 MPI_T_enum_get_item(enumeration, i, &items[i].value, name_text.data(), name_text.length()));
+        while (!name_text.take(items[i].name));
+    }
+    return items;
+}
+
+std::string datatype_name(MPI_Datatype datatype)
+{
+    const Datatype* known = find_datatype(datatype);
+    return known ? known->name : datatype == MPI_DATATYPE_NULL ? "MPI_DATATYPE_NULL" : "an unknown datatype";
+}
+
+std::size_t datatype_size(MPI_Datatype datatype)
+{
+    const Datatype* known = find_datatype(datatype);
+    return known ? known->size : 0;
+}
+
+bool is_tool_datatype(MPI_Datatype datatype)
+{
+    const Datatype* known = find_datatype(datatype);
+    return known && known->since && claims(known->since);
+}
+
+#define MPITCHECK_NAME_IF_EQUAL(constant)                                                                              \
+    if (value == (constant))                                                                                           \
+        return #constant;
+
+std::string verbosity_name(int value)
+{
+    MPITCHECK_EACH_VERBOSITY(MPITCHECK_NAME_IF_EQUAL)
+    return "";
+}
+
+std::string bind_name(int value)
+{
+    if (value == MPI_T_BIND_MPI_SESSION && !claims("4.0"))
+        return "";
+    MPITCHECK_EACH_BIND(MPITCHECK_NAME_IF_EQUAL)
+    return "";
+}
+
+std::string scope_name(int value)
+{
+    MPITCHECK_EACH_SCOPE(MPITCHECK_NAME_IF_EQUAL)
+    return "";
+}
+
+std::string pvar_class_name(int value)
+{
+    MPITCHECK_EACH_CLASS(MPITCHECK_NAME_IF_EQUAL)
+    return "";
+}
+
+} // namespace mpitcheck::sdk

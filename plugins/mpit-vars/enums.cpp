@@ -1,0 +1,149 @@
+// Enumerations, and the datatypes and enumerations that variables report.
+#include "plugins/shared/phases.hpp"
+
+#include <algorithm>
+#include <map>
+#include <set>
+
+using namespace mpitcheck::sdk;
+
+namespace {
+
+struct Enumeration {
+    std::string subject;
+    MPI_T_enum handle;
+};
+
+/// Each once. One that comes with a variable that may have none is another rule's finding, and may be no handle.
+std::vector<Enumeration> enumerations()
+{
+    std::vector<Enumeration> found;
+    std::set<MPI_T_enum> seen;
+    for (const Area* area : areas())
+        for (const Entity& entity : area->has_enumeration ? entities(*area) : std::vector<Entity>{})
+            if (entity.has_enumeration() && (!area->has_datatype || entity.datatype == MPI_INT) &&
+                seen.insert(entity.enumeration).second)
+                found.push_back({"enumeration of " + entity.subject, entity.enumeration});
+    return some(std::move(found), "enumeration");
+}
+
+int item_count(MPI_T_enum handle)
+{
+    int count = unwritten;
+    int length = 0;
+    NEED("enum.get-info.count-positive", MPI_T_enum_get_info(handle, &count, nullptr, &length));
+    return count;
+}
+
+void check_enumerations_of(const Area& area)
+{
+    sweep(some(entities(area), area.name.c_str()), [&](const Entity& variable) {
+        if (variable.datatype != MPI_INT) {
+            under(area.name + ".get-info.enum-non-int", area.info_call);
+            EXPECT(!variable.has_enumeration(), "none on a variable that is not MPI_INT", "an enumeration",
+                   datatype_name(variable.datatype));
+            return;
+        }
+        under(area.name + ".get-info.enum-int", area.info_call);
+        int count = 0;
+        int length = 0;
+        if (EXPECT(variable.enumeration != unwritten_enumeration(), "MPI_T_ENUM_NULL or an enumeration",
+                   "no enumtype") &&
+            variable.has_enumeration())
+            EXPECT_CLASS(MPI_T_enum_get_info(variable.enumeration, &count, nullptr, &length), MPI_SUCCESS);
+    });
+}
+
+void check_datatypes_of(const Area& area)
+{
+    sweep(some(entities(area), area.name.c_str()), [&](const Entity& variable) {
+        under(claims("4.0") ? "datatype.set.v4" : "datatype.set.v3", area.info_call);
+        EXPECT(is_tool_datatype(variable.datatype), "a datatype of the tool interface",
+               "datatype " + datatype_name(variable.datatype));
+    });
+}
+
+void expect_listed(const Entity& variable, const Reading& value)
+{
+    const std::vector<EnumItem> items = enumeration_items(variable.enumeration);
+    for (const long double number : value.numbers())
+        EXPECT(std::ranges::count(items, number, &EnumItem::value) > 0, "the value of an item", "an unlisted value",
+               value.text());
+}
+
+const AtLoad variable_cases([] {
+    for (const Area* area : {&cvar_area(), &pvar_area()}) {
+        add_in_every_phase(area->name + "/enumerations",
+                           {rule(fmt::format("{0}.get-info.enum-int {0}.get-info.enum-non-int", area->name))},
+                           [area] { check_enumerations_of(*area); });
+        add_in_every_phase("datatype/" + area->name + "s", {rule("datatype.set.v3 datatype.set.v4")},
+                           [area] { check_datatypes_of(*area); });
+    }
+});
+
+} // namespace
+
+EVERY_PHASE(enum, counts, rule("enum.get-info.count-positive enum.get-info.count-fixed"))
+{
+    sweep(enumerations(), [](const Enumeration& enumeration) {
+        const int count = item_count(enumeration.handle);
+        EXPECT(count >= 1, "at least one item", count == unwritten ? "no count" : fmt::format("{} items", count));
+        stir(1);
+        for (int round = 0; round < 3; ++round) {
+            const int again = item_count(enumeration.handle);
+            under("enum.get-info.count-fixed");
+            EXPECT(again == count, "the same count as before", "another count",
+                   fmt::format("{} after {}", again, count));
+        }
+    });
+}
+
+EVERY_PHASE(enum, names, rule("enum.get-info.name-nonempty enum.get-info.name-unique"))
+{
+    std::map<std::string, std::map<std::string, int>> by_name;
+    const std::vector<Enumeration> all = enumerations();
+    sweep(all, [&](const Enumeration& enumeration) {
+        const std::string name = enumeration_name(enumeration.handle);
+        if (!EXPECT(!name.empty(), "a name", "an empty name") || all.size() < 2)
+            return;
+        std::map<std::string, int> items;
+        for (const EnumItem& item : enumeration_items(enumeration.handle))
+            items[item.name] = item.value;
+        under("enum.get-info.name-unique", "MPI_T_enum_get_info");
+        EXPECT(by_name.try_emplace(name, items).first->second == items, "a unique name",
+               "the name of one with other items", name);
+    });
+}
+
+EVERY_PHASE(enum, items, rule("enum.get-item.in-range enum.get-item.name-nonempty enum.get-item.name-unique"))
+{
+    sweep(enumerations(), [](const Enumeration& enumeration) {
+        std::set<std::string> names;
+        const std::vector<EnumItem> items = enumeration_items(enumeration.handle);
+        for (const EnumItem& item : items) {
+            under("enum.get-item.in-range");
+            EXPECT(item.value != unwritten, "a value", "no value");
+            under("enum.get-item.name-nonempty");
+            EXPECT(!item.name.empty(), "a name", "an empty name");
+            under("enum.get-item.name-unique");
+            if (items.size() > 1)
+                EXPECT(names.insert(item.name).second, "unique item names", "the same name twice", item.name);
+        }
+    });
+}
+
+EVERY_PHASE(enum, values_listed, rule("enum.value-is-listed"))
+{
+    sweep(cvars(), [](const Cvar& cvar) {
+        if (cvar.datatype == MPI_INT && cvar.has_enumeration())
+            expect_listed(cvar, CvarHandle(cvar).read());
+    });
+    sweep(pvars(), [](const Pvar& pvar) {
+        if (pvar.datatype != MPI_INT || !pvar.has_enumeration())
+            return;
+        const PvarSession session;
+        const PvarHandle handle(session, pvar);
+        handle.start();
+        expect_listed(pvar, handle.read());
+    });
+}

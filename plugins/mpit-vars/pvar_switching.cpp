@@ -1,0 +1,214 @@
+// Starting and stopping performance variables. No variable has to move, so standing still counts against one only if
+// the same traffic moved it every time before, and moves it again afterwards.
+#include "plugins/mpit-vars/pvar_trial.hpp"
+
+#include <list>
+
+using namespace mpitcheck::sdk;
+
+namespace {
+
+constexpr const char* startable_sum = "startable counter, aggregate or timer";
+
+void pass_over_unless_it_moves(const PvarTrial& trial)
+{
+    trial.handle.start();
+    const bool moves = trial.always_moves();
+    trial.handle.stop();
+    if (!moves)
+        pass_over("the workload does not move them");
+    if (trial.moves())
+        pass_over("they move while stopped");
+}
+
+/// The trial should be running. If it stands still, restarts it to see whether that is its own doing.
+void expect_running(const PvarTrial& trial, const char* call, const char* expected, const char* actual)
+{
+    if (!trial.never_moves()) {
+        held();
+        return;
+    }
+    {
+        const Aside aside;
+        MPI_T_pvar_stop(trial.session, trial.handle);
+        MPI_T_pvar_start(trial.session, trial.handle);
+    }
+    if (trial.always_moves()) {
+        const Calling about(call);
+        fail(expected, actual);
+    }
+}
+
+void check_frozen()
+{
+    for_pvars(
+        "startable pvar", [](const Pvar& it) { return !it.continuous; },
+        [](const Pvar& pvar, const PvarTrial& trial) {
+            under(pvar.is_sum() ? "pvar.stopped.sums-frozen" : "pvar.stopped.others-frozen");
+            const auto expect_still = [&](const char* actual) {
+                const Reading before = trial.handle.read();
+                stir(32);
+                EXPECT(trial.handle.read().same_as(before), "no change while stopped", actual);
+            };
+            expect_still("a change before the first start");
+            trial.handle.start();
+            stir(1);
+            trial.handle.stop();
+            expect_still("a change after a stop");
+        });
+}
+
+void check_isolation()
+{
+    for_pvars(startable_sum, is_startable_sum, [](const Pvar& pvar, const PvarTrial& trial) {
+        pass_over_unless_it_moves(trial);
+        const PvarTrial other(pvar);
+        other.handle.start();
+        const Reading before = trial.handle.read();
+        stir();
+        const bool still = trial.handle.read().same_as(before);
+        under("pvar.session.isolated-start-stop", "MPI_T_pvar_start");
+        EXPECT(still, "no effect on another session", "a start of the other session's handle");
+        trial.handle.start();
+        other.handle.stop();
+        expect_running(trial, "MPI_T_pvar_stop", "no effect on another session",
+                       "a stop of the other session's handle");
+    });
+}
+
+/// Returns whether it succeeded. The call may fail if the single handle's would.
+bool switch_all(const PvarTrial& trial, bool on)
+{
+    const auto call = [&](MPI_T_pvar_handle handle) {
+        return on ? MPI_T_pvar_start(trial.session, handle) : MPI_T_pvar_stop(trial.session, handle);
+    };
+    const int code = call(MPI_T_PVAR_ALL_HANDLES);
+    if (code == MPI_T_ERR_PVAR_NO_STARTSTOP && call(trial.handle) != MPI_SUCCESS)
+        pass_over("they cannot be switched singly either");
+    return EXPECT_CLASS(code, MPI_SUCCESS);
+}
+
+/// Binds what it can of `wanted` in one session.
+std::list<PvarHandle> bind_all(const PvarSession& session, bool (*wanted)(const Pvar&))
+{
+    std::list<PvarHandle> handles;
+    sweep(pvars(), [&](const Pvar& pvar) {
+        if (wanted(pvar))
+            handles.emplace_back(session, pvar);
+    });
+    return handles;
+}
+
+} // namespace
+
+EVERY_PHASE(pvar, continuous, rule("pvar.continuous.active pvar.continuous.no-start-stop"))
+{
+    for_pvars(
+        "continuous pvar", [](const Pvar& it) { return it.continuous; },
+        [](const Pvar&, const PvarTrial& trial) {
+            const int first_read = step("pvar.read.value", [&] {
+                return MPI_T_pvar_read(trial.session, trial.handle, trial.handle.buffer().data());
+            });
+            if (first_read != MPI_T_ERR_PVAR_NO_STARTSTOP)
+                trial.handle.read();
+            EXPECT_CLASS(first_read, MPI_SUCCESS);
+            under("pvar.continuous.no-start-stop");
+            EXPECT_CLASS(MPI_T_pvar_start(trial.session, trial.handle), MPI_T_ERR_PVAR_NO_STARTSTOP);
+            EXPECT_CLASS(MPI_T_pvar_stop(trial.session, trial.handle), MPI_T_ERR_PVAR_NO_STARTSTOP);
+        });
+}
+
+EVERY_PHASE(pvar, start_stop, rule("pvar.start-stop.succeed"))
+{
+    for_pvars(
+        "startable pvar", [](const Pvar& it) { return !it.continuous; },
+        [](const Pvar&, const PvarTrial& trial) {
+            for (int round = 0; round < 3; ++round) {
+                trial.handle.start();
+                trial.handle.stop();
+            }
+        });
+}
+
+CASE(pvar, frozen, rule("pvar.stopped.sums-frozen pvar.stopped.others-frozen"))
+{
+    check_frozen();
+}
+
+CASE(pvar, frozen_with_counters, rule("pvar.stopped.sums-frozen pvar.stopped.others-frozen"), with_counters())
+{
+    check_frozen();
+}
+
+CASE(pvar, isolated_switching, rule("pvar.session.isolated-start-stop"), with_counters())
+{
+    check_isolation();
+}
+
+CASE(pvar, switch_all, rule("pvar.start-all.starts pvar.stop-all.stops"), with_counters())
+{
+    for_pvars(
+        "startable pvar", [](const Pvar& it) { return !it.continuous; },
+        [](const Pvar& pvar, const PvarTrial& trial) {
+            // A second handle, for a library that misses one end of its list.
+            const PvarHandle behind(trial.session, pvar);
+            trial.handle.start();
+            const bool observable = pvar.is_sum() && trial.always_moves();
+            trial.handle.stop();
+            const bool freezes = observable && !trial.moves();
+            if (!switch_all(trial, true))
+                return;
+            if (freezes) {
+                const Reading before = behind.read();
+                if (trial.always_moves()) {
+                    const bool moved = !behind.read().same_as(before);
+                    under("pvar.start-all.starts", "MPI_T_pvar_start");
+                    EXPECT(moved, "every handle started", "a handle that stands still");
+                }
+                expect_running(trial, "MPI_T_pvar_start", "every handle started", "a handle that stands still");
+            }
+            under("pvar.stop-all.stops");
+            if (!switch_all(trial, false) || !freezes)
+                return;
+            const Reading before = behind.read();
+            const bool still = !trial.moves() && behind.read().same_as(before);
+            under("pvar.stop-all.stops", "MPI_T_pvar_stop");
+            EXPECT(still, "every handle stopped", "a handle that still moves");
+        });
+}
+
+EVERY_PHASE(pvar, switch_all_mixed, rule("pvar.start-stop-all.skips"))
+{
+    const PvarSession session;
+    const std::list<PvarHandle> continuous =
+        bind_all(session, [](const Pvar& it) { return it.continuous && it.bind == MPI_T_BIND_NO_OBJECT; });
+    sweep(some(pvars(), "startable pvar", [](const Pvar& it) { return !it.continuous; }), [&](const Pvar& pvar) {
+        const PvarHandle ahead(session, pvar);
+        const PvarHandle behind(session, pvar);
+        ahead.start();
+        stir(1);
+        const Reading before = ahead.read();
+        EXPECT_CLASS(MPI_T_pvar_start(session, MPI_T_PVAR_ALL_HANDLES), MPI_SUCCESS);
+        if (pvar.is_sum() && !is_zero(before))
+            EXPECT(!is_zero(ahead.read()), "a started handle left as it was", "a value of 0");
+        ahead.stop();
+        EXPECT_CLASS(MPI_T_pvar_stop(session, MPI_T_PVAR_ALL_HANDLES), MPI_SUCCESS);
+    });
+}
+
+EVERY_PHASE(pvar, nothing_to_do, rule("pvar.start-stop-all.nothing-to-do pvar.reset-all.nothing-to-do"))
+{
+    for (const bool empty : {true, false}) {
+        const PvarSession unswitchable;
+        const PvarSession unwritable;
+        const auto continuous = bind_all(
+            unswitchable, empty ? [](const Pvar&) { return false; } : +[](const Pvar& it) { return it.continuous; });
+        const auto readonly = bind_all(
+            unwritable, empty ? [](const Pvar&) { return false; } : +[](const Pvar& it) { return it.readonly; });
+        under("pvar.start-stop-all.nothing-to-do");
+        EXPECT_CLASS(MPI_T_pvar_start(unswitchable, MPI_T_PVAR_ALL_HANDLES), MPI_SUCCESS);
+        EXPECT_CLASS(MPI_T_pvar_stop(unswitchable, MPI_T_PVAR_ALL_HANDLES), MPI_SUCCESS);
+        under("pvar.reset-all.nothing-to-do");
+        EXPECT_CLASS(MPI_T_pvar_reset(unwritable, MPI_T_PVAR_ALL_HANDLES), MPI_SUCCESS);
+    }
+}

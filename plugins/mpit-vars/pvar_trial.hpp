@@ -1,0 +1,57 @@
+// What the pvar cases have in common.
+#pragma once
+
+#include "plugins/shared/phases.hpp"
+
+#include <algorithm>
+
+namespace mpitcheck::sdk {
+
+/// A handle in a session of its own.
+struct PvarTrial {
+    explicit PvarTrial(const Pvar& pvar) : handle(session, pvar) {}
+
+    /// Whether the value changes over some traffic.
+    bool moves() const
+    {
+        const Reading before = handle.read();
+        stir();
+        return !handle.read().same_as(before);
+    }
+
+    bool always_moves() const { return moves() && moves() && moves(); }
+    bool never_moves() const { return !moves() && !moves() && !moves(); }
+
+    PvarSession session;
+    PvarHandle handle;
+};
+
+inline bool is_zero(const Reading& value)
+{
+    return std::ranges::all_of(value.numbers(), [](long double number) { return number == 0; });
+}
+
+inline bool is_startable_sum(const Pvar& pvar)
+{
+    return pvar.is_sum() && !pvar.continuous;
+}
+
+inline bool is_writable_sum(const Pvar& pvar)
+{
+    return is_startable_sum(pvar) && !pvar.readonly;
+}
+
+/// Calls `check` on each pvar that satisfies `wanted`, newly bound; skips if there is no such `what`.
+inline void for_pvars(const char* what, bool (*wanted)(const Pvar&),
+                      const std::function<void(const Pvar&, const PvarTrial&)>& check)
+{
+    sweep(some(pvars(), what, wanted), [&](const Pvar& pvar) { check(pvar, PvarTrial(pvar)); });
+}
+
+/// Switches on counters that the workload moves, in the one family that has them off by default.
+inline Trait with_counters()
+{
+    return setting("OMPI_MCA_pml_monitoring_enable", "1");
+}
+
+} // namespace mpitcheck::sdk

@@ -1,0 +1,271 @@
+// Writing and resetting performance variables, and handles in the wrong session.
+#include "plugins/mpit-vars/pvar_trial.hpp"
+
+#include <csignal>
+
+#include <sys/time.h>
+
+using namespace mpitcheck::sdk;
+
+namespace {
+
+constexpr const char* writable_sum = "writable, startable counter, aggregate or timer";
+
+/// A variable that is not read-only may still refuse.
+bool accepted(int code)
+{
+    if (code == MPI_T_ERR_PVAR_NO_WRITE)
+        pass_over("they refuse to be written or reset");
+    return EXPECT_CLASS(code, MPI_SUCCESS);
+}
+
+/// Leaves a stopped sum above zero, by traffic or else by a write, if either will do.
+Reading charge(const PvarSession& session, const PvarHandle& handle, bool writable)
+{
+    handle.start();
+    stir();
+    handle.stop();
+    if (const Reading value = handle.read(); is_zero(value) && writable)
+        step("pvar.write.takes-effect",
+             [&] { return MPI_T_pvar_write(session, handle, value.filled_with(7).input().data()); });
+    return handle.read();
+}
+
+void expect_zero(const PvarHandle& handle, const char* call)
+{
+    const Reading value = handle.read();
+    const Calling about(call);
+    EXPECT(is_zero(value), "0 afterwards", "another value", value.text());
+}
+
+struct Sampler {
+    decltype(&MPI_T_pvar_read) read;
+    decltype(&MPI_T_pvar_start) start, stop, reset;
+    MPI_T_pvar_session session;
+    MPI_T_pvar_handle handle;
+    void* buffer;
+    bool startable, writable;
+    volatile std::sig_atomic_t samples, failure;
+} sampler;
+
+void sample(int /*signal*/)
+{
+    const auto call = [](bool legal, decltype(&MPI_T_pvar_start) function) {
+        const int code = legal ? function(sampler.session, sampler.handle) : MPI_SUCCESS;
+        return code == MPI_T_ERR_PVAR_NO_WRITE ? MPI_SUCCESS : code;
+    };
+    for (const int code :
+         {call(sampler.startable, sampler.start), sampler.read(sampler.session, sampler.handle, sampler.buffer),
+          call(sampler.startable, sampler.stop), call(sampler.writable, sampler.reset)})
+        if (code != MPI_SUCCESS)
+            sampler.failure = code;
+    sampler.samples = sampler.samples + 1;
+}
+
+} // namespace
+
+// A library that lets these through changes only handles of sessions that the case made itself.
+EVERY_PHASE(pvar, write_read_only, rule("pvar.write.read-only"))
+{
+    for_pvars(
+        "read-only pvar", [](const Pvar& it) { return it.readonly; },
+        [](const Pvar&, const PvarTrial& trial) {
+            const GuardedBuffer value = trial.handle.read().input();
+            EXPECT_CLASS(MPI_T_pvar_write(trial.session, trial.handle, value.data()), MPI_T_ERR_PVAR_NO_WRITE);
+        });
+}
+
+EVERY_PHASE(pvar, reset_read_only, rule("pvar.reset.read-only"))
+{
+    for_pvars(
+        "read-only pvar", [](const Pvar& it) { return it.readonly; },
+        [](const Pvar&, const PvarTrial& trial) {
+            trial.handle.read();
+            EXPECT_CLASS(MPI_T_pvar_reset(trial.session, trial.handle), MPI_T_ERR_PVAR_NO_WRITE);
+        });
+}
+
+EVERY_PHASE(pvar, readreset_refused, rule("pvar.readreset.not-atomic pvar.readreset.read-only"))
+{
+    for_pvars(
+        "pvar that is read-only or not atomic", [](const Pvar& it) { return it.readonly || !it.atomic; },
+        [](const Pvar& pvar, const PvarTrial& trial) {
+            trial.handle.read();
+            const GuardedBuffer value = trial.handle.buffer();
+            under(pvar.readonly ? "pvar.readreset.read-only" : "pvar.readreset.not-atomic");
+            const int code = MPI_T_pvar_readreset(trial.session, trial.handle, value.data());
+            pvar.readonly ? EXPECT_CLASS(code, MPI_T_ERR_PVAR_NO_WRITE, MPI_T_ERR_PVAR_NO_ATOMIC)
+                          : EXPECT_CLASS(code, MPI_T_ERR_PVAR_NO_ATOMIC);
+        });
+}
+
+EVERY_PHASE(pvar, write, rule("pvar.write.takes-effect"))
+{
+    for_pvars(writable_sum, is_writable_sum, [](const Pvar&, const PvarTrial& trial) {
+        for (const int number : {41, 0, 1'000'003}) {
+            const Reading value = trial.handle.read().filled_with(number);
+            if (!accepted(MPI_T_pvar_write(trial.session, trial.handle, value.input().data())))
+                return;
+            const Reading after = trial.handle.read();
+            EXPECT(after.same_as(value), "the value just written", "another value",
+                   fmt::format("wrote {}, read {}", value.text(), after.text()));
+            trial.handle.start();
+            stir(1);
+            trial.handle.stop();
+        }
+    });
+}
+
+EVERY_PHASE(pvar, reset, rule("pvar.reset.to-start-value"))
+{
+    for_pvars(writable_sum, is_writable_sum, [](const Pvar&, const PvarTrial& trial) {
+        charge(trial.session, trial.handle, true);
+        if (accepted(MPI_T_pvar_reset(trial.session, trial.handle)))
+            expect_zero(trial.handle, "MPI_T_pvar_reset");
+    });
+}
+
+EVERY_PHASE(pvar, reset_all, rule("pvar.reset-all.resets"))
+{
+    const std::vector<Pvar> all = pvars();
+    const auto bystander = std::ranges::find_if(
+        all, [](const Pvar& it) { return it.readonly && is_startable_sum(it) && it.bind == MPI_T_BIND_NO_OBJECT; });
+    sweep(some(all, "writable pvar", [](const Pvar& it) { return !it.readonly; }), [&](const Pvar& pvar) {
+        const PvarTrial trial(pvar);
+        std::optional<PvarHandle> readonly;
+        std::optional<Reading> kept;
+        if (bystander != all.end())
+            with_subject(bystander->subject,
+                         [&] { kept = charge(trial.session, readonly.emplace(trial.session, *bystander), false); });
+        const PvarHandle behind(trial.session, pvar);
+        for (const PvarHandle* handle : {&trial.handle, &behind})
+            if (is_startable_sum(pvar))
+                charge(trial.session, *handle, true);
+        const int code = MPI_T_pvar_reset(trial.session, MPI_T_PVAR_ALL_HANDLES);
+        if (code == MPI_T_ERR_PVAR_NO_WRITE)
+            accepted(MPI_T_pvar_reset(trial.session, trial.handle));
+        if (!EXPECT_CLASS(code, MPI_SUCCESS))
+            return;
+        for (const PvarHandle* handle : {&trial.handle, &behind}) {
+            // It may pass over a variable that refuses a reset of its own.
+            if (is_startable_sum(pvar) && !is_zero(handle->read()) &&
+                accepted(MPI_T_pvar_reset(trial.session, *handle)) && is_zero(handle->read()))
+                fail("every writable handle reset", "a handle that kept its value");
+        }
+        if (kept && !is_zero(*kept))
+            EXPECT(!is_zero(readonly->read()), "a read-only handle left as it was", "a value of 0");
+    });
+}
+
+EVERY_PHASE(pvar, readreset, rule("pvar.readreset.effect"))
+{
+    for_pvars(
+        "atomic, writable pvar", [](const Pvar& it) { return it.atomic && !it.readonly; },
+        [](const Pvar& pvar, const PvarTrial& trial) {
+            const Reading before = charge(trial.session, trial.handle, is_startable_sum(pvar));
+            const GuardedBuffer value = trial.handle.buffer();
+            const int code = MPI_T_pvar_readreset(trial.session, trial.handle, value.data());
+            if (code == MPI_T_ERR_PVAR_NO_WRITE) {
+                const Aside aside;
+                if (MPI_T_pvar_reset(trial.session, trial.handle) != MPI_SUCCESS)
+                    pass_over("they refuse to be written or reset");
+            }
+            if (!EXPECT_CLASS(code, MPI_SUCCESS) || !value.expect_intact() || !is_startable_sum(pvar))
+                return;
+            const Reading given = trial.handle.reading_of(value);
+            EXPECT(given.same_as(before), "the value of a read", "another value",
+                   given.text() + ", not " + before.text());
+            expect_zero(trial.handle, "MPI_T_pvar_readreset");
+        });
+}
+
+EVERY_PHASE(pvar, isolated_values, rule("pvar.session.isolated-value"))
+{
+    for_pvars(
+        "writable counter, aggregate or timer", [](const Pvar& it) { return it.is_sum() && !it.readonly; },
+        [](const Pvar& pvar, const PvarTrial& trial) {
+            const PvarTrial other(pvar);
+            const Reading huge = other.handle.read().filled_with(1'900'000'000);
+            const auto beside = [&](const char* call, const std::function<int()>& change) {
+                const Reading before = charge(trial.session, trial.handle, true);
+                if (is_zero(before) || before.numbers().front() >= huge.numbers().front() || change() != MPI_SUCCESS)
+                    return;
+                const Reading after = trial.handle.read();
+                under("pvar.session.isolated-value", call);
+                EXPECT(!std::ranges::lexicographical_compare(after.numbers(), before.numbers()) && !after.same_as(huge),
+                       "no effect on another session", "a change of its value",
+                       after.text() + " after " + before.text());
+            };
+            beside("MPI_T_pvar_reset", [&] { return MPI_T_pvar_reset(other.session, other.handle); });
+            beside("MPI_T_pvar_reset", [&] { return MPI_T_pvar_reset(other.session, MPI_T_PVAR_ALL_HANDLES); });
+            if (pvar.atomic)
+                beside("MPI_T_pvar_readreset",
+                       [&] { return MPI_T_pvar_readreset(other.session, other.handle, other.handle.buffer().data()); });
+            beside("MPI_T_pvar_write",
+                   [&] { return MPI_T_pvar_write(other.session, other.handle, huge.input().data()); });
+        });
+}
+
+EVERY_PHASE(pvar, wrong_session, rule("pvar.handle.wrong-session"), alone())
+{
+    sweep(some(pvars(), "pvar"), [](const Pvar& pvar) {
+        PvarTrial trial(pvar);
+        const PvarSession wrong;
+        const GuardedBuffer value = trial.handle.read().input();
+        const GuardedBuffer room = trial.handle.buffer();
+        const auto expect_refusal = [](int code, std::initializer_list<std::pair<bool, int>> also) {
+            std::vector<int> codes{MPI_T_ERR_INVALID_HANDLE};
+            for (const auto& [legal, other] : also)
+                if (legal)
+                    codes.push_back(other);
+            expect_class(code, codes);
+        };
+        const std::pair no_switch{pvar.continuous, MPI_T_ERR_PVAR_NO_STARTSTOP};
+        const std::pair no_write{pvar.readonly, MPI_T_ERR_PVAR_NO_WRITE};
+        misusing("pvar.handle.wrong-session");
+        expect_refusal(MPI_T_pvar_read(wrong, trial.handle, room.data()), {});
+        expect_refusal(MPI_T_pvar_start(wrong, trial.handle), {no_switch});
+        expect_refusal(MPI_T_pvar_stop(wrong, trial.handle), {no_switch});
+        // Only a sum is known to take any number.
+        if (pvar.readonly || pvar.is_sum())
+            expect_refusal(MPI_T_pvar_write(wrong, trial.handle, value.data()), {no_write});
+        expect_refusal(MPI_T_pvar_reset(wrong, trial.handle), {no_write});
+        expect_refusal(MPI_T_pvar_readreset(wrong, trial.handle, room.data()),
+                       {no_write, {!pvar.atomic, MPI_T_ERR_PVAR_NO_ATOMIC}});
+        MPI_T_pvar_handle copy = trial.handle;
+        const int code = MPI_T_pvar_handle_free(wrong, &copy);
+        if (code == MPI_SUCCESS)
+            trial.handle.release();
+        expect_refusal(code, {});
+    });
+}
+
+// As a sampling tool does it: a timer interrupts the application's communication.
+CASE(pvar, in_signal_handler, rule("pvar.signal-context"), alone(), one_rank(), time_limit(5))
+{
+    std::signal(SIGALRM, sample);
+    for_pvars(
+        "pvar", [](const Pvar&) { return true; },
+        [](const Pvar& pvar, const PvarTrial& trial) {
+            trial.handle.read();
+            const GuardedBuffer value = trial.handle.buffer();
+            sampler = {FUNCTION(MPI_T_pvar_read),
+                       FUNCTION(MPI_T_pvar_start),
+                       FUNCTION(MPI_T_pvar_stop),
+                       FUNCTION(MPI_T_pvar_reset),
+                       trial.session,
+                       trial.handle,
+                       value.data(),
+                       !pvar.continuous,
+                       !pvar.readonly,
+                       0,
+                       MPI_SUCCESS};
+            itimerval timer{{0, 200}, {0, 50}};
+            setitimer(ITIMER_REAL, &timer, nullptr);
+            while (sampler.samples < 2)
+                stir(1);
+            setitimer(ITIMER_REAL, &(timer = {}), nullptr);
+            under("pvar.signal-context", "");
+            EXPECT(sampler.failure == MPI_SUCCESS, "MPI_SUCCESS in a signal handler", class_name(sampler.failure));
+        });
+}

@@ -1,0 +1,70 @@
+#include "plugins/shared/phases.hpp"
+
+namespace mpitcheck::sdk {
+namespace {
+
+/// A library may hand out another handle for the same enumeration each time.
+bool same_enumeration(const Entity& one, const Entity& other)
+{
+    if (one.enumeration == other.enumeration || (!one.has_enumeration() && !other.has_enumeration()))
+        return true;
+    return one.has_enumeration() && other.has_enumeration() &&
+           enumeration_name(one.enumeration) == enumeration_name(other.enumeration);
+}
+
+} // namespace
+
+void add_in_every_phase(const std::string& path, const std::vector<Trait>& traits, const std::function<void()>& body)
+{
+    for (const auto& [suffix, lifecycle] :
+         {std::pair{"", world()}, {"_before_init", tool()}, {"_after_finalize", finalized()}}) {
+        std::vector<Trait> all = traits;
+        all.push_back(lifecycle);
+        add_case(path + suffix, all, body);
+    }
+}
+
+Trait one_rank()
+{
+    return ranks({1}, 1, 1);
+}
+
+void open_tool(int level)
+{
+    int provided = 0;
+    NEED("init.init-thread.succeeds", MPI_T_init_thread(level, &provided));
+}
+
+int start_mpi(int level)
+{
+    int provided = 0;
+    NEED("init.independent-of-mpi", MPI_Init_thread(nullptr, nullptr, level, &provided));
+    return provided;
+}
+
+void finalize_mpi()
+{
+    NEED("init.independent-of-mpi", MPI_Finalize());
+}
+
+void expect_constant(int value, std::string (*name_of)(int), const char* what)
+{
+    EXPECT(!name_of(value).empty(), fmt::format("a defined {}", what),
+           value == unwritten ? fmt::format("no {}", what) : fmt::format("{} {}", what, value));
+}
+
+std::string difference(const Area& area, const Entity& one, const Entity& other)
+{
+    if (one.name != other.name)
+        return "name";
+    if (one.description != other.description)
+        return "description";
+    if (one.datatype != other.datatype)
+        return "datatype";
+    for (std::size_t i = 0; i < area.numbers.size(); ++i)
+        if (one.numbers[i] != other.numbers[i])
+            return area.numbers[i];
+    return same_enumeration(one, other) ? "" : "enumeration";
+}
+
+} // namespace mpitcheck::sdk

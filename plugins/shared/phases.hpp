@@ -1,0 +1,53 @@
+// For the MPI_T plugins: cases that run before MPI_Init, inside it and after MPI_Finalize, and their common steps.
+#pragma once
+
+#include <mpitcheck/decorators.hpp>
+#include <mpitcheck/handles.hpp>
+#include <mpitcheck/ranks.hpp>
+
+namespace mpitcheck::sdk {
+
+/// Registers PATH in the world, PATH_before_init and PATH_after_finalize.
+void add_in_every_phase(const std::string& path, const std::vector<Trait>& traits, const std::function<void()>& body);
+
+/// EVERY_PHASE(group, name, traits...) { body }
+#define EVERY_PHASE(group, name, ...) MPITCHECK_GENERATED_CASE(add_in_every_phase, group, name, __VA_ARGS__)
+/// The same for one case, in files that need nothing else of Boost.Test and so save its headers.
+#define CASE(group, name, ...) MPITCHECK_GENERATED_CASE(add_case, group, name, __VA_ARGS__)
+#define MPITCHECK_GENERATED_CASE(add, group, name, ...)                                                                \
+    static void group##_##name();                                                                                      \
+    static const AtLoad group##_##name##_added([] { add(#group "/" #name, {__VA_ARGS__}, group##_##name); });          \
+    static void group##_##name()
+
+/// One rank, whatever --np says.
+Trait one_rank();
+
+/// Steps of bare cases that are another case's to check.
+void open_tool(int level = MPI_THREAD_MULTIPLE);
+int start_mpi(int level = MPI_THREAD_SINGLE);
+void finalize_mpi();
+
+/// Checks that a value is one of the constants that `name_of` knows.
+void expect_constant(int value, std::string (*name_of)(int), const char* what);
+
+/// The first output in which two answers about one entity differ; empty if none does.
+std::string difference(const Area& area, const Entity& one, const Entity& other);
+
+/// Skips, saying that the library has no `what`, if `items` is empty.
+template <class Items>
+Items some(Items items, const char* what)
+{
+    if (items.empty())
+        skip(fmt::format("the library offers no {}", what));
+    return items;
+}
+
+/// Those of `items` that satisfy `wanted`; skips if there is none.
+template <class Items, class Predicate>
+Items some(Items items, const char* what, const Predicate& wanted)
+{
+    std::erase_if(items, [&](const auto& item) { return !wanted(item); });
+    return some(std::move(items), what);
+}
+
+} // namespace mpitcheck::sdk
