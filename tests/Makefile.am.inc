@@ -5,9 +5,10 @@ check_PROGRAMS += tests/unit-tests
 tests_unit_tests_SOURCES = \
     tests/unit/counter_files_test.cpp \
     tests/unit/main.cpp \
+    tests/unit/mpiuse_test.cpp \
     tests/unit/traffic_test.cpp
 tests_unit_tests_LDADD = libreport.la libjudge.la liblaunch.la libplan.la libmodel.la $(BOOST_LIBS)
-tests_unit_tests_LDADD += libproffile.la libspcdump.la libprofilefiles.la libtraffic.la
+tests_unit_tests_LDADD += libmpiuse.la libproffile.la libspcdump.la libprofilefiles.la libtraffic.la
 
 CHECK_LOCAL += check-all
 .PHONY: check-all check-self check-faults check-suites test-programs

@@ -11,4 +11,16 @@ libprofilefiles_la_SOURCES = \
     harness/traffic/census.hpp \
     harness/traffic/profile_files.cpp \
     harness/traffic/profile_files.hpp
+
+noinst_LTLIBRARIES += libmpiuse.la
+libmpiuse_la_SOURCES = \
+    harness/traffic/log.cpp \
+    harness/traffic/log.hpp \
+    harness/traffic/log_rows.cpp \
+    harness/traffic/log_rows.hpp \
+    harness/traffic/request_table.cpp \
+    harness/traffic/request_table.hpp \
+    harness/traffic/schedule.cpp \
+    harness/traffic/schedule.hpp
+libmpiuse_la_LIBADD = $(FMT_LIBS)
 endif
