@@ -13,6 +13,7 @@ sdk_sources = \
     harness/sdk/classes.cpp \
     harness/sdk/context.cpp \
     harness/sdk/context.hpp \
+    harness/sdk/data.cpp \
     harness/sdk/decorators.cpp \
     harness/sdk/distress.cpp \
     harness/sdk/distress.hpp \
@@ -37,6 +38,7 @@ sdkdir = $(targetdir)/include/mpitcheck
 sdk_HEADERS = \
     harness/sdk/mpitcheck/buffer.hpp \
     harness/sdk/mpitcheck/check.hpp \
+    harness/sdk/mpitcheck/data.hpp \
     harness/sdk/mpitcheck/decorators.hpp \
     harness/sdk/mpitcheck/format.hpp \
     harness/sdk/mpitcheck/handles.hpp \
