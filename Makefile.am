@@ -48,7 +48,11 @@ include plugins/workloads/Makefile.am.inc
 include plugins/spc-counter/Makefile.am.inc
 include plugins/pml-monitoring/Makefile.am.inc
 include suites/Makefile.am.inc
+include plugins/timeline/Makefile.am.inc
+include plugins/netcdf-parallel/Makefile.am.inc
+include plugins/mpiuse-replay/Makefile.am.inc
 include fixtures/Makefile.am.inc
+include fixtures/workloads/Makefile.am.inc
 include tests/Makefile.am.inc
 include m4/targets.am.inc
 

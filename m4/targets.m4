@@ -35,6 +35,8 @@ AC_SUBST([MPI_WRAPPER])
 for plugin in mpit-vars spc-counter pml-monitoring; do
     MPITCHECK_PLUGIN([$plugin])
 done
+MPITCHECK_PLUGIN([mpiuse-replay])
+MPITCHECK_IO
 ])
 
 dnl MPITCHECK_TARGET_CONDITIONALS

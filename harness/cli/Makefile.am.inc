@@ -13,8 +13,12 @@ mpitcheck_SOURCES = \
     harness/cli/profile.cpp \
     harness/cli/progress.cpp \
     harness/cli/progress.hpp \
+    harness/cli/replay.cpp \
+    harness/cli/replay_summary.cpp \
+    harness/cli/replay_summary.hpp \
     harness/cli/run.cpp \
     harness/cli/run.hpp \
     harness/cli/summarize.cpp
 mpitcheck_LDADD = liboptions.la libreport.la libjudge.la liblaunch.la libprofilefiles.la libtraffic.la libplan.la libmodel.la
+mpitcheck_LDADD += libmpiuse.la
 endif

@@ -10,5 +10,6 @@ Action declare_list(Options& options);
 Action declare_summarize(Options& options);
 Action declare_baseline(Options& options);
 Action declare_profile(Options& options);
+Action declare_replay(Options& options);
 
 } // namespace mpitcheck

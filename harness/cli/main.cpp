@@ -9,6 +9,7 @@ int main(int argc, char** argv)
         {"summarize", "Judge stored runs again, in any report format", declare_summarize},
         {"baseline", "Print a baseline that knows the findings of a run", declare_baseline},
         {"profile", "Count who sends how much to whom in a program", declare_profile},
+        {"replay", "Replay the MPI traffic of a SWIFT log, and verify every message", declare_replay},
     };
     return run_program("mpitcheck", "Checks the tool interfaces of MPI libraries.", subcommands, argc, argv);
 }
