@@ -42,6 +42,12 @@ std::vector<End> sorted_ends(const std::vector<Posting>& postings)
     return ends;
 }
 
+std::span<const End> ends_on(const std::vector<End>& ends, std::uint32_t route)
+{
+    return {std::ranges::lower_bound(ends, route, {}, &End::route),
+            std::ranges::upper_bound(ends, route, {}, &End::route)};
+}
+
 constexpr std::uint32_t unpaired = UINT32_MAX;
 
 void pair_postings(Step& step)
@@ -61,8 +67,7 @@ void pair_postings(Step& step)
                 receives = {};
                 if (const auto peer = step.find(mine.peer); peer != step.end()) {
                     theirs = peer->second.postings.data();
-                    receives =
-                        std::ranges::equal_range(ends[mine.peer], route_of(false, rank, mine.subtype), {}, &End::route);
+                    receives = ends_on(ends[mine.peer], route_of(false, rank, mine.subtype));
                 }
             }
             while (!receives.empty() && receives.front().tag < send.tag)

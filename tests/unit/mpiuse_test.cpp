@@ -29,7 +29,7 @@ struct Message {
     int step, source, destination;
     std::string subtype;
     std::uint64_t tag, size;
-    auto operator<=>(const Message&) const = default;
+    auto operator<=>(const Message&) const = default; // NOLINT(modernize-use-nullptr): the compiler's own 0
 };
 
 std::vector<Message> sorted(std::vector<Message> messages)
