@@ -44,6 +44,9 @@ include harness/sdk/Makefile.am.inc
 include harness/worker/Makefile.am.inc
 include plugins/shared/Makefile.am.inc
 include plugins/mpit-vars/Makefile.am.inc
+include plugins/mpit-threads/Makefile.am.inc
+include plugins/mpit-events/Makefile.am.inc
+include plugins/pmpi/Makefile.am.inc
 include plugins/workloads/Makefile.am.inc
 include plugins/spc-counter/Makefile.am.inc
 include plugins/pml-monitoring/Makefile.am.inc

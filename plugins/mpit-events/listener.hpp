@@ -1,0 +1,80 @@
+// Registrations whose callbacks only take notes, in memory that is there beforehand, so that they are fit for every
+// safety level. Cases judge the notes afterwards. No event has to come, so silence is never a finding.
+#pragma once
+
+#include "plugins/shared/phases.hpp"
+
+#include <atomic>
+
+namespace mpitcheck::sdk {
+
+struct EventType : Entity {
+    int bind;
+    std::vector<MPI_Datatype> datatypes;
+    std::vector<MPI_Aint> displacements;
+};
+/// Skips if there is none.
+std::vector<EventType> event_types();
+
+/// Lowest first; only the standard ABI fixes their values.
+const std::array<MPI_T_cb_safety, 4>& safety_levels();
+/// The position among those, or -1.
+int rank_of(MPI_T_cb_safety level);
+
+struct Heard {
+    enum Kind { event, dropped, freed } kind;
+    int function; ///< which of the callback functions ran
+    MPI_T_event_registration registration;
+    MPI_T_cb_safety safety;
+    void* user_data;
+    int source, source_code;
+    MPI_Count timestamp;
+    int timestamp_code;
+    std::atomic<bool> complete;
+};
+
+class Listener {
+public:
+    /// Runs inside an event callback, on the first event only, and must suit the safety level that it is given.
+    using Probe = std::function<void(MPI_T_event_instance, const Heard&)>;
+
+    /// Binds to `comm` if the type binds to a communicator.
+    explicit Listener(const EventType& type, MPI_Comm comm = MPI_COMM_WORLD, MPI_Info hints = MPI_INFO_NULL);
+    Listener(const Listener&) = delete;
+    Listener& operator=(const Listener&) = delete;
+    ~Listener();
+
+    MPI_T_event_registration handle() const { return handle_; }
+    /// Both kinds of callback come in several functions, numbered 0 to 4, each with its own user data.
+    int listen(int level, int function) const;
+    /// A NEED for one function at each level, numbered like the level.
+    void listen_at_every_level() const;
+    int stop_listening(int level) const;
+    /// 0 or 1, or -1 for none.
+    int handle_losses(int function) const;
+    int free(bool with_callback);
+    /// The registration was freed by other means.
+    void forget() { live_ = false; }
+    void set_probe(Probe probe) const;
+
+    void* user_data(int function) const;
+    /// The notes so far, oldest first.
+    std::vector<const Heard*> heard() const;
+    std::size_t count(Heard::Kind kind, int function = -1) const;
+    /// Whether the notes ran out of room.
+    bool overflowed() const;
+
+    struct Notes;
+
+private:
+    Notes* notes_; ///< never freed, since a callback may come at any later time
+    BoundObject object_;
+    MPI_Comm comm_;
+    MPI_T_event_registration handle_{};
+    bool live_ = false;
+};
+
+/// Traffic, until `listener` has heard an event; else passes over the subject.
+void provoke(const Listener& listener, MPI_Comm comm = MPI_COMM_WORLD);
+
+} // namespace mpitcheck::sdk

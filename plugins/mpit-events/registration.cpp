@@ -1,0 +1,287 @@
+// Registrations: making and freeing them, their hints, and which callback gets an event.
+#include "plugins/mpit-events/listener.hpp"
+
+#include <algorithm>
+#include <map>
+#include <memory>
+
+using namespace mpitcheck::sdk;
+
+namespace {
+
+constexpr int highest = 3;
+
+using Hints = std::map<std::string, std::string>;
+
+Hints hints_from(const std::function<int(MPI_Info*)>& get)
+{
+    MPI_Info info = MPI_INFO_NULL;
+    NEED("event.hints.get-info", get(&info));
+    under("event.hints.get-info");
+    if (!EXPECT(info != MPI_INFO_NULL, "an info object, if only an empty one", "MPI_INFO_NULL"))
+        pass_over("they give no hints");
+    Hints hints;
+    int count = 0;
+    MPI_Info_get_nkeys(info, &count);
+    for (int i = 0; i < count; ++i) {
+        std::array<char, MPI_MAX_INFO_KEY + 1> key{};
+        std::array<char, MPI_MAX_INFO_VAL + 1> value{};
+        int length = value.size();
+        int found = 0;
+        MPI_Info_get_nthkey(info, i, key.data());
+        MPI_Info_get_string(info, key.data(), &length, value.data(), &found);
+        hints[key.data()] = value.data();
+    }
+    EXPECT_CLASS(MPI_Info_free(&info), MPI_SUCCESS);
+    return hints;
+}
+
+void check_hints(const std::function<int(MPI_Info*)>& get, const std::function<int(MPI_Info)>& set,
+                 const char* set_call)
+{
+    const Hints before = hints_from(get);
+    MPI_Info unknown = MPI_INFO_NULL;
+    MPI_Info_create(&unknown);
+    MPI_Info_set(unknown, "mpitcheck_no_such_hint", "true");
+    under("event.hints.set-keeps-others");
+    const bool accepted = EXPECT_CLASS(set(unknown), MPI_SUCCESS);
+    MPI_Info_free(&unknown);
+    const Hints after = hints_from(get);
+    under("event.hints.set-keeps-others", set_call);
+    if (accepted && !before.empty())
+        EXPECT(std::ranges::includes(after, before), "every earlier hint as it was", "a hint lost or changed");
+}
+
+/// Whether `function` hears of events that are raised from now on. Those under way may still come first.
+bool still_hears(const Listener& listener, int function)
+{
+    for (int round = 0; round < 3; ++round)
+        stir(2);
+    const std::size_t before = listener.count(Heard::event, function);
+    for (int round = 0; round < 3; ++round)
+        stir(2);
+    return listener.count(Heard::event, function) > before;
+}
+
+void check_choice(const EventType& type, const std::vector<int>& levels)
+{
+    const Listener listener(type);
+    for (const int level : levels)
+        NEED("event.register.each-level", listener.listen(level, level));
+    // Until all were registered, another choice was right.
+    stir(2), stir(2);
+    const std::size_t settled = listener.heard().size();
+    stir(2), stir(2);
+    const std::vector<const Heard*> heard = listener.heard();
+    for (std::size_t i = 0; i < heard.size(); ++i) {
+        const int demanded = rank_of(heard[i]->safety);
+        under("event.callback.too-weak-dropped", "");
+        if (!EXPECT(demanded >= 0 && demanded <= heard[i]->function, "a context that the callback was registered for",
+                    demanded < 0 ? "an undefined safety level" : "a context that demands more"))
+            continue;
+        under("event.callback.lowest-sufficient");
+        if (i >= settled && levels.size() > 1)
+            EXPECT(heard[i]->function == *std::ranges::lower_bound(levels, demanded), "the lowest sufficient callback",
+                   "a callback of a higher level");
+    }
+}
+
+struct Duplicate {
+    Duplicate() { MPI_Comm_dup(MPI_COMM_SELF, &comm); }
+    Duplicate(const Duplicate&) = delete;
+    Duplicate& operator=(const Duplicate&) = delete;
+    ~Duplicate() { MPI_Comm_free(&comm); }
+    MPI_Comm comm = MPI_COMM_NULL;
+};
+
+} // namespace
+
+EVERY_PHASE(registration, make_and_free,
+            rule("event.handle-alloc.succeeds event.register.each-level event.handle-free.succeeds"))
+{
+    sweep(event_types(), [](const EventType& type) {
+        for (const bool with_callback : {false, true}) {
+            Listener listener(type);
+            listener.listen_at_every_level();
+            NEED("event.handle-free.succeeds", listener.free(with_callback));
+        }
+        if (type.bind != MPI_T_BIND_NO_OBJECT)
+            return;
+        const GuardedBuffer unrelated(sizeof(void*));
+        MPI_T_event_registration handle{};
+        NEED("event.handle-alloc.succeeds",
+             MPI_T_event_handle_alloc(type.index, unrelated.data(), MPI_INFO_NULL, &handle), MPI_T_ERR_INVALID_INDEX);
+        NEED("event.handle-free.succeeds", MPI_T_event_handle_free(handle, nullptr, nullptr));
+    });
+}
+
+EVERY_PHASE(registration, hints, rule("event.hints.get-info event.hints.set-keeps-others"))
+{
+    sweep(event_types(), [](const EventType& type) {
+        const Listener listener(type);
+        listener.listen_at_every_level();
+        const MPI_T_event_registration handle = listener.handle();
+        check_hints([&](MPI_Info* info) { return MPI_T_event_handle_get_info(handle, info); },
+                    [&](MPI_Info info) { return MPI_T_event_handle_set_info(handle, info); },
+                    "MPI_T_event_handle_set_info");
+        for (const MPI_T_cb_safety level : safety_levels())
+            check_hints([&](MPI_Info* info) { return MPI_T_event_callback_get_info(handle, level, info); },
+                        [&](MPI_Info info) { return MPI_T_event_callback_set_info(handle, level, info); },
+                        "MPI_T_event_callback_set_info");
+    });
+}
+
+CASE(registration, free_callback, rule("event.handle-free.callback event.handle-free.quiet-after"))
+{
+    sweep(event_types(), [](const EventType& type) {
+        Listener listener(type);
+        listener.listen_at_every_level();
+        stir(2);
+        NEED("event.handle-free.succeeds", listener.free(true));
+        for (int round = 0; round < 4; ++round)
+            stir(2);
+        int frees = 0;
+        for (const Heard* heard : listener.heard()) {
+            under(heard->kind == Heard::freed ? "event.handle-free.callback" : "event.handle-free.quiet-after", "");
+            if (heard->kind != Heard::freed) {
+                EXPECT(frees == 0, "no event after the free callback", "another event");
+                continue;
+            }
+            EXPECT(++frees == 1, "one call of the free callback", "a second call");
+            EXPECT(heard->registration == listener.handle() && heard->user_data == listener.user_data(4),
+                   "the arguments of the free call", "other arguments");
+            EXPECT(rank_of(heard->safety) >= 0, "a defined safety level", "another value");
+        }
+    });
+}
+
+CASE(registration, freed_twice, rule("event.handle-free.bad-handle"), alone())
+{
+    sweep(event_types(), [](const EventType& type) {
+        Listener listener(type);
+        NEED("event.handle-free.succeeds", listener.free(true));
+        stir(1), stir(1);
+        if (listener.count(Heard::freed) == 0)
+            pass_over("their free callback has not run");
+        misusing("event.handle-free.bad-handle");
+        EXPECT_CLASS(listener.free(false), MPI_T_ERR_INVALID_HANDLE);
+    });
+}
+
+CASE(registration, freed_in_callback, rule("event.handle-free.in-callback"), time_limit(10))
+{
+    sweep(event_types(), [](const EventType& type) {
+        Listener listener(type);
+        const auto code = std::make_shared<std::atomic<int>>(unwritten);
+        listener.listen_at_every_level();
+        listener.set_probe([code, handle = listener.handle(), free = FUNCTION(MPI_T_event_handle_free)](
+                               MPI_T_event_instance, const Heard&) { *code = free(handle, nullptr, nullptr); });
+        for (int round = 0; round < 3; ++round)
+            stir(2);
+        if (*code == unwritten)
+            pass_over("the workload raises none of their events");
+        if (*code == MPI_SUCCESS)
+            listener.forget();
+        under("event.handle-free.in-callback", "MPI_T_event_handle_free");
+        EXPECT_CLASS(*code, MPI_SUCCESS, MPI_T_ERR_NOT_ACCESSIBLE, MPI_T_ERR_MEMORY);
+    });
+}
+
+CASE(callback, replaced, rule("event.register.replaces"))
+{
+    sweep(event_types(), [](const EventType& type) {
+        const Listener listener(type);
+        NEED("event.register.each-level", listener.listen(highest, 0));
+        provoke(listener);
+        if (EXPECT_CLASS(listener.listen(highest, 1), MPI_SUCCESS)) {
+            const bool old_one_hears = still_hears(listener, 0);
+            under("event.register.replaces", "MPI_T_event_register_callback");
+            EXPECT(!old_one_hears, "events for the new function only", "events for the old one");
+        }
+    });
+}
+
+CASE(callback, removed, rule("event.register.null-removes"))
+{
+    sweep(event_types(), [](const EventType& type) {
+        const Listener listener(type);
+        NEED("event.register.each-level", listener.listen(highest, highest));
+        provoke(listener);
+        const bool steady = still_hears(listener, highest) && still_hears(listener, highest);
+        NEED("event.register.each-level", listener.listen(0, 0));
+        if (!EXPECT_CLASS(listener.stop_listening(0), MPI_SUCCESS))
+            return;
+        const auto expect_hearing = [&](int function, bool expected) {
+            const bool hears = still_hears(listener, function);
+            // Silence counts only if registering anew ends it.
+            if (listener.overflowed() ||
+                (expected && !hears &&
+                 (listener.listen(highest, highest) != MPI_SUCCESS || !still_hears(listener, function))))
+                return;
+            under("event.register.null-removes", "MPI_T_event_register_callback");
+            EXPECT(hears == expected, "that one callback removed",
+                   expected ? "another level's removed too" : "events for the removed one");
+        };
+        expect_hearing(0, false);
+        if (steady)
+            expect_hearing(highest, true);
+        if (EXPECT_CLASS(listener.stop_listening(highest), MPI_SUCCESS))
+            expect_hearing(highest, false);
+    });
+}
+
+CASE(callback, choice, rule("event.callback.lowest-sufficient event.callback.too-weak-dropped"))
+{
+    sweep(event_types(), [](const EventType& type) {
+        for (const std::vector<int>& levels : {std::vector{0, 1, 2, 3}, {1, 3}, {2, 3}, {0, 2}, {0}, {1}, {2}})
+            check_choice(type, levels);
+    });
+}
+
+CASE(callback, arguments, rule("event.callback.arguments event.safety.lowest-possible"))
+{
+    std::array<std::size_t, 4> seen{};
+    sweep(event_types(), [&](const EventType& type) {
+        const Listener listener(type);
+        listener.listen_at_every_level();
+        provoke(listener);
+        under("event.callback.arguments", "");
+        for (const Heard* heard : listener.heard()) {
+            EXPECT(heard->registration == listener.handle(), "the callback's own registration", "another registration");
+            EXPECT(heard->user_data == listener.user_data(heard->function), "the user_data that it was registered with",
+                   "other user_data");
+            ++seen.at(std::max(rank_of(heard->safety), 0));
+        }
+    });
+    for (std::size_t level = 0; level < seen.size(); ++level)
+        record(fmt::format("events_at_level_{}", level), seen[level]);
+    // Only the library knows what a context permits, but ordinary MPI calls are no signal handlers.
+    under("event.safety.lowest-possible", "");
+    if (seen != decltype(seen){})
+        EXPECT(seen[0] + seen[1] + seen[2] > 0, "some event below the highest level", "the highest level for all");
+}
+
+CASE(callback, bound_object, rule("event.callback.bound-object"))
+{
+    sweep(some(event_types(), "event type that binds to a communicator",
+               [](const EventType& it) { return it.bind == MPI_T_BIND_MPI_COMM; }),
+          [](const EventType& type) {
+              const Duplicate busy;
+              const Duplicate idle;
+              const Listener on_busy(type, busy.comm);
+              const Listener on_idle(type, idle.comm);
+              on_busy.listen_at_every_level();
+              on_idle.listen_at_every_level();
+              provoke(on_busy, busy.comm);
+              // An event of its own may come late, but not one for each burst of the other's traffic.
+              int echoes = 0;
+              constexpr int rounds = 3;
+              for (int round = 0; round < rounds; ++round) {
+                  const std::size_t before = on_idle.count(Heard::event);
+                  stir(2, busy.comm);
+                  echoes += on_idle.count(Heard::event) > before ? 1 : 0;
+              }
+              under("event.callback.bound-object", "");
+              EXPECT(echoes < rounds, "events of its own communicator only", "events of another");
+          });
+}

@@ -1,0 +1,8 @@
+if IN_TARGET
+plugin_LTLIBRARIES += plugins/mpit-threads.la
+plugins_mpit_threads_la_SOURCES = \
+    plugins/mpit-threads/plugin.cpp \
+    plugins/mpit-threads/races.cpp
+plugins_mpit_threads_la_LDFLAGS = $(MODULE_LDFLAGS)
+plugins_mpit_threads_la_LIBADD = plugins/libshared.la $(PLUGIN_LIBS)
+endif

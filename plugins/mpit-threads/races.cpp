@@ -1,0 +1,330 @@
+// Several threads in the tool interface, in turns and at once. Each race repeats for a bounded time.
+#include "plugins/shared/phases.hpp"
+
+#include <algorithm>
+#include <atomic>
+#include <chrono>
+#include <list>
+
+using namespace mpitcheck::sdk;
+
+namespace {
+
+using Clock = std::chrono::steady_clock;
+
+std::vector<Trait> race_traits(const char* rules)
+{
+    return {rule(rules), race(), parameter("threads", 8, 2, 200), parameter("milliseconds", 30, 0, 30'000)};
+}
+
+void require_level(int level)
+{
+    int mpi_level = MPI_THREAD_MULTIPLE;
+    if (mpi_active())
+        MPI_Query_thread(&mpi_level);
+    if (std::min(tool_thread_level(), mpi_level) < level)
+        skip(fmt::format("the library does not grant {}",
+                         level == MPI_THREAD_MULTIPLE ? "MPI_THREAD_MULTIPLE" : "MPI_THREAD_SERIALIZED"));
+}
+
+/// Runs `round(thread)` on all threads at once: once, and then again until the time is up.
+void repeat_on_threads(const std::function<void(int)>& round)
+{
+    const Clock::time_point end = Clock::now() + std::chrono::milliseconds(integer_param("milliseconds"));
+    run_threads(static_cast<int>(integer_param("threads")), [&](int thread) {
+        do
+            with_subject("", [&] { round(thread); });
+        while (Clock::now() < end);
+    });
+}
+
+/// What one thread saw of one entity, twice alike.
+struct Sight {
+    std::string subject;
+    const Area* area;
+    Entity entity;
+    std::optional<Reading> value; ///< of an unbound variable that can be read
+    bool fixed = false;           ///< and that value cannot change
+    bool startable = false;
+    std::vector<int> members;
+};
+
+std::vector<int> cvars_in(const Entity& category)
+{
+    std::vector<int> members(std::max(category.numbers[0], 0) + 1, unwritten);
+    NEED("category.get-info.counts", MPI_T_category_get_cvars(category.index, category.numbers[0], members.data()));
+    std::ranges::sort(members);
+    return members;
+}
+
+std::vector<Sight> look_alone()
+{
+    std::vector<Sight> sights;
+    const auto look = [&](const Area& area, const Entity& entity) -> Sight& {
+        Entity again;
+        if (query(area, entity.index, again) != MPI_SUCCESS || !difference(area, entity, again).empty())
+            pass_over("their metadata changes");
+        return sights.emplace_back(Sight{entity.subject, &area, entity});
+    };
+    sweep(cvars(), [&](const Cvar& cvar) {
+        Sight& sight = look(cvar_area(), cvar);
+        if (cvar.bind != MPI_T_BIND_NO_OBJECT)
+            return;
+        sight.value = CvarHandle(cvar).read();
+        sight.fixed = cvar.scope == MPI_T_SCOPE_CONSTANT && CvarHandle(cvar).read().same_as(*sight.value);
+    });
+    sweep(pvars(), [&](const Pvar& pvar) {
+        Sight& sight = look(pvar_area(), pvar);
+        if (pvar.bind != MPI_T_BIND_NO_OBJECT)
+            return;
+        const PvarSession session;
+        const PvarHandle handle(session, pvar);
+        handle.start();
+        const Reading value = handle.read();
+        handle.stop();
+        sight.value = value;
+        sight.startable = !pvar.continuous;
+    });
+    sweep(entities(category_area()),
+          [&](const Entity& category) { look(category_area(), category).members = cvars_in(category); });
+    return some(std::move(sights), "variable or category");
+}
+
+/// A call that worked alone works now, unless its entity has gone inactive.
+void expect_success(int code)
+{
+    if (code == MPI_T_ERR_INVALID_INDEX)
+        pass_over("they went inactive");
+    if (!EXPECT_CLASS(code, MPI_SUCCESS))
+        pass_over("a call failed");
+}
+
+void expect_read(const Sight& sight, int count, const std::function<int(void*)>& read)
+{
+    if (sight.value->datatype != MPI_CHAR &&
+        !EXPECT(count == sight.value->count, "the count that one thread saw", "another count"))
+        return;
+    const GuardedBuffer buffer(std::max(count, 0) * datatype_size(sight.value->datatype));
+    expect_success(read(buffer.data()));
+    if (sight.fixed)
+        EXPECT(sight.value->same_as({sight.value->datatype, count, std::string(buffer.bytes())}),
+               "the value that one thread saw", "another value");
+}
+
+/// The calls are made bare, so that whatever goes wrong counts against the thread rule and no other.
+void revisit(const Sight& sight, MPI_T_pvar_session session)
+{
+    const int index = sight.entity.index;
+    Entity now;
+    expect_success(query(*sight.area, index, now));
+    if (sight.area == &category_area()) {
+        if (EXPECT(now.name == sight.entity.name, "what one thread saw", "another name") &&
+            now.numbers == sight.entity.numbers)
+            EXPECT(cvars_in(now) == sight.members, "what one thread saw", "other members");
+        return;
+    }
+    const std::string changed = difference(*sight.area, sight.entity, now);
+    EXPECT(changed.empty(), "what one thread saw", "another " + changed);
+    int count = 0;
+    if (sight.value && sight.area == &cvar_area()) {
+        MPI_T_cvar_handle handle{};
+        expect_success(MPI_T_cvar_handle_alloc(index, nullptr, &handle, &count));
+        expect_read(sight, count, [&](void* value) { return MPI_T_cvar_read(handle, value); });
+        expect_success(MPI_T_cvar_handle_free(&handle));
+    } else if (sight.value) {
+        MPI_T_pvar_handle handle{};
+        expect_success(MPI_T_pvar_handle_alloc(session, index, nullptr, &handle, &count));
+        if (sight.startable)
+            expect_success(MPI_T_pvar_start(session, handle));
+        expect_read(sight, count, [&](void* value) { return MPI_T_pvar_read(session, handle, value); });
+        if (sight.startable)
+            expect_success(MPI_T_pvar_stop(session, handle));
+        expect_success(MPI_T_pvar_handle_free(session, &handle));
+    }
+}
+
+void walk(const std::vector<Sight>& sights, std::size_t first)
+{
+    MPI_T_pvar_session session{};
+    expect_success(MPI_T_pvar_session_create(&session));
+    for (std::size_t i = 0; i < sights.size(); ++i) {
+        const Sight& sight = sights[(first + i) % sights.size()];
+        with_subject(sight.subject, [&] { revisit(sight, session); });
+    }
+    expect_success(MPI_T_pvar_session_free(&session));
+}
+
+/// Handles that one thread made, for all to read.
+struct SharedHandles {
+    struct Item {
+        std::string subject;
+        std::function<int(void*)> read;
+        const Binding* binding;
+        bool sum;
+    };
+
+    SharedHandles()
+    {
+        sweep(cvars(), [&](const Cvar& cvar) {
+            if (cvar_handles.size() >= 64 && cvar.bind == MPI_T_BIND_NO_OBJECT)
+                return;
+            const CvarHandle& handle = cvar_handles.emplace_back(cvar);
+            handle.read();
+            items.push_back(
+                {cvar.subject, [&handle](void* value) { return MPI_T_cvar_read(handle, value); }, &handle, false});
+        });
+        sweep(pvars(), [&](const Pvar& pvar) {
+            const PvarHandle& handle = pvar_handles.emplace_back(session, pvar);
+            handle.start();
+            handle.read();
+            // A narrow sum may wrap.
+            items.push_back({pvar.subject,
+                             [this, &handle](void* value) { return MPI_T_pvar_read(session, handle, value); }, &handle,
+                             pvar.is_sum() && datatype_size(pvar.datatype) == 8});
+        });
+        some(items, "variable");
+    }
+
+    void read_all() const
+    {
+        sweep(items, [](const Item& item) {
+            const GuardedBuffer first = item.binding->buffer();
+            const GuardedBuffer second = item.binding->buffer();
+            expect_success(item.read(first.data()));
+            expect_success(item.read(second.data()));
+            const std::vector<long double> before = item.binding->reading_of(first).numbers();
+            const std::vector<long double> after = item.binding->reading_of(second).numbers();
+            for (std::size_t i = 0; item.sum && i < before.size(); ++i)
+                EXPECT(after[i] >= before[i] || before[i] > 0x1p63L, "a sum that never falls", "a lower value");
+        });
+    }
+
+    PvarSession session;
+    std::list<CvarHandle> cvar_handles;
+    std::list<PvarHandle> pvar_handles;
+    std::vector<Item> items;
+};
+
+/// What `taken` gave in all by readreset, less what `watched` gained, while another thread made traffic or idled.
+long double lost_updates(const PvarSession& first, const PvarHandle& taken, const PvarHandle& watched, bool traffic)
+{
+    const GuardedBuffer value = taken.buffer();
+    const auto take = [&] {
+        NEED("pvar.readreset.effect", MPI_T_pvar_readreset(first, taken, value.data()), MPI_T_ERR_PVAR_NO_WRITE);
+        return taken.reading_of(value).numbers().front();
+    };
+    take();
+    const long double before = watched.read().numbers().front();
+    long double total = 0;
+    std::atomic<bool> busy = traffic;
+    const Clock::time_point end = Clock::now() + std::chrono::milliseconds(integer_param("milliseconds") / 4);
+    run_threads(2, [&](int thread) {
+        if (thread == 0) {
+            do
+                total += take();
+            while (busy);
+            return;
+        }
+        for (int round = 0; traffic && (round < 20 || Clock::now() < end); ++round)
+            stir();
+        busy = false;
+    });
+    total += take();
+    const long double gained = watched.read().numbers().front() - before;
+    if (traffic && gained <= 0)
+        pass_over("the workload does not move them");
+    return gained - total;
+}
+
+void walk_together()
+{
+    require_level(MPI_THREAD_MULTIPLE);
+    const std::vector<Sight> sights = look_alone();
+    // Half of the threads collide on the same entities, and half start elsewhere.
+    repeat_on_threads(
+        [&](int thread) { walk(sights, thread % 2 == 0 ? 0 : sights.size() * thread / integer_param("threads")); });
+}
+
+void share_handles()
+{
+    require_level(MPI_THREAD_MULTIPLE);
+    const SharedHandles shared;
+    repeat_on_threads([&](int) { shared.read_all(); });
+}
+
+void read_during_traffic()
+{
+    require_level(MPI_THREAD_MULTIPLE);
+    const SharedHandles shared;
+    repeat_on_threads([&](int thread) { thread == 0 ? stir() : shared.read_all(); });
+}
+
+void open_and_close_together()
+{
+    int provided = 0;
+    NEED("init.init-thread.succeeds", MPI_T_init_thread(MPI_THREAD_MULTIPLE, &provided));
+    leave_open();
+    if (provided != MPI_THREAD_MULTIPLE)
+        skip("the library does not grant MPI_THREAD_MULTIPLE");
+    NEED("init.init-thread.nested", MPI_T_init_thread(MPI_THREAD_MULTIPLE, &provided));
+    NEED("init.finalize.balanced", MPI_T_finalize());
+    std::atomic<int> depth = 1;
+    repeat_on_threads([&](int) {
+        int number = 0;
+        expect_success(MPI_T_init_thread(MPI_THREAD_MULTIPLE, &number));
+        ++depth;
+        expect_success(MPI_T_cvar_get_num(&number));
+        expect_success(MPI_T_finalize());
+        --depth;
+    });
+    // A lost update of the count shows as an interface that closes too early or too late.
+    for (; depth > 0; --depth)
+        expect_success(MPI_T_finalize());
+    misusing("threads.multiple");
+    EXPECT(MPI_T_finalize() != MPI_SUCCESS, "a count that is back at 0", "an interface that is still open");
+}
+
+void readreset_together()
+{
+    require_level(MPI_THREAD_MULTIPLE);
+    const auto eligible = [](const Pvar& it) {
+        return it.var_class == MPI_T_PVAR_CLASS_COUNTER && it.atomic && !it.readonly;
+    };
+    sweep(some(pvars(), "atomic, writable counter", eligible), [](const Pvar& pvar) {
+        const PvarSession first;
+        const PvarSession second;
+        const PvarHandle taken(first, pvar);
+        const PvarHandle watched(second, pvar);
+        watched.start();
+        taken.start();
+        if (taken.count() < 1 || datatype_size(pvar.datatype) < 8 || lost_updates(first, taken, watched, false) != 0)
+            pass_over("two sessions do not agree on them even at rest");
+        // The sessions are not read at the same instant, so a counter that moves by itself could differ once.
+        const bool lost =
+            lost_updates(first, taken, watched, true) > 0 && lost_updates(first, taken, watched, true) > 0;
+        under("pvar.readreset.atomic", "MPI_T_pvar_readreset");
+        EXPECT(!lost, "every update in some reading", "fewer than another session saw");
+    });
+}
+
+const AtLoad races([] {
+    add_in_every_phase("race/walk", race_traits("threads.multiple"), walk_together);
+    add_in_every_phase("race/shared_handles", race_traits("threads.multiple"), share_handles);
+    add_case("race/reads_during_traffic", race_traits("threads.multiple"), read_during_traffic);
+    add_case("race/readreset", race_traits("pvar.readreset.atomic"), readreset_together);
+    std::vector<Trait> fresh = race_traits("threads.multiple");
+    fresh.push_back(bare());
+    fresh.push_back(local());
+    add_case("race/open_and_close", fresh, open_and_close_together);
+});
+
+} // namespace
+
+EVERY_PHASE(turns, walk, rule("threads.serialized"))
+{
+    require_level(MPI_THREAD_SERIALIZED);
+    const std::vector<Sight> sights = look_alone();
+    const SharedHandles shared;
+    for (int turn = 0; turn < 2; ++turn)
+        run_threads(1, [&](int) { walk(sights, 0), shared.read_all(); });
+}
