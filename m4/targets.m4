@@ -10,7 +10,6 @@ CXX=$CXX CC=$CC CXXFLAGS=$CXXFLAGS LDFLAGS=$LDFLAGS "$source_dir/m4/find-targets
 TARGETS=`cat targets/.names`
 
 dnl Automake tries dependency tracking in a subdirectory, where ./mpicxx is not found; the compiler is the same.
-dnl Automake cannot probe a compiler with a relative path for its dependency style, but it is the same compiler.
 eval "set -- $ac_configure_args"
 for name in $TARGETS; do
     AC_MSG_NOTICE([configuring targets/$name])

@@ -4,8 +4,12 @@ if !IN_TARGET
 check_PROGRAMS += tests/unit-tests
 tests_unit_tests_SOURCES = \
     tests/unit/counter_files_test.cpp \
+    tests/unit/helpers.hpp \
+    tests/unit/judge_test.cpp \
     tests/unit/main.cpp \
+    tests/unit/model_test.cpp \
     tests/unit/mpiuse_test.cpp \
+    tests/unit/plan_test.cpp \
     tests/unit/traffic_test.cpp
 tests_unit_tests_LDADD = libreport.la libjudge.la liblaunch.la libplan.la libmodel.la $(BOOST_LIBS)
 tests_unit_tests_LDADD += libmpiuse.la libproffile.la libspcdump.la libprofilefiles.la libtraffic.la

@@ -154,7 +154,9 @@ int step(std::string_view rule, const std::function<int()>& call)
 void need(std::string_view rule, const std::function<int()>& call, const std::vector<int>& tolerated, Here here)
 {
     const int code = step(rule, call);
-    if (std::ranges::find(tolerated, code) != tolerated.end())
+    // These two pass over the subject by themselves, except while calls are unjudged.
+    if (std::ranges::find(tolerated, code) != tolerated.end() ||
+        (context().unjudged > 0 && (code == MPI_T_ERR_MEMORY || code == MPI_T_ERR_NOT_ACCESSIBLE)))
         pass_over(fmt::format("{} returned {}", context().call, class_name(code)));
     const Detour detour(rule);
     if ((owns(rule) || code != MPI_SUCCESS) && !expect_class(code, {MPI_SUCCESS}, here))

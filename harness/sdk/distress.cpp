@@ -3,6 +3,7 @@
 #include "harness/model/error.hpp"
 #include "harness/sdk/journal.hpp"
 #include "harness/sdk/last_words.hpp"
+#include "harness/sdk/meeting.hpp"
 
 #include <cmath>
 #include <csignal>
@@ -62,13 +63,14 @@ bool claim_death()
     return true;
 }
 
-void run_epilogue()
+/// Runs the epilogue and exits, or else tells the other ranks and returns.
+void take_leave()
 {
     pid_t child = 0;
     int status = 0;
     alarm(0);
     if (!epilogue || posix_spawn(&child, epilogue->front(), nullptr, nullptr, epilogue->data(), environ) != 0)
-        return;
+        return meeting::announce_death();
     while (waitpid(child, &status, 0) < 0 && errno == EINTR) {
     }
     journal::leave_process(WIFEXITED(status) ? WEXITSTATUS(status) : exit_unjudged);
@@ -89,7 +91,7 @@ void on_signal(int number, siginfo_t* info, void* /*machine*/)
         for (const auto& [known, name] : signal_names)
             if (known == number)
                 write_death(acting_context(), Outcome::signal, name, detail.data(), true);
-        run_epilogue();
+        take_leave();
     }
     std::signal(number, SIG_DFL);
     raise(number);
@@ -109,7 +111,7 @@ void on_timer(int /*number*/)
     // The first rank to go takes the job with it, so the others need time for their own records.
     if (surroundings().launch.np > 1)
         usleep(500'000);
-    run_epilogue();
+    take_leave();
     journal::leave_process(exit_unexpected);
 }
 
@@ -129,7 +131,7 @@ void on_exit_call(int status, const char* function)
     std::array<char, 32> actual{};
     std::snprintf(actual.data(), actual.size(), "%s(%d)", function, status);
     write_death(thread, Outcome::exit, actual.data(), "", true);
-    run_epilogue();
+    take_leave();
     // With status 0, a launcher would let the other ranks wait for this one.
     journal::leave_process(status == 0 ? exit_unexpected : status);
 }
@@ -208,7 +210,7 @@ void record_abort(const std::string& how)
     if (!claim_death())
         return;
     write_death(acting_context(), Outcome::exit, how.c_str(), "", true);
-    run_epilogue();
+    take_leave();
 }
 
 void await_end()
@@ -221,7 +223,7 @@ void desert()
 {
     if (claim_death()) {
         write_death(context(), Outcome::left, "", "", false);
-        run_epilogue();
+        take_leave();
     }
     journal::leave_process(exit_unexpected);
 }
@@ -252,9 +254,14 @@ std::string signal_name(int number)
 
 } // namespace mpitcheck::sdk::distress
 
-/// The worker exports this in place of the C library's, since that is how Open MPI ends a process on a fatal error.
+/// The worker exports these in place of the C library's, since that is how Open MPI ends a process on a fatal error.
 extern "C" void _exit(int status)
 {
     mpitcheck::sdk::distress::on_exit_call(status, "_exit");
     mpitcheck::sdk::journal::leave_process(status);
+}
+
+extern "C" void _Exit(int status) noexcept
+{
+    _exit(status);
 }

@@ -12,6 +12,9 @@ bool end_stage(std::optional<double> patience = {});
 /// Lets the others pass every later meeting without this rank.
 void withdraw();
 
+/// Ends the ranks that wait for this one, which after MPI_Finalize no launcher would. Async-signal-safe.
+void announce_death();
+
 /// Whether a waiting rank may call MPI to keep messages moving.
 void allow_progress(bool allowed);
 

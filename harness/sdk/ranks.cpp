@@ -2,11 +2,13 @@
 // each of which a rank waits for one other. Files are opened anew each time, which is what NFS needs to stay coherent.
 #include <mpitcheck/ranks.hpp>
 
+#include "harness/model/error.hpp"
 #include "harness/sdk/distress.hpp"
 #include "harness/sdk/journal.hpp"
 #include "harness/sdk/meeting.hpp"
 
 #include <chrono>
+#include <climits>
 #include <latch>
 #include <thread>
 
@@ -22,6 +24,11 @@ using Clock = std::chrono::steady_clock;
 using Position = std::uint64_t;
 constexpr Position last_meeting = (Position{1} << 32U) - 1;
 
+constexpr Position withdrawn = std::numeric_limits<Position>::max();
+constexpr Position dead = withdrawn - 1;
+
+std::array<char, PATH_MAX> own_file{};
+pid_t own_process = 0;
 Position stage = 1;
 Position meetings = 0;
 bool progress_allowed = false;
@@ -40,6 +47,10 @@ fs::path file_of(int slot, const char* extension)
 void publish(Position reached, const char* extension = "sync")
 {
     const std::array twice{reached, reached};
+    if (own_process == 0) {
+        own_process = getpid();
+        file_of(rank(), "sync").string().copy(own_file.data(), own_file.size() - 1);
+    }
     const Descriptor file(open(file_of(rank(), extension).c_str(), O_WRONLY | O_CREAT | O_CLOEXEC, 0666));
     if (!file || write(file.get(), twice.data(), sizeof twice) != sizeof twice)
         journal::give_up("cannot write to the output directory; is the disk full?");
@@ -59,6 +70,10 @@ Position await(int peer, Position wanted, bool progress, Clock::time_point deadl
     const fs::path path = file_of(peer, "sync");
     for (useconds_t pause = 20;; pause = std::min(longest_pause, pause + pause / 4)) {
         const Position reached = reached_by(path);
+        if (reached == dead) {
+            meeting::announce_death();
+            journal::leave_process(exit_unexpected);
+        }
         if (reached >= wanted || Clock::now() > deadline)
             return reached;
         // A send of this rank's may be complete here and still need its help to arrive.
@@ -132,7 +147,16 @@ bool meeting::end_stage(std::optional<double> patience)
 void meeting::withdraw()
 {
     publish(position(meetings, 0), "met");
-    publish(std::numeric_limits<Position>::max());
+    publish(withdrawn);
+}
+
+void meeting::announce_death()
+{
+    constexpr std::array twice{dead, dead};
+    // The death of a forked case is not that of its rank.
+    if (getpid() == own_process)
+        write_all(Descriptor(open(own_file.data(), O_WRONLY)).get(),
+                  {reinterpret_cast<const char*>(twice.data()), sizeof twice});
 }
 
 void meeting::allow_progress(bool allowed)

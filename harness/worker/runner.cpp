@@ -259,6 +259,9 @@ void check_world()
     Record world{.type = RecordType::world};
     PMPI_Comm_rank(MPI_COMM_WORLD, &world.rank);
     PMPI_Comm_size(MPI_COMM_WORLD, &world.size);
+    // If the two names disagree, that is the library's fault, and for a case to find.
+    if (world.size != surroundings().launch.np)
+        (MPI_Comm_size)(MPI_COMM_WORLD, &world.size);
     journal::write(world);
     if (world.size != surroundings().launch.np)
         journal::leave_process(exit_unjudged);

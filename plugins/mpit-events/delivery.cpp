@@ -6,6 +6,7 @@
 #include <map>
 #include <memory>
 #include <set>
+#include <span>
 #include <utility>
 
 using namespace mpitcheck::sdk;
@@ -180,10 +181,12 @@ struct Losing {
     Listener witness, weak;
 };
 
-void check_reported_in_time(const Losing& pair)
+/// The first `earlier` events that the witness heard came before the handler was set.
+void check_reported_in_time(const Losing& pair, std::size_t earlier)
 {
     std::map<int, std::set<MPI_Count>> lost;
-    for (const Heard* heard : pair.witness.heard())
+    for (const std::vector<const Heard*> all = pair.witness.heard();
+         const Heard* heard : std::span(all).subspan(earlier))
         if (const auto source = source_at(heard->source);
             source && source->ordered && heard->timestamp_code == MPI_SUCCESS)
             lost[heard->source].insert(heard->timestamp);
@@ -199,9 +202,9 @@ void check_reported_in_time(const Losing& pair)
             reported.insert(heard->source);
             continue;
         }
-        const auto [last, first] = delivered.try_emplace(heard->source, heard->timestamp);
+        const auto last = delivered.try_emplace(heard->source, std::numeric_limits<MPI_Count>::min()).first;
         const auto loss = lost[heard->source].upper_bound(last->second);
-        if (!first && loss != lost[heard->source].end() && *loss < heard->timestamp)
+        if (loss != lost[heard->source].end() && *loss < heard->timestamp)
             EXPECT(reported.contains(heard->source), "a report of the loss ahead of the next event",
                    "the next event first");
         last->second = heard->timestamp;
@@ -295,6 +298,7 @@ CASE(dropped, reports, rule("event.dropped.arguments event.dropped.needs-callbac
     sweep(event_types(), [](const EventType& type) {
         const Losing pair(type);
         NEED("event.dropped.set-handler", pair.weak.handle_losses(0));
+        const std::size_t earlier = pair.witness.heard().size();
         pair.lose();
         const int sources = count_of(source_area());
         bool arguments_right = true;
@@ -314,7 +318,7 @@ CASE(dropped, reports, rule("event.dropped.arguments event.dropped.needs-callbac
             EXPECT(rank_of(heard->safety) <= 0, "a level that has a suitable callback", "a higher level");
         }
         if (arguments_right && !pair.witness.overflowed())
-            check_reported_in_time(pair);
+            check_reported_in_time(pair, earlier);
     });
 }
 

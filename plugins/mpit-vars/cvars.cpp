@@ -63,6 +63,25 @@ void check_write(const Cvar& cvar, const CvarHandle& handle, const Reading& valu
     }
 }
 
+void check_writes(const Cvar& cvar)
+{
+    if (scope_name(cvar.scope).empty())
+        pass_over("their scope is unknown");
+    const CvarHandle handle(cvar);
+    const Reading original = handle.read();
+    check_write(cvar, handle, original);
+    if (const std::optional<Reading> other = another_legal_value(cvar, original)) {
+        check_write(cvar, handle, *other);
+        write(cvar, handle, original);
+    }
+}
+
+Trait write_rules()
+{
+    return rule("cvar.write.refusal-code cvar.write.read-only cvar.write.takes-effect cvar.write.refused-unchanged "
+                "cvar.write.never-is-final");
+}
+
 std::vector<std::string> names_in(const char* parameter)
 {
     std::vector<std::string> names;
@@ -115,21 +134,15 @@ EVERY_PHASE(cvar, constant, rule("cvar.scope.constant"))
 }
 
 // On one rank, that rank is every member of any scope.
-EVERY_PHASE(cvar, write, alone(), one_rank(),
-            rule("cvar.write.refusal-code cvar.write.read-only cvar.write.takes-effect cvar.write.refused-unchanged "
-                 "cvar.write.never-is-final"))
+EVERY_PHASE(cvar, write, write_rules(), local(), one_rank())
 {
-    sweep(some(cvars(), "cvar"), [](const Cvar& cvar) {
-        if (scope_name(cvar.scope).empty())
-            pass_over("their scope is unknown");
-        const CvarHandle handle(cvar);
-        const Reading original = handle.read();
-        check_write(cvar, handle, original);
-        if (const std::optional<Reading> other = another_legal_value(cvar, original)) {
-            check_write(cvar, handle, *other);
-            write(cvar, handle, original);
-        }
-    });
+    sweep(some(cvars(), "unbound cvar", [](const Cvar& it) { return it.bind == MPI_T_BIND_NO_OBJECT; }), check_writes);
+}
+
+CASE(cvar, write_bound, write_rules(), alone(), one_rank())
+{
+    sweep(some(cvars(), "cvar that binds to an object", [](const Cvar& it) { return it.bind != MPI_T_BIND_NO_OBJECT; }),
+          check_writes);
 }
 
 CASE(cvar, local_scope, rule("cvar.scope.local"), alone(), ranks({2}, 2))

@@ -66,6 +66,7 @@ void check_datatypes_of(const Area& area)
 void expect_listed(const Entity& variable, const Reading& value)
 {
     const std::vector<EnumItem> items = enumeration_items(variable.enumeration);
+    under("enum.value-is-listed", "");
     for (const long double number : value.numbers())
         EXPECT(std::ranges::count(items, number, &EnumItem::value) > 0, "the value of an item", "an unlisted value",
                value.text());

@@ -244,9 +244,9 @@ EVERY_PHASE(init, nested, alone(),
 CASE(init, indices_after_reopening, rule("init.reinit.indices-kept"), bare(), local())
 {
     open_tool();
-    std::map<const Area*, Census> before;
+    std::vector<std::pair<const Area*, Census>> before;
     for (const Area* area : {&cvar_area(), &pvar_area(), &category_area()})
-        before[area] = take_census(*area);
+        before.emplace_back(area, take_census(*area));
     NEED("init.finalize.balanced", MPI_T_finalize());
     int number = 0;
     NEED("init.reinit", MPI_T_init_thread(MPI_THREAD_MULTIPLE, &number));

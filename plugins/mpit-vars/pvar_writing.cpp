@@ -4,12 +4,20 @@
 #include <csignal>
 
 #include <sys/time.h>
+#include <unistd.h>
 
 using namespace mpitcheck::sdk;
 
 namespace {
 
 constexpr const char* writable_sum = "writable, startable counter, aggregate or timer";
+
+constexpr const char* any_writable_sum = "writable counter, aggregate or timer";
+
+bool is_any_writable_sum(const Pvar& pvar)
+{
+    return pvar.is_sum() && !pvar.readonly;
+}
 
 /// A variable that is not read-only may still refuse.
 bool accepted(int code)
@@ -50,6 +58,9 @@ struct Sampler {
 
 void sample(int /*signal*/)
 {
+    // On a thread of the library's, a sample could outlive the handle.
+    if (gettid() != getpid())
+        return;
     const auto call = [](bool legal, decltype(&MPI_T_pvar_start) function) {
         const int code = legal ? function(sampler.session, sampler.handle) : MPI_SUCCESS;
         return code == MPI_T_ERR_PVAR_NO_WRITE ? MPI_SUCCESS : code;
@@ -101,10 +112,10 @@ EVERY_PHASE(pvar, readreset_refused, rule("pvar.readreset.not-atomic pvar.readre
 
 EVERY_PHASE(pvar, write, rule("pvar.write.takes-effect"))
 {
-    for_pvars(writable_sum, is_writable_sum, [](const Pvar&, const PvarTrial& trial) {
+    for_pvars(any_writable_sum, is_any_writable_sum, [](const Pvar& pvar, const PvarTrial& trial) {
         for (const int number : {41, 0, 1'000'003}) {
             const Reading value = trial.handle.read().filled_with(number);
-            if (!accepted(MPI_T_pvar_write(trial.session, trial.handle, value.input().data())))
+            if (!accepted(MPI_T_pvar_write(trial.session, trial.handle, value.input().data())) || pvar.continuous)
                 return;
             const Reading after = trial.handle.read();
             EXPECT(after.same_as(value), "the value just written", "another value",
@@ -181,29 +192,25 @@ EVERY_PHASE(pvar, readreset, rule("pvar.readreset.effect"))
 
 EVERY_PHASE(pvar, isolated_values, rule("pvar.session.isolated-value"))
 {
-    for_pvars(
-        "writable counter, aggregate or timer", [](const Pvar& it) { return it.is_sum() && !it.readonly; },
-        [](const Pvar& pvar, const PvarTrial& trial) {
-            const PvarTrial other(pvar);
-            const Reading huge = other.handle.read().filled_with(1'900'000'000);
-            const auto beside = [&](const char* call, const std::function<int()>& change) {
-                const Reading before = charge(trial.session, trial.handle, true);
-                if (is_zero(before) || before.numbers().front() >= huge.numbers().front() || change() != MPI_SUCCESS)
-                    return;
-                const Reading after = trial.handle.read();
-                under("pvar.session.isolated-value", call);
-                EXPECT(!std::ranges::lexicographical_compare(after.numbers(), before.numbers()) && !after.same_as(huge),
-                       "no effect on another session", "a change of its value",
-                       after.text() + " after " + before.text());
-            };
-            beside("MPI_T_pvar_reset", [&] { return MPI_T_pvar_reset(other.session, other.handle); });
-            beside("MPI_T_pvar_reset", [&] { return MPI_T_pvar_reset(other.session, MPI_T_PVAR_ALL_HANDLES); });
-            if (pvar.atomic)
-                beside("MPI_T_pvar_readreset",
-                       [&] { return MPI_T_pvar_readreset(other.session, other.handle, other.handle.buffer().data()); });
-            beside("MPI_T_pvar_write",
-                   [&] { return MPI_T_pvar_write(other.session, other.handle, huge.input().data()); });
-        });
+    for_pvars(any_writable_sum, is_any_writable_sum, [](const Pvar& pvar, const PvarTrial& trial) {
+        const PvarTrial other(pvar);
+        const Reading huge = other.handle.read().filled_with(1'900'000'000);
+        const auto beside = [&](const char* call, const std::function<int()>& change) {
+            const Reading before = charge(trial.session, trial.handle, true);
+            if (is_zero(before) || before.numbers().front() >= huge.numbers().front() || change() != MPI_SUCCESS)
+                return;
+            const Reading after = trial.handle.read();
+            under("pvar.session.isolated-value", call);
+            EXPECT(!std::ranges::lexicographical_compare(after.numbers(), before.numbers()) && !after.same_as(huge),
+                   "no effect on another session", "a change of its value", after.text() + " after " + before.text());
+        };
+        beside("MPI_T_pvar_reset", [&] { return MPI_T_pvar_reset(other.session, other.handle); });
+        beside("MPI_T_pvar_reset", [&] { return MPI_T_pvar_reset(other.session, MPI_T_PVAR_ALL_HANDLES); });
+        if (pvar.atomic)
+            beside("MPI_T_pvar_readreset",
+                   [&] { return MPI_T_pvar_readreset(other.session, other.handle, other.handle.buffer().data()); });
+        beside("MPI_T_pvar_write", [&] { return MPI_T_pvar_write(other.session, other.handle, huge.input().data()); });
+    });
 }
 
 EVERY_PHASE(pvar, wrong_session, rule("pvar.handle.wrong-session"), alone())

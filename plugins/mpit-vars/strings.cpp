@@ -31,14 +31,19 @@ struct Text {
     const char* what() const { return is_name ? "name" : "description"; }
     int size() const { return static_cast<int>(full.size()); }
 
-    /// False if the call failed, which is a finding unless the entity has gone inactive.
-    bool fetch(char* buffer, int* length) const
+    int call(char* buffer, int* length) const
     {
         std::array<char, 8> spare{};
         int spare_length = spare.size();
         const Pair own{buffer, length};
         const Pair other{spare.data(), &spare_length};
-        const int code = is_name ? source.call(own, other) : source.call(other, own);
+        return is_name ? source.call(own, other) : source.call(other, own);
+    }
+
+    /// False if the call failed, which is a finding unless the entity has gone inactive.
+    bool fetch(char* buffer, int* length) const
+    {
+        const int code = call(buffer, length);
         return code != MPI_T_ERR_INVALID_INDEX && EXPECT_CLASS(code, MPI_SUCCESS);
     }
 
@@ -119,6 +124,17 @@ void check_overrun(const GuardedBuffer& buffer)
 EVERY_PHASE(string, fits, rule("string.fits.content string.fits.length string.no-overrun"))
 {
     for_each_text([](const Text& text) {
+        // Both kinds of size query against the full string; where only one differs, it is that one's finding.
+        const GuardedBuffer unused(text.size() + 2);
+        int by_null = 0;
+        int by_zero = 0;
+        under("string.null-buffer");
+        if (text.call(nullptr, &by_null) == MPI_SUCCESS && text.call(unused.data(), &by_zero) == MPI_SUCCESS &&
+            by_null == by_zero) {
+            under("string.fits.content");
+            EXPECT(by_null <= text.size() + 1, fmt::format("a {} as long as the size query says", text.what()),
+                   "a shorter one");
+        }
         for (const int room : {text.size() + 1, text.size() + 2, text.size() + 70}) {
             const GuardedBuffer buffer(room);
             int length = room;

@@ -15,6 +15,7 @@ pmpi_LTLIBRARIES = plugins/pmpi/interceptor.la
 plugins_pmpi_interceptor_la_SOURCES = plugins/pmpi/interceptor.cpp
 plugins_pmpi_interceptor_la_LDFLAGS = $(MODULE_LDFLAGS)
 
+.PHONY: install-fortran-probes uninstall-fortran-probes
 if HAVE_FORTRAN
 ## What does not build is for the plugin to judge, so it leaves its log and no error.
 ALL_LOCAL += plugins/pmpi/fortran/built
@@ -30,7 +31,6 @@ CLEANFILES += plugins/pmpi/fortran/*
 
 INSTALL_LOCAL += install-fortran-probes
 UNINSTALL_LOCAL += uninstall-fortran-probes
-.PHONY: install-fortran-probes uninstall-fortran-probes
 install-fortran-probes:
 	$(MKDIR_P) '$(DESTDIR)$(pmpidir)/fortran'
 	$(INSTALL_DATA) plugins/pmpi/fortran/*.so* '$(DESTDIR)$(pmpidir)/fortran'

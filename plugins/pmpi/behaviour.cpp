@@ -10,7 +10,7 @@ using namespace mpitcheck::sdk;
 // Notes the call like those of the MPI names, and finds it at run time, since a library may lack it.
 #define TWIN(name, ...)                                                                                                \
     [&] {                                                                                                              \
-        const auto function = reinterpret_cast<decltype(&name)>(find_function("P" #name));                             \
+        const auto function = reinterpret_cast<decltype(&(name))>(find_function("P" #name));                           \
         const Calling calling("P" #name);                                                                              \
         return function(__VA_ARGS__);                                                                                  \
     }()
@@ -32,14 +32,14 @@ const Intercepted& seen(const char* name)
     return *lookup(name);
 }
 
-/// `call` makes one call of `name`, which the interceptor replaces.
-void expect_intercepted(const char* name, const std::function<int()>& call)
+/// `call` makes one call of `name`, which the interceptor replaces. False if the library declined.
+bool expect_intercepted(const char* name, const std::function<int()>& call)
 {
-    with_subject(name, [&] {
+    return with_subject(name, [&] {
         find_function(fmt::format("P{}", name).c_str());
         const int before = seen(name).calls;
         const int code = call();
-        if (EXPECT(seen(name).reentries <= 100, "a twin that does the work", "a twin that calls the wrapper again"))
+        if (EXPECT(seen(name).reentries == 0, "a twin that does the work", "a twin that calls the wrapper again"))
             EXPECT_CLASS(code, MPI_SUCCESS);
         expect_equal(seen(name).calls - before, 1, "wrapper call count");
     });
@@ -60,10 +60,12 @@ void check_mixed(bool first_shifted)
     EXPECT_CLASS(EITHER(other, MPI_Comm_set_errhandler, comm, MPI_ERRORS_RETURN), MPI_SUCCESS);
     EXPECT_CLASS(EITHER(other, MPI_Type_commit, &triple), MPI_SUCCESS);
     int number = unwritten;
-    EITHER(other, MPI_Comm_rank, comm, &number);
-    expect_equal(number, rank(), "rank");
-    EITHER(other, MPI_Comm_size, comm, &number);
-    expect_equal(number, rank_count(), "size");
+    for (const MPI_Comm asked : {comm, MPI_COMM_WORLD}) {
+        EITHER(other, MPI_Comm_rank, asked, &number);
+        expect_equal(number, rank(), "rank");
+        EITHER(other, MPI_Comm_size, asked, &number);
+        expect_equal(number, rank_count(), "size");
+    }
     EITHER(other, MPI_Type_size, triple, &number);
     expect_equal(number, static_cast<int>(3 * sizeof(int)), "size");
 
@@ -94,13 +96,15 @@ void check_mixed(bool first_shifted)
 void check_tool_interception()
 {
     int number = 0;
-    expect_intercepted("MPI_T_init_thread", [&] { return MPI_T_init_thread(MPI_THREAD_MULTIPLE, &number); });
+    if (!expect_intercepted("MPI_T_init_thread", [&] { return MPI_T_init_thread(MPI_THREAD_MULTIPLE, &number); }))
+        skip("the library declined to open MPI_T");
     expect_intercepted("MPI_T_cvar_get_num", [&] { return MPI_T_cvar_get_num(&number); });
     MPI_T_pvar_session session = MPI_T_PVAR_SESSION_NULL;
     expect_intercepted("MPI_T_pvar_session_create", [&] { return MPI_T_pvar_session_create(&session); });
     // This one the interceptor leaves to the library.
     if (session != MPI_T_PVAR_SESSION_NULL)
         NEED("pvar.session.free-nulls", MPI_T_pvar_session_free(&session));
+    expect_intercepted("MPI_T_finalize", [] { return MPI_T_finalize(); });
 }
 
 } // namespace
@@ -142,8 +146,10 @@ CASE(names, tool_state, rule("pmpi.tool-interface.name-shift"), bare(), local())
         succeeds(TWIN(MPI_T_pvar_session_free, &freed));
     });
     // Each name closes what the other opened.
-    NEED("init.init-thread.nested", MPI_T_init_thread(MPI_THREAD_SINGLE, &number));
-    succeeds(TWIN(MPI_T_finalize));
+    for (int round = 0; round < 2; ++round) {
+        NEED("init.init-thread.nested", MPI_T_init_thread(MPI_THREAD_SINGLE, &number));
+        succeeds(TWIN(MPI_T_finalize));
+    }
     succeeds(MPI_T_finalize());
     misusing("pmpi.tool-interface.name-shift");
     if (const int by_twin = TWIN(MPI_T_finalize); MPI_T_finalize() != MPI_SUCCESS)
@@ -179,13 +185,11 @@ CASE(intercept, calls, rule("pmpi.intercept pmpi.partial-replacement"), ranks({2
 CASE(intercept, tool_calls, rule("pmpi.tool-interface.intercept"), ranks({2}), intercepted())
 {
     check_tool_interception();
-    expect_intercepted("MPI_T_finalize", [] { return MPI_T_finalize(); });
 }
 
 CASE(intercept, tool_calls_before_init, rule("pmpi.tool-interface.intercept"), bare(), one_rank(), intercepted())
 {
     check_tool_interception();
-    expect_intercepted("MPI_T_finalize", [] { return MPI_T_finalize(); });
 }
 
 CASE(pcontrol, replaced, rule("pmpi.pcontrol.exists"), ranks({2}), intercepted())

@@ -2,6 +2,7 @@
 
 #include <array>
 #include <cstring>
+#include <tuple>
 
 #include <mpi.h>
 
@@ -37,13 +38,15 @@ int forward(const char* name, Function* twin, Arguments... arguments)
     mpitcheck::Intercepted* entry = mpitcheck_intercepted(name);
     if (!twin)
         return MPI_ERR_OTHER;
+    thread_local std::tuple<Arguments...> passed_on;
     if (outermost) {
-        // A twin that calls its own MPI name would recurse for ever.
-        const bool endless = outermost == entry && ++entry->reentries > 100;
+        // With other arguments it is a call of the library's own; with these, it may well go on for ever.
+        const bool endless = outermost == entry && passed_on == std::tuple(arguments...) && ++entry->reentries > 100;
         return endless ? MPI_ERR_OTHER : twin(arguments...);
     }
     ++entry->calls;
     entry->reentries = 0;
+    passed_on = {arguments...};
     outermost = entry;
     const int code = twin(arguments...);
     outermost = nullptr;

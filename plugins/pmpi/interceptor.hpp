@@ -6,7 +6,7 @@ namespace mpitcheck {
 struct Intercepted {
     const char* name;
     int calls;     ///< made from outside the library
-    int reentries; ///< made while its own PMPI twin was running
+    int reentries; ///< of the last call, which its own PMPI twin made again with the same arguments
     int argument;  ///< the level, for MPI_Pcontrol
 };
 

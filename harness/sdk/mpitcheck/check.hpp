@@ -86,7 +86,7 @@ bool owns(std::string_view rule);
 
 /// The library's function of that name, for calls from signal handlers and callbacks. Skips the case without it.
 void* find_function(const char* name);
-#define FUNCTION(name) reinterpret_cast<decltype(&name)>(::mpitcheck::sdk::find_function(#name))
+#define FUNCTION(name) reinterpret_cast<decltype(&(name))>(::mpitcheck::sdk::find_function(#name))
 
 /// While this lives, this thread's MPI calls neither throw nor raise findings by themselves. For destructors and for
 /// callbacks. Otherwise a legal refusal, such as MPI_T_ERR_MEMORY, passes over the subject.

@@ -12,7 +12,8 @@ int rank();
 int rank_count();
 
 /// A barrier that sends no message and does not spin. Skips the case if another rank has left it. Unless `progress`
-/// is false, a waiting rank now and then lets MPI move its pending messages. For the case's own thread.
+/// is false, a waiting rank now and then lets MPI move its pending messages. For the case's own thread. In a bare case
+/// it never calls MPI.
 void rendezvous(bool progress = true);
 
 /// The `text` of every rank, by rank.
