@@ -10,6 +10,7 @@
 #include <algorithm>
 #include <cmath>
 #include <numeric>
+#include <sstream>
 
 namespace mpitcheck::mpiuse {
 namespace {
@@ -156,6 +157,8 @@ public:
                                   bytes, row.tick, timing, ok});
             if (ok)
                 (row.send ? sent_ : received_) += {1, bytes};
+            if (ok && row.send)
+                sent_to_[flight.folding.process_of(row.peer)] += {1, bytes};
             if (timing.completed >= 0)
                 timeline_.span((row.send ? "send " : "recv ") + subtype, landing.start + nanoseconds(timing.injected),
                                landing.start + nanoseconds(timing.completed),
@@ -174,13 +177,38 @@ public:
         record("receive_bytes", received_.bytes);
         record("replay_seconds", std::chrono::duration<double>(busy_).count());
         timeline_.finish();
+        record_matrices();
     }
 
 private:
+    /// Rank 0 records who sent how much to whom. Beyond a few hundred ranks, the tables serve better.
+    void record_matrices() const
+    {
+        constexpr int most_ranks = 256;
+        if (rank_count() > most_ranks)
+            return;
+        std::string own;
+        for (const Flow& flow : sent_to_)
+            own += fmt::format("{} {} ", flow.messages, flow.bytes);
+        std::vector<std::vector<std::uint64_t>> messages, bytes;
+        for (const std::string& text : gather_all(own)) {
+            std::istringstream numbers(text);
+            messages.emplace_back(sent_to_.size());
+            bytes.emplace_back(sent_to_.size());
+            for (std::size_t peer = 0; peer < sent_to_.size(); ++peer)
+                numbers >> messages.back()[peer] >> bytes.back()[peer];
+        }
+        if (rank() == 0) {
+            record("messages", messages);
+            record("bytes", bytes);
+        }
+    }
+
     std::string path_;
     std::ofstream table_;
     Timeline timeline_;
     Flow sent_, received_;
+    std::vector<Flow> sent_to_ = std::vector<Flow>(rank_count());
     Clock::duration busy_{};
 };
 
