@@ -47,6 +47,7 @@ include plugins/mpit-vars/Makefile.am.inc
 include plugins/mpit-threads/Makefile.am.inc
 include plugins/mpit-events/Makefile.am.inc
 include plugins/pmpi/Makefile.am.inc
+include plugins/inventory/Makefile.am.inc
 include plugins/workloads/Makefile.am.inc
 include plugins/spc-counter/Makefile.am.inc
 include plugins/pml-monitoring/Makefile.am.inc

@@ -37,6 +37,7 @@ for plugin in mpit-vars mpit-threads mpit-events pmpi spc-counter pml-monitoring
 done
 MPITCHECK_PLUGIN([mpiuse-replay])
 MPITCHECK_IO
+MPITCHECK_PLUGIN([inventory])
 ])
 
 dnl MPITCHECK_TARGET_CONDITIONALS

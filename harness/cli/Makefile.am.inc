@@ -8,6 +8,11 @@ mpitcheck_SOURCES = \
     harness/cli/commands.hpp \
     harness/cli/conductor.cpp \
     harness/cli/conductor.hpp \
+    harness/cli/diff.cpp \
+    harness/cli/doctor.cpp \
+    harness/cli/enquire.cpp \
+    harness/cli/enquire.hpp \
+    harness/cli/explain.cpp \
     harness/cli/list.cpp \
     harness/cli/main.cpp \
     harness/cli/profile.cpp \
@@ -18,7 +23,10 @@ mpitcheck_SOURCES = \
     harness/cli/replay_summary.hpp \
     harness/cli/run.cpp \
     harness/cli/run.hpp \
-    harness/cli/summarize.cpp
+    harness/cli/stored_profile.cpp \
+    harness/cli/stored_profile.hpp \
+    harness/cli/summarize.cpp \
+    harness/cli/vars.cpp
 mpitcheck_LDADD = liboptions.la libreport.la libjudge.la liblaunch.la libprofilefiles.la libtraffic.la libplan.la libmodel.la
 mpitcheck_LDADD += libmpiuse.la
 endif

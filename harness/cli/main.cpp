@@ -8,6 +8,10 @@ int main(int argc, char** argv)
         {"list", "List cases, suites, targets or rules", declare_list},
         {"summarize", "Judge stored runs again, in any report format", declare_summarize},
         {"baseline", "Print a baseline that knows the findings of a run", declare_baseline},
+        {"diff", "Compare two runs or two inventories", declare_diff},
+        {"explain", "Print a case's findings as text for a bug tracker", declare_explain},
+        {"vars", "List a library's variables, categories and events", declare_vars},
+        {"doctor", "Say what each library offers, and what to do about the rest", declare_doctor},
         {"profile", "Count who sends how much to whom in a program", declare_profile},
         {"replay", "Replay the MPI traffic of a SWIFT log, and verify every message", declare_replay},
     };

@@ -1,7 +1,9 @@
 #include "harness/cli/commands.hpp"
 
+#include "harness/cli/stored_profile.hpp"
 #include "harness/judge/stored_run.hpp"
 #include "harness/judge/verdict.hpp"
+#include "harness/model/error.hpp"
 #include "harness/model/layout.hpp"
 #include "harness/plan/baseline_file.hpp"
 #include "harness/plan/suite.hpp"
@@ -32,7 +34,17 @@ int summarize(const Request& request)
             if (run.required)
                 criteria.required.emplace_back(run.cases, run.exclude);
     }
-    Results results = judge_stored({request.directories.begin(), request.directories.end()}, catalogue, criteria);
+    std::vector<fs::path> runs;
+    std::vector<MatrixSet> profiles;
+    for (const std::string& path : request.directories) {
+        if (std::optional<MatrixSet> profile = stored_profile(path); !profile)
+            runs.emplace_back(path);
+        else if (request.format == "html")
+            profiles.push_back(std::move(*profile));
+        else
+            throw UsageError(path + ": is a profile, which only --format html shows");
+    }
+    Results results = judge_stored(runs, catalogue, criteria);
     std::vector<Library> libraries;
     std::vector<std::string> cited;
     for (const Run& run : results.runs) {
@@ -44,8 +56,10 @@ int summarize(const Request& request)
     for (const Library& library : libraries)
         check_rule_ids(baselines.of(library), catalogue, cited);
     results.strict = results.strict || request.strict;
-    print(report(request.format, results, catalogue));
-    return exit_code(results);
+    const fs::path reproducers = installation_of_driver().data / "fixtures" / "reproducers";
+    print(request.format == "html" ? html_page(results, catalogue, load_reproducers(reproducers), profiles)
+                                   : report(request.format, results, catalogue));
+    return runs.empty() ? exit_ok : exit_code(results);
 }
 
 } // namespace
@@ -53,13 +67,15 @@ int summarize(const Request& request)
 Action declare_summarize(Options& options)
 {
     const auto request = std::make_shared<Request>();
-    options.texts("DIR", "", request->directories, "Output directories, or results.json files");
+    options.texts("DIR", "", request->directories, "Output directories or results.json files; for html, also profiles");
     options.require("DIR");
     options.texts("--suite", "NAME|FILE", request->suites, "Take the expectations from this suite, not the run's");
     options.text("--baseline", "FILE", request->baseline, "Take the known findings from this file, not the run's");
     options.flag("--no-baseline", request->no_baseline, "Treat every finding as new");
     options.flag("--strict", request->strict, "Also fail on new warnings, and on known findings that are fixed");
-    options.choice("--format", report_formats(), request->format, "The report to print (default: text)");
+    std::vector<std::string> formats = report_formats();
+    formats.emplace_back("html");
+    options.choice("--format", formats, request->format, "The report to print (default: text)");
     options.exclusive("--baseline", "--no-baseline");
     return [request] { return summarize(*request); };
 }

@@ -1,6 +1,8 @@
 if !IN_TARGET
 noinst_LTLIBRARIES += libjudge.la
 libjudge_la_SOURCES = \
+    harness/judge/changes.cpp \
+    harness/judge/changes.hpp \
     harness/judge/ending.cpp \
     harness/judge/ending.hpp \
     harness/judge/expectations.cpp \
@@ -12,6 +14,8 @@ libjudge_la_SOURCES = \
     harness/judge/ledger.cpp \
     harness/judge/ledger.hpp \
     harness/judge/ledger_results.cpp \
+    harness/judge/listing.cpp \
+    harness/judge/listing.hpp \
     harness/judge/rank_log.cpp \
     harness/judge/rank_log.hpp \
     harness/judge/stored_run.cpp \

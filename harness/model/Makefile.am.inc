@@ -9,8 +9,10 @@ libmodel_la_SOURCES = \
     harness/model/error.hpp \
     harness/model/files.cpp \
     harness/model/files.hpp \
-    harness/model/format.hpp \
     harness/model/finding.hpp \
+    harness/model/format.hpp \
+    harness/model/inventory.cpp \
+    harness/model/inventory.hpp \
     harness/model/json.cpp \
     harness/model/json.hpp \
     harness/model/json_fields.hpp \

@@ -3,9 +3,21 @@ noinst_LTLIBRARIES += libreport.la
 libreport_la_SOURCES = \
     harness/report/causes.cpp \
     harness/report/causes.hpp \
+    harness/report/explain.cpp \
+    harness/report/explain.hpp \
+    harness/report/html.cpp \
+    harness/report/html.hpp \
+    harness/report/html_assets.cpp \
+    harness/report/html_heat.cpp \
+    harness/report/html_parts.hpp \
+    harness/report/inventory_report.cpp \
+    harness/report/inventory_report.hpp \
     harness/report/junit.cpp \
+    harness/report/markdown.cpp \
     harness/report/report.cpp \
     harness/report/report.hpp \
+    harness/report/standing.cpp \
+    harness/report/standing.hpp \
     harness/report/tap.cpp \
     harness/report/text.cpp
 libreport_la_LIBADD = $(PUGIXML_LIBS)

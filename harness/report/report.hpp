@@ -13,7 +13,10 @@ std::string text_report(const Results& results, const Catalogue& catalogue);
 std::string tap_report(const Results& results, const Catalogue& catalogue);
 /// A known failure is `skipped`, so that CI systems agree with the exit code.
 std::string junit_report(const Results& results, const Catalogue& catalogue);
+/// Verdicts, surprises and a table of failures for each library, within the size of a CI job's summary.
+std::string markdown_report(const Results& results, const Catalogue& catalogue);
 
+/// Those that need nothing but results; see html.hpp for the page.
 std::vector<std::string> report_formats();
 std::string report(const std::string& format, const Results& results, const Catalogue& catalogue);
 

@@ -1,0 +1,20 @@
+// Runs cases of the plugin `inventory`, for the subcommands that ask about a library rather than judge it.
+#pragma once
+
+#include "harness/cli/run.hpp"
+
+namespace mpitcheck {
+
+/// Declares --mpi, --out and the launch options.
+void declare_enquiry_options(Options& options, RunRequest& request);
+
+/// Quiet, and without baselines. The records are removed afterwards unless the request names an output directory.
+Results enquire(RunRequest request, const std::vector<std::string>& cases);
+
+/// The result of that case; if the worker did not even start, the error that says so.
+const CaseResult& result_of(const Run& run, const std::string& id);
+
+/// Why a case did not pass, in one line.
+std::string trouble_of(const CaseResult& result);
+
+} // namespace mpitcheck

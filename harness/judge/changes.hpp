@@ -1,0 +1,32 @@
+// What differs between two runs, or between two inventories. Pure.
+#pragma once
+
+#include "harness/model/inventory.hpp"
+#include "harness/model/result.hpp"
+
+namespace mpitcheck {
+
+/// In the order of print, the most urgent last.
+enum class Change { flaky, added, changed, error_class, gained, fixed, warning, uncovered, removed, lost, regression };
+
+constexpr auto names_of(Change)
+{
+    return std::array{"flaky",   "added",       "changed", "error class",   "now runs",  "fixed",
+                      "warning", "first check", "removed", "lost coverage", "regression"};
+}
+
+struct Difference {
+    Change change;
+    std::string where, what;
+
+    bool is_worse() const { return change >= Change::removed; }
+    auto operator<=>(const Difference&) const = default;
+};
+
+/// A failure is a regression only where `before` checked the same rule. Findings that `baseline` marks flaky never are.
+std::set<Difference> differences(const Run& before, const Run& after, const Baseline& baseline);
+
+/// Indices, and the values of performance variables, are left out: both move by themselves.
+std::set<Difference> differences(const Inventory& before, const Inventory& after);
+
+} // namespace mpitcheck

@@ -1,0 +1,136 @@
+#include "harness/report/explain.hpp"
+
+#include "harness/model/error.hpp"
+#include "harness/model/format.hpp"
+#include "harness/model/text.hpp"
+
+#include <algorithm>
+
+namespace mpitcheck {
+namespace {
+
+constexpr std::size_t names_shown = 12;
+
+/// Nothing if there are no lines.
+std::string section(const std::string& heading, const std::vector<std::string>& lines)
+{
+    std::string body;
+    for (const std::string& line : lines)
+        body += line.empty() ? "\n" : "    " + printable(line) + '\n';
+    return body.empty() ? "" : fmt::format("{}:\n\n{}\n", heading, body);
+}
+
+std::vector<std::string> first_of(std::vector<std::string> names)
+{
+    if (const std::size_t count = names.size(); count > names_shown) {
+        names.resize(names_shown);
+        names.push_back(fmt::format("and {} more", count - names_shown));
+    }
+    return names;
+}
+
+std::vector<std::string> library_lines(const Library& library)
+{
+    std::vector<std::string> lines{fmt::format("{}, which claims MPI {}", title_of(library), library.standard)};
+    // The stored text is printable already, so its line ends and tabs may be spelled out.
+    std::string description = library.description;
+    for (const auto& [spelled, plain] : {std::pair{"\\x0a", "\n"}, {"\\x09", " "}, {"\t", " "}})
+        for (std::size_t at = 0; (at = description.find(spelled, at)) != std::string::npos;)
+            description.replace(at, std::string_view(spelled).size(), plain);
+    for (const std::string& line : split(description, '\n'))
+        if (!trim(line).empty())
+            lines.emplace_back(trim(line));
+    if (!library.launcher.empty())
+        lines.push_back("launcher: " + library.launcher);
+    if (!library.preload.empty())
+        lines.push_back("preloaded: " + join(library.preload, ", "));
+    return lines;
+}
+
+std::vector<std::string> rule_lines(const Finding& finding, const Run& run, const Catalogue& catalogue)
+{
+    const Rule rule = catalogue.get(finding.rule);
+    std::vector<std::string> lines{
+        fmt::format("{} ({})", rule.id, standing_of(finding, run, catalogue)), rule.text,
+        rule.expect.empty() ? "" : "Accepted: " + rule.expect,
+        rule.level == Level::extension
+            ? "This check is outside the MPI standard."
+            : fmt::format("This is a paraphrase of the section \"{}\"; the standard is the authority.", rule.title)};
+    std::erase(lines, "");
+    return lines;
+}
+
+std::string reproducer_sections(const Reproducer& reproducer)
+{
+    const std::string program = fs::path(reproducer.file).stem().string();
+    const std::string launch =
+        fmt::format("mpiexec -n {} {}{}", reproducer.ranks, reproducer.words.front().starts_with("./") ? "" : "env ",
+                    join(reproducer.words, " "));
+    return section("Stand-alone reproducer, which exits 0 on a library without the fault",
+                   split(trim(reproducer.source), '\n')) +
+           section("Build and run it", {fmt::format("mpicc {} -o {}", reproducer.file, program), launch});
+}
+
+} // namespace
+
+std::vector<Reproducer> load_reproducers(const fs::path& directory)
+{
+    const fs::path index = directory / "index.tsv";
+    std::vector<Reproducer> reproducers;
+    if (!fs::exists(index))
+        return reproducers;
+    const std::vector<std::string> lines = split(trim(read_file(index)), '\n');
+    for (std::size_t i = 1; i < lines.size(); ++i) {
+        const std::vector<std::string> cells = split(lines[i], '\t');
+        const std::vector<std::string> words = cells.size() == 6 ? split(cells[5], ' ') : std::vector<std::string>{};
+        const auto program = std::ranges::find_if(words, [](const std::string& it) { return it.starts_with("./"); });
+        if (program == words.end())
+            throw UsageError(fmt::format("{}:{}: expected rule, call, actual, case, ranks and a command with ./PROGRAM",
+                                         index.string(), i + 1));
+        const std::string file = program->substr(2) + ".c";
+        reproducers.push_back(
+            {file, read_file(directory / file), cells[0], cells[1], cells[2], cells[3], cells[4], words});
+    }
+    return reproducers;
+}
+
+const Reproducer* reproducer_of(const Cause& cause, const std::vector<Reproducer>& reproducers)
+{
+    const Finding& finding = *cause.finding;
+    const auto found = std::ranges::find_if(reproducers, [&](const Reproducer& it) {
+        return glob_match(it.rule, finding.rule) && glob_match(it.call, finding.call) &&
+               glob_match(it.actual, finding.actual) && glob_match(it.case_pattern, cause.cases.front()->id);
+    });
+    return found == reproducers.end() ? nullptr : &*found;
+}
+
+std::string explanation(const Cause& cause, const Run& run, const Catalogue& catalogue,
+                        const std::vector<Reproducer>& reproducers)
+{
+    const Finding& finding = *cause.finding;
+    std::vector<std::string> cases, frames;
+    for (const CaseResult* result : cause.cases)
+        cases.push_back(title_of(*result, run));
+    for (const std::string& frame : finding.backtrace)
+        frames.push_back(fmt::format("#{} {}", frames.size(), frame));
+    std::vector<std::string> outcome{fmt::format("{}: {}", title_of(run.mpi), sentence_of(finding))};
+    if (!finding.ranks.empty())
+        outcome.push_back(fmt::format("on rank {} of {}", rank_ranges(finding.ranks), cause.cases.front()->np));
+    if (finding.unconfirmed)
+        outcome.emplace_back("It showed only in a shared or forked process, and not when the case ran alone.");
+    if (!finding.reason.empty())
+        outcome.push_back("known: " + finding.reason);
+
+    const Reproducer* reproducer = reproducer_of(cause, reproducers);
+    const std::string alone = rerun_command(*cause.cases.front(), run) + " --isolate case --no-baseline";
+    return section("What happens", outcome) + section("Library and build", library_lines(run.mpi)) +
+           section("Rule", rule_lines(finding, run, catalogue)) + section("Affects", first_of(cause.subjects)) +
+           section("Found by", first_of(cases)) + section("Calls that led to it, oldest first", finding.trail) +
+           section("Last call of each rank", finding.last_calls) + section("Backtrace", frames) +
+           (reproducer ? reproducer_sections(*reproducer) : "") + section("Rerun it alone", {alone}) +
+           section("Rerun it under gdb",
+                   {alone + " --out under-gdb --wrapper 'gdb -q -batch -ex run -ex backtrace --args'",
+                    "cat under-gdb/launches/*/*/output.log"});
+}
+
+} // namespace mpitcheck

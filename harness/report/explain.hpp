@@ -1,0 +1,27 @@
+// A finding as text for a bug tracker, with the stand-alone program that shows it where one is shipped.
+#pragma once
+
+#include "harness/model/files.hpp"
+#include "harness/report/causes.hpp"
+
+namespace mpitcheck {
+
+/// One row of fixtures/reproducers/index.tsv: a program, and the findings that it stands for.
+struct Reproducer {
+    std::string file, source;
+    std::string rule, call, actual; ///< patterns
+    std::string case_pattern;
+    std::string ranks;
+    std::vector<std::string> words; ///< settings, then ./PROGRAM and its arguments
+};
+
+/// None if the directory has no index. Throws UsageError for a malformed index or a missing program.
+std::vector<Reproducer> load_reproducers(const fs::path& directory);
+
+const Reproducer* reproducer_of(const Cause& cause, const std::vector<Reproducer>& reproducers);
+
+/// Printable text that reads as it stands and as Markdown: whatever a library wrote is in an indented block.
+std::string explanation(const Cause& cause, const Run& run, const Catalogue& catalogue,
+                        const std::vector<Reproducer>& reproducers);
+
+} // namespace mpitcheck

@@ -1,0 +1,113 @@
+// The page's style sheet and script. Neither holds any data: the script only filters and copies escaped markup.
+#include "harness/report/html_parts.hpp"
+
+namespace mpitcheck::html {
+
+const char* const style = R"css(
+body { font: 14px/1.4 system-ui, sans-serif; margin: 1rem 1.5rem; color: #1b1f24; background: #fff }
+header, #filters, dialog form { display: flex; flex-wrap: wrap; gap: .5rem 1.2rem; align-items: baseline }
+h1 { font-size: 1.5rem; margin: 0 }
+h2 { font-size: 1.15rem; margin: 1.2rem 0 .4rem }
+p { margin: .4rem 0 }
+nav a { margin-right: 1rem }
+table { border-collapse: collapse }
+th, td { border: 1px solid #c9ced6; padding: .2rem .5rem; text-align: left }
+tbody th { font-weight: normal }
+thead th { position: sticky; top: 0; background: #eceff3 }
+small { display: block; color: #4a525c }
+:focus-visible { outline: 3px solid #0b57d0; outline-offset: -2px }
+#filters { margin: .6rem 0 }
+#matrix { width: 100% }
+#matrix code { font-weight: bold }
+#matrix td { padding: 0; width: 6.5rem }
+#matrix button { font: inherit; color: inherit; background: none; border: 0; width: 100%; min-width: 6rem;
+    padding: .6rem .3rem; cursor: pointer; scroll-margin-top: 4rem }
+#misuse td { font-size: .75rem }
+[data-status=broken] { background: #a61b1b; color: #fff; font-weight: bold }
+[data-status=broken] :focus-visible { outline-color: #fff; outline-offset: -5px }
+[data-status=warned] { background: #ffe49c }
+[data-status=held] { background: #dff3e2 }
+[data-status^=not] { color: #59616b }
+dialog { width: min(64rem, 90vw); border: 1px solid #59616b; border-radius: 6px }
+dialog::backdrop { background: #0007 }
+dialog form { justify-content: space-between }
+dialog h2 { margin-top: 0 }
+pre { white-space: pre-wrap; overflow-wrap: anywhere; background: #f4f6f8; padding: .6rem }
+summary { cursor: pointer; padding: .15rem 0 }
+details details { margin-left: 1.2rem }
+.maps { display: flex; flex-wrap: wrap; gap: 1rem; align-items: flex-start; margin: .4rem 0 1rem }
+.heat td, .heat th { text-align: right; font-variant-numeric: tabular-nums; font-size: .8rem }
+.heat caption { text-align: left; font-weight: bold; white-space: nowrap }
+.h0, .empty { color: #59616b }
+.h1 { background: #e3edf9 }
+.h2 { background: #b9d2ef }
+.h3 { background: #86b0e0 }
+.h4 { background: #2f6cb3; color: #fff }
+.h5 { background: #143f75; color: #fff }
+)css";
+
+const char* const script = R"js(
+"use strict";
+const byId = id => document.getElementById(id);
+const matrix = byId("matrix");
+const rows = [...matrix.tBodies[0].rows];
+const cellsOf = row => [...row.cells].slice(1);
+const words = new Map(rows.map(row => [row, [row.cells[0], ...cellsOf(row).map(cell => cell.lastElementChild.content)]
+    .map(node => node.textContent).join(" ").toLowerCase()]));
+let current = null;
+
+// The whole matrix is one stop of the Tab key.
+function makeCurrent(button) {
+    if (current) current.tabIndex = -1;
+    current = button;
+    if (current) current.tabIndex = 0;
+}
+
+function applyFilters() {
+    const [area, level, status] = ["area", "level", "status"].map(id => byId(id).value);
+    const terms = byId("search").value.toLowerCase().split(/\s+/);
+    for (const row of rows)
+        row.hidden = !((!area || row.dataset.area === area) && (!level || row.dataset.level === level) &&
+            (!status || cellsOf(row).some(cell => cell.dataset.status === status)) &&
+            (!byId("differs").checked || "differs" in row.dataset) &&
+            terms.every(term => words.get(row).includes(term)));
+    const shown = rows.filter(row => !row.hidden);
+    byId("shown").value = `${shown.length} of ${rows.length} rules`;
+    makeCurrent(shown[0]?.querySelector("button"));
+}
+
+byId("filters").addEventListener("input", applyFilters);
+byId("filters").addEventListener("submit", event => event.preventDefault());
+
+matrix.addEventListener("keydown", event => {
+    const cell = event.target.closest("td");
+    const step = {ArrowUp: [-1, 0], ArrowDown: [1, 0], ArrowLeft: [0, -1], ArrowRight: [0, 1]}[event.key];
+    if (!cell || !step || event.altKey) return;
+    event.preventDefault();
+    const shown = rows.filter(row => !row.hidden);
+    const next = shown[shown.indexOf(cell.parentNode) + step[0]]?.cells[cell.cellIndex + step[1]];
+    const button = next?.querySelector("button");
+    if (!button) return;
+    makeCurrent(button);
+    button.focus();
+});
+
+matrix.addEventListener("click", event => {
+    const cell = event.target.closest("td");
+    if (!cell) return;
+    makeCurrent(cell.firstChild);
+    const library = matrix.tHead.rows[0].cells[cell.cellIndex].textContent;
+    byId("about").textContent = `${cell.parentNode.querySelector("code").textContent} on ${library}: ${cell.dataset.status}`;
+    byId("findings").replaceChildren(cell.lastElementChild.content.cloneNode(true));
+    byId("evidence").showModal();
+});
+
+// A link can name filters: report.html?level=must&status=broken&differs
+for (const [name, value] of new URLSearchParams(location.search)) {
+    const control = byId("filters").elements.namedItem(name);
+    if (control) control.type === "checkbox" ? control.checked = true : control.value = value;
+}
+applyFilters();
+)js";
+
+} // namespace mpitcheck::html

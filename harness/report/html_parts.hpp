@@ -1,0 +1,17 @@
+// What the files that write the HTML page share.
+#pragma once
+
+#include "harness/report/html.hpp"
+
+namespace mpitcheck::html {
+
+/// Safe as content and inside a quoted attribute.
+std::string escaped(std::string_view text);
+
+/// A section of heat maps; empty if there is no matrix.
+std::string heat_maps(const Results& results, const std::vector<MatrixSet>& profiles);
+
+extern const char* const style;
+extern const char* const script;
+
+} // namespace mpitcheck::html

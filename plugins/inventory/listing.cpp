@@ -1,0 +1,163 @@
+// The cases behind `mpitcheck vars`. They record each fact as the text value KIND/INDEX/FACT, and judge nothing.
+#include <mpitcheck/decorators.hpp>
+#include <mpitcheck/handles.hpp>
+#include <mpitcheck/stamp.hpp>
+
+MPITCHECK_PLUGIN("inventory");
+
+using namespace mpitcheck::sdk;
+
+namespace {
+
+/// Held back until the end, since a variable that kills the process starts the case over.
+class Facts {
+public:
+    void add(const Area& area, int index, const std::string& fact, const std::string& text)
+    {
+        facts_.emplace_back(fmt::format("{}/{}/{}", area.name, index, fact), text);
+    }
+
+    void record_all() const
+    {
+        for (const auto& [name, text] : facts_)
+            record(name, text);
+        record("complete", true);
+    }
+
+private:
+    std::vector<std::pair<std::string, std::string>> facts_;
+};
+
+/// A constant's name without its prefix, or the number if it is no constant.
+std::string short_name(const std::string& name, std::string_view prefix, int value)
+{
+    return name.empty() ? std::to_string(value) : name.substr(name.starts_with(prefix) ? prefix.size() : 0);
+}
+
+std::string number_text(const std::string& field, int value)
+{
+    if (field == "verbosity")
+        return short_name(verbosity_name(value), "MPI_T_VERBOSITY_", value);
+    if (field == "bind")
+        return short_name(bind_name(value), "MPI_T_BIND_", value);
+    if (field == "scope")
+        return short_name(scope_name(value), "MPI_T_SCOPE_", value);
+    if (field == "class")
+        return short_name(pvar_class_name(value), "MPI_T_PVAR_CLASS_", value);
+    return value != 0 ? "true" : "false";
+}
+
+/// Each step has a subject of its own, so that a crash in one costs none of the entity's other facts.
+void attempt(const Area& area, const Entity& entity, const char* what, const std::function<void()>& body)
+{
+    with_subject(fmt::format("{} #{} {}", area.name, entity.index, what), body);
+}
+
+std::vector<EnumItem> add_metadata(Facts& facts, const Area& area, const Entity& entity)
+{
+    facts.add(area, entity.index, "name", entity.name);
+    facts.add(area, entity.index, "description", entity.description);
+    if (area.has_datatype)
+        facts.add(area, entity.index, "datatype", datatype_name(entity.datatype));
+    for (std::size_t i = 0; i < area.numbers.size(); ++i)
+        if (!area.numbers[i].starts_with("num_"))
+            facts.add(area, entity.index, area.numbers[i], number_text(area.numbers[i], entity.numbers.at(i)));
+    std::vector<EnumItem> items;
+    if (area.has_enumeration && entity.has_enumeration()) {
+        attempt(area, entity, "enumeration", [&] {
+            facts.add(area, entity.index, "enumeration", enumeration_name(entity.enumeration));
+            items = enumeration_items(entity.enumeration);
+        });
+    }
+    for (std::size_t i = 0; i < items.size(); ++i)
+        facts.add(area, entity.index, fmt::format("item/{}", i), fmt::format("{}={}", items[i].name, items[i].value));
+    return items;
+}
+
+void add_variable(Facts& facts, const Area& area, const Entity& variable, const std::function<Reading()>& read)
+{
+    const std::vector<EnumItem> items = add_metadata(facts, area, variable);
+    attempt(area, variable, "value", [&] {
+        const Reading reading = read();
+        facts.add(area, variable.index, "count", std::to_string(reading.count));
+        facts.add(area, variable.index, "value", reading.text());
+        for (const EnumItem& item : items)
+            if (reading.text() == std::to_string(item.value))
+                return facts.add(area, variable.index, "value_name", item.name);
+    });
+}
+
+void add_members(Facts& facts, const Entity& category)
+{
+    const int index = category.index;
+    const auto add = [&](const Area& area, int count, const std::function<int(int*)>& get) {
+        std::vector<int> members(std::max(count, 0), -1);
+        if (count <= 0 || get(members.data()) != MPI_SUCCESS)
+            return;
+        for (const int member : members)
+            if (Entity active; member >= 0 && query(area, member, active) == MPI_SUCCESS)
+                facts.add(area, member, fmt::format("in/{}", index), category.name);
+    };
+    const auto& counts = category.numbers;
+    add(cvar_area(), counts[0], [&](int* to) { return MPI_T_category_get_cvars(index, counts[0], to); });
+    add(pvar_area(), counts[1], [&](int* to) { return MPI_T_category_get_pvars(index, counts[1], to); });
+    add(category_area(), counts[2], [&](int* to) { return MPI_T_category_get_categories(index, counts[2], to); });
+    if (int events = 0; claims("4.0") && MPI_T_category_get_num_events(index, &events) == MPI_SUCCESS)
+        add(event_area(), events, [&](int* to) { return MPI_T_category_get_events(index, events, to); });
+}
+
+void add_elements(Facts& facts, const Entity& event)
+{
+    int count = std::max(event.numbers[2], 0);
+    std::vector<MPI_Datatype> datatypes(count, MPI_DATATYPE_NULL);
+    std::vector<MPI_Aint> displacements(count);
+    int verbosity = 0;
+    int bind = 0;
+    MPI_T_enum enumeration{};
+    if (MPI_T_event_get_info(event.index, nullptr, nullptr, &verbosity, datatypes.data(), displacements.data(), &count,
+                             &enumeration, nullptr, nullptr, nullptr, &bind) != MPI_SUCCESS)
+        return;
+    std::string text;
+    for (std::size_t i = 0; i < datatypes.size(); ++i)
+        text += fmt::format("{}{} at {}", i > 0 ? "; " : "", datatype_name(datatypes[i]), displacements[i]);
+    facts.add(event_area(), event.index, "elements", text);
+}
+
+void list_everything()
+{
+    Facts facts;
+    // Performance variables come first: they are few, so starting over for them is cheap.
+    for (const Pvar& pvar : pvars()) {
+        add_variable(facts, pvar_area(), pvar, [&] {
+            const PvarSession session;
+            return PvarHandle(session, pvar).read();
+        });
+    }
+    for (const Cvar& cvar : cvars())
+        add_variable(facts, cvar_area(), cvar, [&] { return CvarHandle(cvar).read(); });
+    for (const Entity& category : entities(category_area())) {
+        add_metadata(facts, category_area(), category);
+        attempt(category_area(), category, "members", [&] { add_members(facts, category); });
+    }
+    if (claims("4.0")) {
+        // A library that lacks these calls passes over the subject, and keeps the rest of its list.
+        with_subject("events", [&] {
+            for (const Entity& event : entities(event_area())) {
+                add_metadata(facts, event_area(), event);
+                attempt(event_area(), event, "elements", [&] { add_elements(facts, event); });
+            }
+            for (const Entity& source : entities(source_area()))
+                add_metadata(facts, source_area(), source);
+        });
+    }
+    facts.record_all();
+    leave_open();
+}
+
+const AtLoad cases([] {
+    // `race`, since a crash is only noted here and needs no second opinion.
+    add_case("before_init", {auxiliary(), race(), tool()}, list_everything);
+    add_case("after_init", {auxiliary(), race(), world(), local()}, list_everything);
+});
+
+} // namespace
