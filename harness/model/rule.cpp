@@ -16,7 +16,7 @@ bool Rule::applies_to(const std::string& standard) const
 
 std::string Rule::section(const std::string& standard) const
 {
-    if (level == Level::extension)
+    if (level == Level::extension || (section_31 == "-" && section_50 == "-"))
         return "";
     const bool older = section_50 == "-" || (section_31 != "-" && std::is_lt(compare_versions(standard, "4.0")));
     const std::string& number = older ? section_31 : section_50;
