@@ -112,10 +112,15 @@ void BoundObject::create()
         made(&window_, with_errors_returned(
                            [&] { return MPI_Win_allocate(8, 1, MPI_INFO_NULL, MPI_COMM_SELF, &memory, &window_); }));
     } else {
+// An MPICH built without MPI-IO does not even declare it.
+#if defined(MPI_MODE_CREATE) || !defined(MPICH_VERSION)
         static std::atomic<int> files = 0;
         const std::string path = fmt::format("{}/bound-{}-{}-{}", launch_directory(), rank(), getpid(), files++);
         constexpr int mode = MPI_MODE_CREATE | MPI_MODE_RDWR | MPI_MODE_DELETE_ON_CLOSE;
         made(&file_, MPI_File_open(MPI_COMM_SELF, path.c_str(), mode, MPI_INFO_NULL, &file_));
+#else
+        code = MPI_ERR_UNSUPPORTED_OPERATION;
+#endif
     }
     if (code != MPI_SUCCESS)
         pass_over("no object could be made for " + bind_name(bind_));
@@ -139,8 +144,10 @@ BoundObject::~BoundObject()
         MPI_Session_finalize(&session_);
     } else if (address_ == &window_) {
         MPI_Win_free(&window_);
+#if defined(MPI_MODE_CREATE) || !defined(MPICH_VERSION)
     } else if (address_ == &file_) {
         MPI_File_close(&file_);
+#endif
     }
 }
 

@@ -45,6 +45,9 @@ void probe_features()
 
 void probe_file()
 {
+#if defined(MPICH_VERSION) && !defined(MPI_MODE_CREATE)
+    skip("the library was built without MPI-IO");
+#else
     const auto require = [](int code) {
         if (!expect_class(code, {MPI_SUCCESS}))
             abandon();
@@ -63,6 +66,7 @@ void probe_file()
     require(MPI_File_read_at_all(file, place_of(1 - rank), &read, 1, MPI_INT, MPI_STATUS_IGNORE));
     require(MPI_File_close(&file));
     expect_equal(read, 1 - rank, "the other rank's number");
+#endif
 }
 
 const AtLoad cases([] {
