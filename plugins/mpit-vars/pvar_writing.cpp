@@ -209,7 +209,10 @@ EVERY_PHASE(pvar, isolated_values, rule("pvar.session.isolated-value"))
         if (pvar.atomic)
             beside("MPI_T_pvar_readreset",
                    [&] { return MPI_T_pvar_readreset(other.session, other.handle, other.handle.buffer().data()); });
-        beside("MPI_T_pvar_write", [&] { return MPI_T_pvar_write(other.session, other.handle, huge.input().data()); });
+        beside("MPI_T_pvar_write", [&] {
+            return step("pvar.write.takes-effect",
+                        [&] { return MPI_T_pvar_write(other.session, other.handle, huge.input().data()); });
+        });
     });
 }
 
