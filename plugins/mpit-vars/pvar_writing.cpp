@@ -220,7 +220,7 @@ EVERY_PHASE(pvar, wrong_session, rule("pvar.handle.wrong-session"), alone())
 {
     sweep(some(pvars(), "pvar"), [](const Pvar& pvar) {
         PvarTrial trial(pvar);
-        const PvarSession wrong;
+        PvarSession wrong;
         const GuardedBuffer value = trial.handle.read().input();
         const GuardedBuffer room = trial.handle.buffer();
         const auto expect_refusal = [](int code, std::initializer_list<std::pair<bool, int>> also) {
@@ -244,8 +244,12 @@ EVERY_PHASE(pvar, wrong_session, rule("pvar.handle.wrong-session"), alone())
                        {no_write, {!pvar.atomic, MPI_T_ERR_PVAR_NO_ATOMIC}});
         MPI_T_pvar_handle copy = trial.handle;
         const int code = MPI_T_pvar_handle_free(wrong, &copy);
-        if (code == MPI_SUCCESS)
+        // A library that took the handle out of the wrong session may have damaged both.
+        if (code == MPI_SUCCESS) {
             trial.handle.release();
+            trial.session.release();
+            wrong.release();
+        }
         expect_refusal(code, {});
     });
 }

@@ -73,6 +73,8 @@ CASE(symbols, twins, rule("pmpi.name-shift pmpi.macro-has-twin pmpi.pcontrol.exi
             under("pmpi.pcontrol.exists");
         else if (function.plain.macro)
             under("pmpi.macro-has-twin");
+        else if (!exported(function.name) && !exported("P" + std::string(name)))
+            pass_over("the build has them under neither name, so there is no name to shift");
         if (expect_callable(function.name, function.plain))
             expect_twin(function);
     });
