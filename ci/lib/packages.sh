@@ -1,6 +1,6 @@
 # shellcheck shell=bash
 # install_packages PKG... makes sure that these Debian packages are installed. It does nothing when they are, needs
-# privileges only for those that are missing, never asks for a password, and writes only to stderr.
+# privileges only for those that are missing, asks for a password only on a terminal, and writes only to stderr.
 
 install_packages() {
     local package missing=() as_root=()
@@ -17,7 +17,7 @@ install_packages() {
     ((${#missing[@]} > 0)) || return 0
 
     if ((EUID != 0)); then
-        if ! sudo --non-interactive true 2>/dev/null; then
+        if ! sudo --non-interactive true 2>/dev/null && ! { [[ -t 0 ]] && command -v sudo >/dev/null && sudo --validate; }; then
             echo "Packages are missing. Install them and run this again:" >&2
             echo "    sudo apt-get install ${missing[*]}" >&2
             return 1
