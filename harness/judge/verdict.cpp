@@ -28,7 +28,8 @@ void tally_rules(Run& run, const Catalogue& catalogue)
     run.must = run.other = {};
     for (const Rule& rule : catalogue.rules()) {
         const bool touched = checked.contains(rule.id) || broken.contains(rule.id);
-        const bool due = !rule.section(run.mpi.standard).empty() && rule.testable() && rule.applies_to(run.mpi.standard);
+        const bool due =
+            !rule.section(run.mpi.standard).empty() && rule.testable() && rule.applies_to(run.mpi.standard);
         RuleTally& tally = rule.level == Level::must ? run.must : run.other;
         if (touched || due)
             (broken.contains(rule.id) ? tally.broken : touched ? tally.held : tally.not_exercised).push_back(rule.id);
