@@ -2,6 +2,8 @@
 #include "plugins/pmpi/interceptor.hpp"
 #include "plugins/shared/phases.hpp"
 
+#include <cstring>
+
 #include <dlfcn.h>
 
 using namespace mpitcheck;
@@ -93,6 +95,17 @@ void check_mixed(bool first_shifted)
     EXPECT_CLASS(EITHER(other, MPI_Comm_free, &comm), MPI_SUCCESS);
 }
 
+/// Whether the user has preloaded a tool that replaces `name` and not its twin. The two may then rightly differ.
+bool replaced_by_a_tool(const std::string& name)
+{
+    Dl_info plain{};
+    Dl_info twin{};
+    const char* preloaded = std::getenv("LD_PRELOAD");
+    return preloaded && dladdr(find_function(name.c_str()), &plain) != 0 &&
+           dladdr(find_function(("P" + name).c_str()), &twin) != 0 && plain.dli_fbase != twin.dli_fbase &&
+           std::strstr(preloaded, basename(plain.dli_fname)) != nullptr;
+}
+
 void check_tool_interception()
 {
     int number = 0;
@@ -117,6 +130,10 @@ CASE(names, mixed, rule("pmpi.same-behaviour"), ranks({2}))
 
 CASE(names, tool_state, rule("pmpi.tool-interface.name-shift"), bare(), local())
 {
+    for (const char* name : {"MPI_T_init_thread", "MPI_T_finalize", "MPI_T_cvar_get_num", "MPI_T_cvar_handle_alloc",
+                             "MPI_T_pvar_session_create"})
+        if (replaced_by_a_tool(name))
+            skip(fmt::format("a preloaded tool replaces {}", name));
     const auto succeeds = [](int code) {
         if (code == MPI_T_ERR_CANNOT_INIT || code == MPI_T_ERR_MEMORY || code == MPI_T_ERR_NOT_ACCESSIBLE ||
             code == MPI_T_ERR_OUT_OF_HANDLES)

@@ -38,6 +38,11 @@ skip() {
     echo "ok $points - $1 # SKIP $2"
 }
 
+if ! command -v jq >/dev/null; then
+    skip "$(basename "$0")" "needs jq (Debian: jq)"
+    exit 0
+fi
+
 # run COMMAND...: leaves the files stdout and stderr, and $status.
 run() {
     "$@" >stdout 2>stderr </dev/null
