@@ -32,12 +32,7 @@ std::vector<std::string> first_of(std::vector<std::string> names)
 std::vector<std::string> library_lines(const Library& library)
 {
     std::vector<std::string> lines{fmt::format("{}, which claims MPI {}", title_of(library), library.standard)};
-    // The stored text is printable already, so its line ends and tabs may be spelled out.
-    std::string description = library.description;
-    for (const auto& [spelled, plain] : {std::pair{"\\x0a", "\n"}, {"\\x09", " "}, {"\t", " "}})
-        for (std::size_t at = 0; (at = description.find(spelled, at)) != std::string::npos;)
-            description.replace(at, std::string_view(spelled).size(), plain);
-    for (const std::string& line : split(description, '\n'))
+    for (const std::string& line : split(library.description, ';'))
         if (!trim(line).empty())
             lines.emplace_back(trim(line));
     if (!library.launcher.empty())
@@ -123,11 +118,12 @@ std::string explanation(const Cause& cause, const Run& run, const Catalogue& cat
 
     const Reproducer* reproducer = reproducer_of(cause, reproducers);
     const std::string alone = rerun_command(*cause.cases.front(), run) + " --isolate case --no-baseline";
-    return section("What happens", outcome) + section("Library and build", library_lines(run.mpi)) +
-           section("Rule", rule_lines(finding, run, catalogue)) + section("Affects", first_of(cause.subjects)) +
-           section("Found by", first_of(cases)) + section("Calls that led to it, oldest first", finding.trail) +
+    return section("What happens", outcome) + section("Rule", rule_lines(finding, run, catalogue)) +
+           section("Affects", first_of(cause.subjects)) + section("Found by", first_of(cases)) +
+           section("Calls that led to it, oldest first", finding.trail) +
            section("Last call of each rank", finding.last_calls) + section("Backtrace", frames) +
-           (reproducer ? reproducer_sections(*reproducer) : "") + section("Rerun it alone", {alone}) +
+           section("Library and build", library_lines(run.mpi)) + (reproducer ? reproducer_sections(*reproducer) : "") +
+           section("Rerun it alone", {alone}) +
            section("Rerun it under gdb",
                    {alone + " --out under-gdb --wrapper 'gdb -q -batch -ex run -ex backtrace --args'",
                     "cat under-gdb/launches/*/*/output.log"});
