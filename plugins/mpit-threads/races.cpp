@@ -14,7 +14,8 @@ using Clock = std::chrono::steady_clock;
 
 std::vector<Trait> race_traits(const char* rules)
 {
-    return {rule(rules), race(), parameter("threads", 8, 2, 200), parameter("milliseconds", 30, 0, 30'000)};
+    return {rule(rules), race(), time_limit(60), parameter("threads", 8, 2, 200),
+            parameter("milliseconds", 30, 0, 30'000)};
 }
 
 void require_level(int level)
@@ -177,10 +178,10 @@ struct SharedHandles {
             const PvarHandle& handle = pvar_handles.emplace_back(session, pvar);
             handle.start();
             handle.read();
-            // A narrow sum may wrap.
+            // A narrow sum may wrap, and nothing here uses a window, so threads cannot be why its sum falls.
             items.push_back({pvar.subject,
                              [this, &handle](void* value) { return MPI_T_pvar_read(session, handle, value); }, &handle,
-                             pvar.is_sum() && datatype_size(pvar.datatype) == 8});
+                             pvar.is_sum() && datatype_size(pvar.datatype) == 8 && pvar.bind != MPI_T_BIND_MPI_WIN});
         });
         some(items, "variable");
     }

@@ -110,7 +110,7 @@ EVERY_PHASE(pvar, readreset_refused, rule("pvar.readreset.not-atomic pvar.readre
         });
 }
 
-EVERY_PHASE(pvar, write, rule("pvar.write.takes-effect"))
+EVERY_PHASE(pvar, write, rule("pvar.write.takes-effect"), alone())
 {
     for_pvars(any_writable_sum, is_any_writable_sum, [](const Pvar& pvar, const PvarTrial& trial) {
         for (const int number : {41, 0, 1'000'003}) {
@@ -190,7 +190,7 @@ EVERY_PHASE(pvar, readreset, rule("pvar.readreset.effect"))
         });
 }
 
-EVERY_PHASE(pvar, isolated_values, rule("pvar.session.isolated-value"))
+EVERY_PHASE(pvar, isolated_values, rule("pvar.session.isolated-value"), alone())
 {
     for_pvars(any_writable_sum, is_any_writable_sum, [](const Pvar& pvar, const PvarTrial& trial) {
         const PvarTrial other(pvar);
@@ -200,6 +200,10 @@ EVERY_PHASE(pvar, isolated_values, rule("pvar.session.isolated-value"))
             if (is_zero(before) || before.numbers().front() >= huge.numbers().front() || change() != MPI_SUCCESS)
                 return;
             const Reading after = trial.handle.read();
+            // A sum that fell and that traffic does not raise again may have fallen by itself: another rule's finding.
+            if (pvar.continuous && !after.same_as(before) && !after.same_as(huge) &&
+                is_zero(charge(trial.session, trial.handle, false)))
+                return;
             under("pvar.session.isolated-value", call);
             EXPECT(!std::ranges::lexicographical_compare(after.numbers(), before.numbers()) && !after.same_as(huge),
                    "no effect on another session", "a change of its value", after.text() + " after " + before.text());

@@ -18,8 +18,10 @@ void add_in_every_phase(const std::string& path, const std::vector<Trait>& trait
 {
     for (const auto& [suffix, lifecycle] :
          {std::pair{"", world()}, {"_before_init", tool()}, {"_after_finalize", finalized()}}) {
-        std::vector<Trait> all = traits;
-        all.push_back(lifecycle);
+        // A sweep takes well under a second, and a variable that hangs costs this in each phase.
+        std::vector<Trait> all{lifecycle, time_limit(20)};
+        for (const Trait& trait : traits)
+            all.push_back(trait);
         add_case(path + suffix, all, body);
     }
 }
