@@ -64,6 +64,7 @@ std::string inventory_text(const std::vector<Inventory>& inventories)
     std::string text;
     for (const Inventory& inventory : inventories) {
         std::vector<std::string> counts;
+        counts.reserve(listed_kinds.size());
         for (const char* kind : listed_kinds)
             counts.push_back(fmt::format("{} {}", kind, std::ranges::count(inventory.entries, kind, &Listed::kind)));
         text += fmt::format("{}# {}, {}: {}\n", text.empty() ? "" : "\n", title_of(inventory.mpi),
