@@ -63,7 +63,7 @@ Launch plan_driverless(TargetPlan& plan, int np, std::optional<double> timeout)
     for (const CaseInfo& info : cases)
         if (info.scout && info.lifecycle == launch.lifecycle)
             add({info.id}, info);
-    std::ranges::stable_partition(launch.entries, &Entry::fork);
+    std::stable_partition(launch.entries.begin(), launch.entries.end(), [](const Entry& it) { return it.fork; });
     return launch;
 }
 

@@ -62,8 +62,8 @@ std::vector<Launch> group_entries(const std::vector<Entry>& entries, const std::
     }
     std::vector<Launch> spread_out;
     for (Launch& launch : launches) {
-        std::ranges::stable_partition(launch.entries,
-                                      [&](const Entry& entry) { return find_case(cases, entry.job.id)->scout; });
+        std::stable_partition(launch.entries.begin(), launch.entries.end(),
+                              [&](const Entry& entry) { return find_case(cases, entry.job.id)->scout; });
         std::ranges::move(spread(launch, grouping.lanes), std::back_inserter(spread_out));
     }
     return spread_out;
