@@ -10,12 +10,13 @@ CXX=$CXX CC=$CC CXXFLAGS=$CXXFLAGS LDFLAGS=$LDFLAGS "$source_dir/m4/find-targets
 TARGETS=`cat targets/.names`
 
 dnl Automake tries dependency tracking in a subdirectory, where ./mpicxx is not found; the compiler is the same.
+dnl So does Libtool with `-c -o`, and without that, two sources of one name race for one object file.
 eval "set -- $ac_configure_args"
 for name in $TARGETS; do
     AC_MSG_NOTICE([configuring targets/$name])
     (cd "targets/$name" &&
         $SHELL ../.source/configure.generated "$[@]" --srcdir=../.source --disable-maintainer-mode \
-            --with-target-name="$name" CXX=./mpicxx \
+            --with-target-name="$name" CXX=./mpicxx lt_cv_prog_compiler_c_o_CXX="$lt_cv_prog_compiler_c_o_CXX" \
             am_cv_CXX_dependencies_compiler_type="$am_cv_CXX_dependencies_compiler_type" >configure.out 2>&1) ||
         { tail -n 5 "targets/$name/configure.out" >&2
           AC_MSG_ERROR([target $name cannot be configured; see targets/$name/config.log]); }
