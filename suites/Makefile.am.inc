@@ -1,5 +1,5 @@
 ## Whole folders, so that a new suite, rule file or baseline needs no line here.
-EXTRA_DIST += suites
+EXTRA_DIST += suites fixtures/reproducers
 
 if !IN_TARGET
 INSTALL_LOCAL += install-suites

@@ -2,6 +2,8 @@ if !IN_TARGET
 noinst_LTLIBRARIES += liboptions.la
 liboptions_la_SOURCES = harness/cli/options.cpp harness/cli/options.hpp
 
+dist_man_MANS = docs/mpitcheck.1
+
 bin_PROGRAMS += mpitcheck
 mpitcheck_SOURCES = \
     harness/cli/baseline.cpp \
