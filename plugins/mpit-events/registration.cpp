@@ -207,7 +207,9 @@ CASE(callback, removed, rule("event.register.null-removes"))
         const Listener listener(type);
         NEED("event.register.each-level", listener.listen(highest, highest));
         provoke(listener);
-        const bool steady = still_hears(listener, highest) && still_hears(listener, highest);
+        bool steady = true;
+        for (int round = 0; round < 2 && steady; ++round)
+            steady = still_hears(listener, highest);
         NEED("event.register.each-level", listener.listen(0, 0));
         if (!EXPECT_CLASS(listener.stop_listening(0), MPI_SUCCESS))
             return;
