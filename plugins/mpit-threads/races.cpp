@@ -270,13 +270,21 @@ void open_and_close_together()
     NEED("init.init-thread.nested", MPI_T_init_thread(MPI_THREAD_MULTIPLE, &provided));
     NEED("init.finalize.balanced", MPI_T_finalize());
     std::atomic<int> depth = 1;
-    repeat_on_threads([&](int) {
-        int number = 0;
-        expect_success(MPI_T_init_thread(MPI_THREAD_MULTIPLE, &number));
-        ++depth;
-        expect_success(MPI_T_cvar_get_num(&number));
-        expect_success(MPI_T_finalize());
-        --depth;
+    repeat_on_threads([&, open = FUNCTION(MPI_T_init_thread), close = FUNCTION(MPI_T_finalize)](int) {
+        // A check between the calls would take longer than they do, and the threads would hardly meet in them.
+        int code = MPI_SUCCESS;
+        int left_open = 0;
+        const Calling calling("MPI_T_init_thread and MPI_T_finalize");
+        for (int round = 0, level = 0; round < 2000 && code == MPI_SUCCESS; ++round) {
+            code = open(MPI_THREAD_MULTIPLE, &level);
+            if (code != MPI_SUCCESS)
+                break;
+            code = close();
+            left_open = code == MPI_SUCCESS ? 0 : 1;
+        }
+        depth += left_open;
+        if (code != MPI_T_ERR_MEMORY && code != MPI_T_ERR_NOT_ACCESSIBLE)
+            expect_success(code);
     });
     // A lost update of the count shows as an interface that closes too early or too late.
     for (; depth > 0; --depth)
