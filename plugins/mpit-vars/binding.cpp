@@ -102,6 +102,10 @@ constexpr auto is_unbound = [](const auto& variable) { return variable.bind == M
 
 EVERY_PHASE(errors, every_index, rule("errors.code-from-table event.safety.not-accessible-rare"), scout())
 {
+    with_subject("update number", [] {
+        int number = 0;
+        MPI_T_category_changed(&number);
+    });
     for (const Area* area : areas()) {
         sweep(entities(*area), [](const Entity&) {
             // The SDK reports, for every call of every case, what breaks these two.
