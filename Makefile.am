@@ -7,7 +7,10 @@ targetdir = $(pkglibdir)/$(TARGET)
 plugindir = $(targetdir)/plugins
 
 AM_CPPFLAGS = -I$(srcdir) -DBOOST_TEST_DYN_LINK $(FMT_CFLAGS) $(PUGIXML_CFLAGS) $(TOML_CFLAGS)
-AM_CXXFLAGS = -std=c++20 -pthread $(WARNING_FLAGS)
+## With -fPIC in programs too, one precompiled header serves all objects. Hidden inline functions spare each launch
+## thousands of symbol lookups.
+CODE_FLAGS = -std=c++20 -pthread -fPIC -fvisibility-inlines-hidden $(SANITIZER_FLAGS) $(WARNING_FLAGS)
+AM_CXXFLAGS = $(CODE_FLAGS)
 AM_CFLAGS = $(WARNING_FLAGS)
 AM_LIBTOOLFLAGS = --silent
 MODULE_LDFLAGS = -module -avoid-version -shared
@@ -25,13 +28,14 @@ target_PROGRAMS =
 BUILT_SOURCES =
 CLEANFILES =
 DISTCLEANFILES =
-EXTRA_DIST = README.md autogen.sh ci configure.generated docs examples m4/find-targets
+EXTRA_DIST = README.md autogen.sh ci configure.generated docs environment.yml examples m4/find-targets
 ## Phony targets that the fragments hang on Automake's hooks.
 ALL_LOCAL =
 CHECK_LOCAL =
 INSTALL_LOCAL =
 UNINSTALL_LOCAL =
 
+include m4/precompiled.am.inc
 include harness/model/Makefile.am.inc
 include harness/plan/Makefile.am.inc
 include harness/launch/Makefile.am.inc

@@ -17,6 +17,8 @@ AC_ARG_WITH([mpi],
         [the MPI libraries to build for, each by its prefix or its C++ wrapper @<:@all on PATH@:>@])])
 AC_ARG_WITH([target-name], [AS_HELP_STRING([--with-target-name=NAME], [internal: configure the sub-build of a target])])
 AC_ARG_ENABLE([werror], [AS_HELP_STRING([--enable-werror], [treat compiler warnings as errors])])
+AC_ARG_ENABLE([sanitizers],
+    [AS_HELP_STRING([--enable-sanitizers], [build with AddressSanitizer and UndefinedBehaviorSanitizer])])
 AC_SUBST([TARGET], [$with_target_name])
 AM_CONDITIONAL([IN_TARGET], [test -n "$TARGET"])
 
@@ -32,12 +34,17 @@ PKG_PROG_PKG_CONFIG
 WARNING_FLAGS="-Wall -Wextra -Wshadow -Wno-missing-field-initializers"
 AS_IF([test "$enable_werror" = yes], [WARNING_FLAGS="$WARNING_FLAGS -Werror"])
 AC_SUBST([WARNING_FLAGS])
+AS_IF([test "$enable_sanitizers" = yes], [SANITIZER_FLAGS="-fsanitize=address,undefined -fno-sanitize-recover=all"])
+AC_SUBST([SANITIZER_FLAGS])
 
 MPITCHECK_LIBRARIES
 AS_IF([test -n "$TARGET"], [MPITCHECK_TARGET], [MPITCHECK_FIND_TARGETS])
 MPITCHECK_TARGET_CONDITIONALS
 MPITCHECK_IO_OPTIONS
 MPITCHECK_IO_CONDITIONALS
+
+dnl Libtool links C++ modules without the compiler's own libraries, and some are preloaded into plain programs.
+AS_IF([test "$enable_sanitizers" = yes], [LIBS="-lasan -lubsan $LIBS"])
 
 AC_CONFIG_FILES([Makefile])
 AC_OUTPUT
