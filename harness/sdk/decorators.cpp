@@ -17,6 +17,8 @@ std::map<unsigned long, std::vector<std::function<void(CaseInfo&)>>>& edits()
     return by_unit;
 }
 
+std::function<bool(const std::string&)> is_wanted;
+
 template <class T>
 Trait assigning(T CaseInfo::*member, const T& value)
 {
@@ -43,6 +45,11 @@ void apply_traits(unsigned long unit, CaseInfo& info)
 {
     for (const auto& edit : edits()[unit])
         edit(info);
+}
+
+void filter_added_cases(std::function<bool(const std::string&)> wanted)
+{
+    is_wanted = std::move(wanted);
 }
 
 Trait rule(const std::string& ids)
@@ -137,6 +144,8 @@ Trait parameter(const std::string& name, const std::string& fallback)
 
 void add_case(const std::string& path, const std::vector<Trait>& traits, const std::function<void()>& body)
 {
+    if (is_wanted && !is_wanted(path))
+        return;
     const std::vector<std::string> parts = split(path, '/');
     utf::test_suite* suite = &utf::framework::current_auto_test_suite();
     for (std::size_t i = 0; i + 1 < parts.size(); ++i) {

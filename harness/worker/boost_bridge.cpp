@@ -1,5 +1,6 @@
 #include "harness/worker/boost_bridge.hpp"
 
+#include <boost/test/debug.hpp>
 #include <boost/test/execution_monitor.hpp>
 #include <boost/test/framework.hpp>
 #include <boost/test/tree/observer.hpp>
@@ -125,3 +126,10 @@ sdk::Leaving run_unit(unsigned long unit)
 }
 
 } // namespace mpitcheck
+
+/// Exported in place of Boost.Test's, which walks /proc five times for each case. All that the answer can do is to turn
+/// off the catching of signals, which is off.
+bool boost::debug::under_debugger()
+{
+    return false;
+}

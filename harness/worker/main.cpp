@@ -33,13 +33,19 @@ int describe(const Request& request)
 
 int run_launch(const fs::path& directory)
 {
+    // Launchers pass the launch's own TMPDIR on to hosts that do not have it.
+    if (const char* temporary = std::getenv("TMPDIR"); temporary && access(temporary, F_OK) != 0)
+        unsetenv("TMPDIR");
     const LaunchedAs launched = launched_as().value_or(LaunchedAs{});
     sdk::journal::open(directory, launched.rank, launched.size.value_or(0));
     Launch& launch = sdk::surroundings().launch;
     launch = from_json<Launch>(read_file(directory / stored::launch), stored::launch);
     if (launched.size.value_or(launch.np) != launch.np)
         return exit_unjudged;
-    const LoadedPlugins plugins = load_plugins(launch.plugins);
+    std::set<std::string> needed;
+    for (const Entry& entry : launch.entries)
+        needed.insert(entry.job.id);
+    const LoadedPlugins plugins = load_plugins(launch.plugins, needed);
     for (const auto& [file, cause] : plugins.refused)
         sdk::journal::give_up(fmt::format("{}: {}", file, cause).c_str());
     for (const Entry& entry : launch.entries)

@@ -4,6 +4,7 @@
 #include "harness/model/files.hpp"
 #include "harness/model/rule.hpp"
 #include "harness/model/text.hpp"
+#include "harness/sdk/context.hpp"
 #include "harness/sdk/registry.hpp"
 
 #include <mpitcheck/check.hpp>
@@ -12,6 +13,7 @@
 
 #include <algorithm>
 #include <csignal>
+#include <cstring>
 
 #include <boost/test/framework.hpp>
 #include <boost/test/tree/test_unit.hpp>
@@ -19,7 +21,9 @@
 #include <boost/test/tree/visitor.hpp>
 #include <dlfcn.h>
 #include <elf.h>
+#include <fcntl.h>
 #include <link.h>
+#include <sys/mman.h>
 #include <unistd.h>
 
 namespace mpitcheck {
@@ -30,10 +34,38 @@ namespace utf = boost::unit_test;
 /// Boost.Test's start-up function takes no argument.
 struct Loading {
     std::vector<std::string> files;
+    std::set<std::string> needed;
     std::map<std::string, std::string> file_of_plugin{{"harness", ""}};
     std::string crash_message;
     LoadedPlugins result;
 } loading;
+
+/// Every rank looks at every plugin, so only the pages up to the stamp are to be read.
+class MappedFile {
+public:
+    explicit MappedFile(const std::string& path)
+    {
+        const Descriptor file(open(path.c_str(), O_RDONLY | O_CLOEXEC));
+        if (!file)
+            throw UsageError(errno == ENOENT ? "no such file" : std::strerror(errno));
+        size_ = fs::is_regular_file(path) ? fs::file_size(path) : 0;
+        if (size_ > 0 && (start_ = mmap(nullptr, size_, PROT_READ, MAP_PRIVATE, file.get(), 0)) == MAP_FAILED)
+            throw UsageError(std::strerror(errno));
+    }
+    MappedFile(const MappedFile&) = delete;
+    MappedFile& operator=(const MappedFile&) = delete;
+    ~MappedFile()
+    {
+        if (start_)
+            munmap(start_, size_);
+    }
+
+    std::string_view content() const { return {static_cast<const char*>(start_), size_}; }
+
+private:
+    void* start_ = nullptr;
+    std::size_t size_ = 0;
+};
 
 /// The loader would map a cut file, and die of SIGBUS in it.
 void require_whole_elf(std::string_view content)
@@ -50,14 +82,13 @@ void require_whole_elf(std::string_view content)
 /// The name in the stamp of MPITCHECK_PLUGIN, if the rest of it fits this worker.
 std::string stamped_name(const std::string& file)
 {
-    if (!fs::exists(file))
-        throw UsageError("no such file");
-    const std::string content = read_file(file);
+    const MappedFile mapped(file);
+    const std::string_view content = mapped.content();
     require_whole_elf(content);
     const std::size_t start = content.find("\177mpitcheck plugin\n");
     if (start == std::string::npos)
         throw UsageError("it is no plugin: it has no MPITCHECK_PLUGIN(\"name\")");
-    std::vector<std::string> stamp = split(content.c_str() + start, '\n');
+    std::vector<std::string> stamp = split(content.substr(start, content.find('\0', start) - start), '\n');
     stamp.resize(4);
     if (stamp[1] != MPITCHECK_TEXT(MPITCHECK_SDK_VERSION))
         throw UsageError(fmt::format("it is built for SDK version {}, and this worker has version {}; rebuild it",
@@ -92,6 +123,12 @@ void load(const std::string& file)
     if (const auto earlier = loading.file_of_plugin.find(name); earlier != loading.file_of_plugin.end())
         throw UsageError(fmt::format("a plugin named '{}' is already loaded {}", name, earlier->second));
     loading.crash_message = fmt::format("mpitcheck-worker: the plugin {} crashed while loading\n", file);
+    // Another plugin's cases may depend on each other, or be renamed by Boost.Test.
+    const std::vector<std::string>& shipped = sdk::surroundings().target.plugins;
+    const bool whole = loading.needed.empty() || std::ranges::count(shipped, name) == 0 ||
+                       file != sdk::surroundings().target.plugin_file(name);
+    sdk::filter_added_cases(
+        [=](const std::string& path) { return whole || loading.needed.contains(name + "/" + path); });
     add_plugin_suite(name, [&] {
         if (!dlopen(file.c_str(), RTLD_NOW | RTLD_LOCAL))
             throw UsageError(dlerror());
@@ -177,8 +214,9 @@ class Collector : public utf::test_tree_visitor {
 
 } // namespace
 
-LoadedPlugins load_plugins(const std::vector<std::string>& files)
+LoadedPlugins load_plugins(const std::vector<std::string>& files, const std::set<std::string>& needed)
 {
+    loading.needed = needed;
     for (const std::string& file : files)
         if (!file.empty() && std::ranges::find(loading.files, file) == loading.files.end())
             loading.files.push_back(file);

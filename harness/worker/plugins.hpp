@@ -12,7 +12,8 @@ struct LoadedPlugins {
     std::map<std::string, unsigned long> units; ///< Boost.Test's, by case id
 };
 
-/// Once in a process. Empty names are passed over.
-LoadedPlugins load_plugins(const std::vector<std::string>& files);
+/// Once in a process. Empty names are passed over. With `needed`, a shipped plugin may leave out any other case, which
+/// spares each launch the registration of hundreds.
+LoadedPlugins load_plugins(const std::vector<std::string>& files, const std::set<std::string>& needed = {});
 
 } // namespace mpitcheck

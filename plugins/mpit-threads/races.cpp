@@ -12,10 +12,10 @@ namespace {
 
 using Clock = std::chrono::steady_clock;
 
-std::vector<Trait> race_traits(const char* rules)
+std::vector<Trait> race_traits(const char* rules, int milliseconds = 30)
 {
     return {rule(rules), race(), time_limit(60), parameter("threads", 8, 2, 200),
-            parameter("milliseconds", 30, 0, 30'000)};
+            parameter("milliseconds", milliseconds, 0, 30'000)};
 }
 
 void require_level(int level)
@@ -317,8 +317,9 @@ void readreset_together()
 }
 
 const AtLoad races([] {
-    add_in_every_phase("race/walk", race_traits("threads.multiple"), walk_together);
-    add_in_every_phase("race/shared_handles", race_traits("threads.multiple"), share_handles);
+    // These run in three phases, so each gets a third of the time.
+    add_in_every_phase("race/walk", race_traits("threads.multiple", 10), walk_together);
+    add_in_every_phase("race/shared_handles", race_traits("threads.multiple", 10), share_handles);
     add_case("race/reads_during_traffic", race_traits("threads.multiple"), read_during_traffic);
     add_case("race/readreset", race_traits("pvar.readreset.atomic"), readreset_together);
     std::vector<Trait> fresh = race_traits("threads.multiple");

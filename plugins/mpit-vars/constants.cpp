@@ -116,7 +116,7 @@ CASE(errors, constants, rule("errors.constants.defined errors.constants.distinct
     expect_equal(find_constant("MPI_SUCCESS")->value, 0, "MPI_SUCCESS of");
 }
 
-CASE(errors, codes_are_classes, rule("errors.class-string.v3 errors.class-string.v41"), alone())
+CASE(errors, codes_are_classes, rule("errors.class-string.v3 errors.class-string.v41"), local())
 {
     own_header();
     MPI_Comm_set_errhandler(MPI_COMM_WORLD, MPI_ERRORS_RETURN);

@@ -194,7 +194,7 @@ CASE(init, handles_after_mpi_init, rule("init.inherited-by-created-processes"), 
         skip("the launcher creates the ranks, and not MPI_Init");
 }
 
-EVERY_PHASE(init, nested, alone(),
+EVERY_PHASE(init, nested, local(),
             rule("init.init-thread.nested init.init-thread.nested-keeps-state init.finalize.refcount"))
 {
     Holdings holdings;
