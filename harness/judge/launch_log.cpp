@@ -1,7 +1,6 @@
 #include "harness/judge/launch_log.hpp"
 
 #include "harness/judge/ending.hpp"
-#include "harness/judge/rank_log.hpp"
 #include "harness/model/format.hpp"
 #include "harness/model/json.hpp"
 #include "harness/model/layout.hpp"
@@ -9,9 +8,13 @@
 
 #include <algorithm>
 #include <cstring>
+#include <deque>
+#include <future>
 
 namespace mpitcheck {
 namespace {
+
+constexpr std::size_t ranks_read_ahead = 6;
 
 /// One stage, over the ranks read so far.
 struct Gathered {
@@ -45,7 +48,9 @@ void append_new(std::vector<T>& list, const std::vector<T>& more)
 void add_counts(CaseResult& seen, const Record& end, int rank)
 {
     seen.checks += end.checks;
-    seen.seconds = std::max(seen.seconds, end.seconds);
+    // A death has the time of day instead.
+    if (end.type == RecordType::end)
+        seen.seconds = std::max(seen.seconds, end.seconds);
     for (const auto& [rule, checks] : end.exercised)
         seen.exercised[rule] += checks;
     for (const auto& [rule, subjects] : end.subjects)
@@ -74,6 +79,15 @@ bool left_mpi_open(const LaunchLog& log)
 FatalStep step_of(const Finding& finding)
 {
     return {finding.rule, finding.call, finding.subject};
+}
+
+std::pair<RankLog, Whereabouts> read_rank(fs::path state_file, int slot)
+{
+    Whereabouts whereabouts{};
+    const std::string state = read_file(state_file);
+    std::memcpy(&whereabouts, state.data(), std::min(state.size(), sizeof whereabouts));
+    const fs::path& records = state_file.replace_extension(".jsonl");
+    return {parse_rank_log(fs::exists(records) ? read_file(records) : "", slot), whereabouts};
 }
 
 } // namespace
@@ -172,11 +186,10 @@ LaunchReader::LaunchReader(Launch launch, std::string directory, const Catalogue
 
 LaunchReader::~LaunchReader() = default;
 
-void LaunchReader::add(const RankFiles& files)
+void LaunchReader::add(const RankLog& rank, const Whereabouts& whereabouts)
 {
     LaunchLog& log = state_->log;
-    const RankLog rank = parse_rank_log(files.records, files.slot);
-    for (const std::string& trouble : {rank.damage, printable(text_of(files.whereabouts.trouble))})
+    for (const std::string& trouble : {rank.damage, printable(text_of(whereabouts.trouble))})
         if (!trouble.empty())
             log.trouble = trouble;
     for (const int size : rank.sizes)
@@ -188,7 +201,7 @@ void LaunchReader::add(const RankFiles& files)
         return;
     ++state_->ranks;
     for (std::size_t position = 0; position < rank.stages.size(); ++position)
-        state_->add_stage(rank, position, files.whereabouts);
+        state_->add_stage(rank, position, whereabouts);
 }
 
 LaunchLog LaunchReader::finish(const std::optional<LaunchEnd>& end, std::string_view output)
@@ -253,13 +266,15 @@ LaunchLog read_launch(const fs::path& run, const fs::path& directory, const Cata
     for (const fs::path& file : files_in(path, ".state"))
         if (const auto slot = parse_integer(file.stem().string().substr(file.stem().string().find('-') + 1)))
             ranks[*slot] = file;
-    for (auto [slot, file] : ranks) {
-        RankFiles files{static_cast<int>(slot)};
-        const std::string whereabouts = read_file(file);
-        std::memcpy(&files.whereabouts, whereabouts.data(), std::min(whereabouts.size(), sizeof(Whereabouts)));
-        if (fs::exists(file.replace_extension(".jsonl")))
-            files.records = read_file(file);
-        reader.add(files);
+    // Parsing is nearly all of the work, so a few ranks are read ahead on other threads.
+    std::deque<std::future<std::pair<RankLog, Whereabouts>>> ahead;
+    for (auto next = ranks.begin(); next != ranks.end() || !ahead.empty(); ahead.pop_front()) {
+        for (; next != ranks.end() && ahead.size() < ranks_read_ahead; ++next)
+            ahead.push_back(std::async(ranks.size() > ranks_read_ahead ? std::launch::async | std::launch::deferred
+                                                                       : std::launch::deferred,
+                                       read_rank, next->second, static_cast<int>(next->first)));
+        const auto [rank, whereabouts] = ahead.front().get();
+        reader.add(rank, whereabouts);
     }
     if (!end && fs::exists(path / stored::launch_end))
         end = read_json(stored::launch_end, LaunchEnd{});

@@ -1,6 +1,7 @@
 // Reconciles what the ranks of one launch recorded with how the launch ended. Needs no MPI and starts no process.
 #pragma once
 
+#include "harness/judge/rank_log.hpp"
 #include "harness/model/files.hpp"
 #include "harness/model/record.hpp"
 #include "harness/model/result.hpp"
@@ -33,20 +34,13 @@ struct LaunchLog {
     bool interrupted = false;
 };
 
-/// The files of one rank.
-struct RankFiles {
-    int slot = 0;
-    std::string records;
-    Whereabouts whereabouts{};
-};
-
 /// Takes in one rank at a time, so that memory follows the results and not the records.
 class LaunchReader {
 public:
     LaunchReader(Launch launch, std::string directory, const Catalogue& catalogue);
     ~LaunchReader();
 
-    void add(const RankFiles& files);
+    void add(const RankLog& rank, const Whereabouts& whereabouts);
     /// Without `end`, nothing watched the launch to its end. `output` is what the launcher printed.
     LaunchLog finish(const std::optional<LaunchEnd>& end, std::string_view output);
 

@@ -52,7 +52,7 @@ struct Bench {
     {
         LaunchReader reader({.np = entries.front().job.np, .entries = entries}, "here", catalogue);
         for (std::size_t slot = 0; slot < ranks.size(); ++slot)
-            reader.add({static_cast<int>(slot), ranks[slot]});
+            reader.add(parse_rank_log(ranks[slot], static_cast<int>(slot)), {});
         return ledger.add(reader.finish(how, "the launcher's words"));
     }
 
