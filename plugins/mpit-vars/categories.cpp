@@ -147,8 +147,8 @@ void compare(const Snapshot& earlier, const Snapshot& later)
     under("category.changed.monotonic", "MPI_T_category_changed");
     EXPECT(later.stamp >= earlier.stamp, "a number that never falls", "a lower number");
     under("category.changed.equal-means-same");
-    if (earlier.steady && later.steady)
-        EXPECT(!grown || later.stamp != earlier.stamp, "another number after categories grew", "the same number");
+    if (grown && earlier.steady && later.steady)
+        EXPECT(later.stamp != earlier.stamp, "another number after categories grew", "the same number");
 }
 
 } // namespace

@@ -164,7 +164,9 @@ EVERY_PHASE(pvar, movement, movement_rules())
     check_all_movement();
 }
 
-CASE(pvar, movement_with_counters, movement_rules(), with_counters())
+// Alone, since it frees windows. After that, a stop of Open MPI 5's pml_monitoring_flush writes to freed memory, which
+// only a memory checker shows for certain, and which would crash some later case now and then.
+CASE(pvar, movement_with_counters, movement_rules(), with_counters(), alone())
 {
     check_all_movement();
 }

@@ -4,6 +4,7 @@
 #include "plugins/shared/phases.hpp"
 
 #include <algorithm>
+#include <filesystem>
 
 namespace mpitcheck::sdk {
 
@@ -41,10 +42,24 @@ inline bool is_writable_sum(const Pvar& pvar)
     return is_startable_sum(pvar) && !pvar.readonly;
 }
 
+/// Stopping a variable may write a file into the working directory, which is the user's.
+class InLaunchDirectory {
+public:
+    InLaunchDirectory() { std::filesystem::current_path(launch_directory(), ignored_); }
+    InLaunchDirectory(const InLaunchDirectory&) = delete;
+    InLaunchDirectory& operator=(const InLaunchDirectory&) = delete;
+    ~InLaunchDirectory() { std::filesystem::current_path(before_, ignored_); }
+
+private:
+    std::error_code ignored_;
+    std::filesystem::path before_ = std::filesystem::current_path(ignored_);
+};
+
 /// Calls `check` on each pvar that satisfies `wanted`, newly bound; skips if there is no such `what`.
 inline void for_pvars(const char* what, bool (*wanted)(const Pvar&),
                       const std::function<void(const Pvar&, const PvarTrial&)>& check)
 {
+    const InLaunchDirectory elsewhere;
     sweep(some(pvars(), what, wanted), [&](const Pvar& pvar) { check(pvar, PvarTrial(pvar)); });
 }
 
