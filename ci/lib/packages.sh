@@ -31,3 +31,13 @@ install_packages() {
     "${apt_get[@]}" update >&2 || true
     "${apt_get[@]}" install --yes --no-install-recommends "${missing[@]}" >&2
 }
+
+# unpack_package PKG DIRECTORY: its files and nothing else, for a server that installing would start on this machine.
+unpack_package() (
+    mkdir -p "$2" && cd "$2" || exit
+    # The system's lists may name a version that the mirror no longer has.
+    local apt_get=(apt-get --quiet -o Dir::State::Lists="$PWD/lists" -o Dir::Cache="$PWD")
+    mkdir -p lists/partial
+    "${apt_get[@]}" update >&2
+    "${apt_get[@]}" download "$1" >&2 && dpkg-deb --extract "$1"_*.deb .
+)

@@ -130,6 +130,8 @@ private:
         const fs::path relative = stored::launch_directory(lane.target.name, ++lane.launches);
         Command command{
             .env = launcher_env(lane.target), .directory = performance_.out / relative, .patience = launch.timeout};
+        // Slurm would make that directory on every node, and leave it there.
+        command.private_tmpdir = !is_srun(lane.plan.description.mpi.launcher);
         equip_launch(launch, lane.plan);
         launch.fatal_steps = lane.ledger.fatal_steps(launch.lifecycle, launch.entries.front().confirming);
         for (const Entry& entry : launch.entries)

@@ -154,7 +154,8 @@ FinishedRun execute_run(RunRequest request)
 
     const OutputDirectory out(request.out);
     run.out = out.path();
-    const Grouping grouping{request.isolate == "case", request.timeout, request.jobs.value_or(usable_cores())};
+    const int cores = cores_for(plan.targets.front().description.mpi.launcher);
+    const Grouping grouping{request.isolate == "case", request.timeout, request.jobs.value_or(cores)};
     run.results = conduct(plan, {targets, request.launching, grouping, out.path(), request.quiet}, run.catalogue);
     try {
         store_results(out.path(), run.results, run.catalogue);

@@ -110,7 +110,8 @@ void close_inherited(int lifeline, int report)
 
 pid_t spawn(const Command& command, const fs::path& temporary, int output)
 {
-    setenv("TMPDIR", temporary.c_str(), 1);
+    if (command.private_tmpdir)
+        setenv("TMPDIR", temporary.c_str(), 1);
     for (const auto& [name, value] : command.env)
         setenv(name.c_str(), value.c_str(), 1);
     std::vector<char*> words;

@@ -84,6 +84,12 @@ std::string launcher_of(const Target& target, const std::string& family, const L
     return line.find(np_mark) == std::string::npos ? line + " -n {np}" : line;
 }
 
+bool is_srun(const std::string& launcher)
+{
+    const std::vector<std::string> words = split_command(with_np(launcher, 1), "--launcher");
+    return !words.empty() && fs::path(words.front()).filename() == "srun";
+}
+
 Settings launcher_env(const Target& target)
 {
     Settings env{{"OMPI_ALLOW_RUN_AS_ROOT", "1"},
@@ -144,6 +150,15 @@ int usable_cores()
         }
     }
     return cores;
+}
+
+int cores_for(const std::string& launcher)
+{
+    // Such as "72(x2),36".
+    const char* counts = is_srun(launcher) ? std::getenv("SLURM_JOB_CPUS_PER_NODE") : nullptr;
+    const std::string_view all = counts ? counts : "";
+    const std::int64_t first = parse_integer(all.substr(0, all.find_first_of("(,"))).value_or(0);
+    return first > 0 ? static_cast<int>(std::min<std::int64_t>(first, CPU_SETSIZE)) : usable_cores();
 }
 
 } // namespace mpitcheck

@@ -19,6 +19,9 @@ void check_launch_options(LaunchOptions& options);
 /// The user's launcher; else srun inside a Slurm allocation; else the target's own.
 std::string launcher_of(const Target& target, const std::string& family, const LaunchOptions& options);
 
+/// Whether the launcher is Slurm's, whose ranks run on the allocation's nodes and need nothing of this host.
+bool is_srun(const std::string& launcher);
+
 /// What a launcher needs to run as root, beyond the core count and beside other launches. The user's own values stay.
 Settings launcher_env(const Target& target);
 
@@ -34,5 +37,8 @@ std::vector<std::string> split_command(const std::string& line, const std::strin
 
 /// The cores that this process may use, by its affinity and the CPU quota of its control group.
 int usable_cores();
+
+/// How many ranks may run at once: for srun, the cores of the allocation's first node, where every step begins.
+int cores_for(const std::string& launcher);
 
 } // namespace mpitcheck

@@ -21,6 +21,7 @@ struct Command {
     Settings env;                    ///< on top of the driver's own
     fs::path directory;              ///< takes output.log and end.json, and is watched for records
     double patience = start_seconds; ///< how long it may go without a new record, once a case has begun
+    bool private_tmpdir = true;      ///< whether it gets a TMPDIR of its own
 };
 
 class Process {

@@ -25,9 +25,9 @@ std::string place_of(const Cause& cause)
         parts.push_back(fmt::format("{}rank{} {} of {}", parts.empty() ? "on " : "",
                                     finding.ranks.size() > 1 ? "s" : "", rank_ranges(finding.ranks),
                                     cause.cases.front()->np));
-        if (!finding.hosts.empty())
-            parts.push_back("host " + some_of(finding.hosts.front(), finding.hosts.size()));
     }
+    if (!finding.hosts.empty())
+        parts.push_back((parts.empty() ? "on host " : "host ") + some_of(finding.hosts.front(), finding.hosts.size()));
     if (finding.rule == default_rule && !finding.location.empty())
         parts.push_back("at " + finding.location);
     return join(parts, ", ");

@@ -41,8 +41,14 @@ void open(const fs::path& directory, int preferred, int launched_size)
 {
     const auto file = [&](const char* extension) { return directory / fmt::format("rank-{}.{}", own_slot, extension); };
     const auto refuse = [&] {
+        const int cause = errno;
+        if (cause == ENOENT)
+            throw HarnessError(
+                fmt::format("host {} cannot see the output directory {}; give --out a directory that all "
+                            "hosts share",
+                            host_name(), directory.string()));
         throw HarnessError(fmt::format("host {} cannot write to the output directory {}: {}", host_name(),
-                                       directory.string(), std::strerror(errno)));
+                                       directory.string(), std::strerror(cause)));
     };
     Descriptor state;
     for (own_slot = preferred;; ++own_slot) {
