@@ -4,6 +4,10 @@ liboptions_la_SOURCES = harness/cli/options.cpp harness/cli/options.hpp
 
 dist_man_MANS = docs/mpitcheck.1
 
+## bash-completion looks for a file with the command's name.
+completiondir = $(datadir)/bash-completion/completions
+dist_completion_DATA = harness/cli/completion/mpitcheck
+
 bin_PROGRAMS += mpitcheck
 mpitcheck_SOURCES = \
     harness/cli/baseline.cpp \
