@@ -14,6 +14,8 @@ tests_unit_tests_SOURCES = \
 tests_unit_tests_LDADD = libreport.la libjudge.la liblaunch.la libplan.la libmodel.la $(BOOST_LIBS)
 tests_unit_tests_LDADD += libmpiuse.la libproffile.la libspcdump.la libprofilefiles.la libtraffic.la
 
+## What `make check` runs: any arguments of tests/run.
+CHECKS = self faults suites
 CHECK_LOCAL += check-all
 .PHONY: check-all check-self check-faults check-suites test-programs
 test-programs: target-fixtures
@@ -21,7 +23,7 @@ test-programs: target-fixtures
 
 ## Automake builds the check programs beside check-local when it runs in parallel, so this waits for them.
 check-all: target-fixtures $(check_PROGRAMS) $(check_LTLIBRARIES)
-	@$(srcdir)/tests/run self faults suites
+	@$(srcdir)/tests/run $(CHECKS)
 check-self check-faults check-suites: test-programs
 	@$(srcdir)/tests/run $(@:check-%=%)
 endif

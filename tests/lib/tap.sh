@@ -10,6 +10,7 @@ mpitcheck=$build_dir/mpitcheck
 scratch=$(mktemp -d "${TMPDIR:-/tmp}/mpitcheck-test.XXXXXX")
 cd "$scratch" || exit 99
 points=0
+failures=0
 status=0
 : >stdout
 : >stderr
@@ -28,6 +29,7 @@ check() {
         echo "ok $points - $name"
     else
         echo "not ok $points - $name"
+        failures=$((failures + 1))
         { echo "failed: $*" && cat check.log && echo "last exit status: $status" && tail -n 40 stdout stderr; } |
             cut -c1-300 | sed 's/^/# /'
     fi
