@@ -21,7 +21,9 @@ install_build_packages() {
 }
 
 use_ccache() {
-    [[ ! -d /usr/lib/ccache ]] || export PATH=/usr/lib/ccache:$PATH CCACHE_NOHASHDIR=1
+    [[ -d /usr/lib/ccache ]] || return 0
+    # Without the last, ccache stores nothing that was compiled with a precompiled header.
+    export PATH=/usr/lib/ccache:$PATH CCACHE_NOHASHDIR=1 CCACHE_SLOPPINESS=pch_defines,time_macros
 }
 
 # Configures in place, with the arguments of the last time if there was one: packages may have come since.
@@ -38,6 +40,14 @@ copy_source() {
         git ls-files -z --cached --others --exclude-standard | tar --null --files-from=- --ignore-failed-read -c
     else
         tar -c --exclude={'*.o','*.lo','*.la',.libs,.deps,.dirstamp,./targets,./Makefile,./config.status,./mpitcheck} \
-            --exclude={'./build','./check-logs','./mpitcheck-*'} .
+            --exclude={'./precompiled.hpp*','./build','./check-logs','./mpitcheck-*'} .
     fi | tar -x -C "$1"
+}
+
+# update_copy DIRECTORY: the same by content, so that a copy that is kept compiles only what changed. Needs rsync.
+update_copy() {
+    local fresh
+    fresh=$(mktemp -d)
+    copy_source "$fresh/source" && rsync --recursive --links --perms --checksum "$fresh/source/" "$1"
+    rm -rf "$fresh"
 }
