@@ -54,7 +54,7 @@ Results enquire(RunRequest request, const std::vector<std::string>& cases)
     return execute_run(std::move(request)).results;
 }
 
-const CaseResult& result_of(const Run& run, const std::string& id)
+const CaseResult& result_of(const Run& run, std::string_view id)
 {
     const auto found = std::ranges::find(run.cases, id, &CaseResult::id);
     if (found == run.cases.end() && run.cases.empty())

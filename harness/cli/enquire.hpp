@@ -12,7 +12,7 @@ void declare_enquiry_options(Options& options, RunRequest& request);
 Results enquire(RunRequest request, const std::vector<std::string>& cases);
 
 /// The result of that case; if the worker did not even start, the error that says so.
-const CaseResult& result_of(const Run& run, const std::string& id);
+const CaseResult& result_of(const Run& run, std::string_view id);
 
 /// Why a case did not pass, in one line.
 std::string trouble_of(const CaseResult& result);

@@ -9,7 +9,7 @@
 #include <span>
 #include <utility>
 
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 namespace mpitcheck::mpiuse {
 namespace {

@@ -4,7 +4,7 @@
 #include <tuple>
 #include <unordered_map>
 
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 namespace mpitcheck::mpiuse {
 namespace {

@@ -85,3 +85,8 @@ module() {
 manifest() {
     sed -n "s/^$2=//p" "$build_dir/targets/$1/manifest"
 }
+
+# True in a build with --enable-sanitizers.
+sanitized() {
+    grep -q '^SANITIZER_FLAGS = .' "$build_dir/Makefile"
+}

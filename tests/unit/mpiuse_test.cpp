@@ -2,7 +2,7 @@
 #include "harness/traffic/request_table.hpp"
 
 #include <boost/test/unit_test.hpp>
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 #include <algorithm>
 #include <random>
