@@ -144,12 +144,18 @@ CaseResult Ledger::result_of(const Job& job) const
     } else {
         Weighed weighed = weigh(*history);
         result = std::move(weighed.result);
-        const History* control = result.findings.empty() ? nullptr : companion(info.control, job.env, job.np);
-        if (control && (control->first.empty() || !merged(control->first).findings.empty())) {
-            result.findings.clear();
-            result.exercised.clear();
-            result.reason = "the same steps fail without MPI_T; see " + info.control;
-            weighed = {.outcome = Outcome::skipped};
+        if (!result.findings.empty() && find_case(plan_.description.cases, info.control)) {
+            const History* control = companion(info.control, job.env, job.np);
+            const bool judged = control && !control->first.empty() && control->first.back()->outcome != Outcome::error;
+            if (!judged || !merged(control->first).findings.empty()) {
+                result.findings.clear();
+                result.exercised.clear();
+                result.reason = judged ? "the same steps fail without MPI_T; see " + info.control
+                                       : fmt::format("it failed, but {} has not shown that the same steps work without "
+                                                     "MPI_T",
+                                                     info.control);
+                weighed = {.outcome = judged ? Outcome::skipped : Outcome::error};
+            }
         }
         if (weighed.outcome != Outcome::error && history->first.back()->fatal && history->launch->interrupted)
             weighed.outcome = Outcome::error, result.reason = "interrupted";

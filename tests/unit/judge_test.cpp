@@ -156,6 +156,15 @@ BOOST_AUTO_TEST_CASE(what_also_fails_without_the_tool_interface_is_no_finding)
     BOOST_TEST((status() == "skip" && run().must.broken.empty()));
 }
 
+BOOST_AUTO_TEST_CASE(a_finding_accuses_only_once_its_control_has_passed)
+{
+    plan.description.cases[0].control = "p/control";
+    launch({a}, {start + begin(0) + wrong("a") + end() + closed});
+    BOOST_TEST((status() == "error" && run().must.broken.empty()));
+    launch(ledger.inquiries(), {start + begin(0) + end() + closed});
+    BOOST_TEST(status() == "fail");
+}
+
 BOOST_AUTO_TEST_CASE(an_entry_is_fixed_only_where_what_it_names_was_checked)
 {
     launch({a},
