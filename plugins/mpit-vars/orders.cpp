@@ -41,7 +41,7 @@ private:
     /// The rule that keeps the tool interface working at this point.
     const char* tool_rule() const
     {
-        if (reopened_)
+        if (reopened_ && !outlived_world_)
             return "init.reinit";
         if (spans_world_)
             return "init.survives-mpi-lifecycle";
@@ -78,6 +78,7 @@ private:
         under(depth_ > 1 || (nested_ && !spans_world_) ? "init.finalize.balanced" : tool_rule());
         must_succeed(MPI_T_finalize());
         nested_ = --depth_ > 0;
+        outlived_world_ = outlived_world_ && nested_;
     }
 
     void world_step(bool start)
@@ -86,6 +87,7 @@ private:
         under_mpi_rule();
         must_succeed(start ? MPI_Init(nullptr, nullptr) : MPI_Finalize());
         spans_world_ = spans_world_ || depth_ > 0;
+        outlived_world_ = !start && depth_ > 0;
     }
 
     void session_step(bool start)
@@ -147,7 +149,8 @@ private:
     bool control_;
     int depth_ = 0;
     bool opened_ = false, reopened_ = false, spans_world_ = false;
-    bool nested_ = false; ///< the last finalization left the interface open
+    bool outlived_world_ = false; ///< the interface has been open since before MPI_Finalize
+    bool nested_ = false;         ///< the last finalization left the interface open
     bool started_ = false, ended_ = false, session_seen_ = false;
     std::vector<MPI_Session> sessions_;
 };
