@@ -20,6 +20,12 @@ std::string signature_of(const Finding& finding)
     return join({finding.rule, finding.subject, finding.call, outcome}, "\n");
 }
 
+Finding under_any_rule(Finding finding)
+{
+    finding.rule.clear();
+    return finding;
+}
+
 Ledger::Ledger(const TargetPlan& plan, const Catalogue& catalogue) : plan_(plan), catalogue_(catalogue) {}
 
 const CaseInfo& Ledger::info_of(const std::string& id) const
@@ -27,6 +33,12 @@ const CaseInfo& Ledger::info_of(const std::string& id) const
     static const CaseInfo unknown;
     const CaseInfo* info = find_case(plan_.description.cases, id);
     return info ? *info : unknown;
+}
+
+bool Ledger::is_plain_step(const std::string& rule) const
+{
+    return rule != default_rule &&
+           std::ranges::any_of(plan_.description.cases, [&](const CaseInfo& it) { return it.scout && it.cites(rule); });
 }
 
 const Ledger::History* Ledger::history_of(const Job& job) const
@@ -68,9 +80,12 @@ const LaunchLog& Ledger::add(LaunchLog added)
             continue;
         (entry.confirming ? history.confirming : history.first).push_back(&log.attempts[i]);
         const CaseInfo& info = info_of(entry.job.id);
-        for (const Finding& finding : log.attempts[i].seen.findings)
+        for (const Finding& finding : log.attempts[i].seen.findings) {
             if (info.cites(finding.rule))
                 owned_findings_.emplace(signature_of(finding), info.id);
+            if (finding.kind == Kind::crash && !finding.subject.empty() && is_plain_step(finding.rule))
+                owned_findings_.emplace(signature_of(under_any_rule(finding)), info.id);
+        }
     }
     return log;
 }

@@ -37,6 +37,8 @@ private:
     struct Weighed;
 
     const CaseInfo& info_of(const std::string& id) const;
+    /// Whether a scout owns the rule, which is then about a call as such: binding or reading a variable.
+    bool is_plain_step(const std::string& rule) const;
     const History* history_of(const Job& job) const;
     /// The latest history of a case under the same environment, at `np` ranks or, for 0, at any count.
     const History* companion(const std::string& id, const Settings& env, int np) const;

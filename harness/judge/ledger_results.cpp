@@ -78,7 +78,10 @@ Ledger::Weighed Ledger::weigh(const History& history) const
 
     std::map<std::string, std::size_t> left_to;
     std::erase_if(findings, [&](const Finding& finding) {
-        const std::string owner = info.cites(finding.rule) ? "" : owner_reporting(finding, info.id);
+        std::string owner = info.cites(finding.rule) ? "" : owner_reporting(finding, info.id);
+        // A variable whose memory is gone may pass one plain read and crash the next, whatever is being checked then.
+        if (owner.empty() && finding.kind == Kind::crash && !is_plain_step(finding.rule))
+            owner = owner_reporting(under_any_rule(finding), "");
         return !owner.empty() && ++left_to[owner] > 0;
     });
     for (const auto& [owner, count] : left_to) {

@@ -16,5 +16,6 @@ struct Ledger::Weighed {
 
 /// What two sightings of one fault have in common. A crash may come with another signal each time.
 std::string signature_of(const Finding& finding);
+Finding under_any_rule(Finding finding);
 
 } // namespace mpitcheck

@@ -165,6 +165,16 @@ BOOST_AUTO_TEST_CASE(a_finding_accuses_only_once_its_control_has_passed)
     BOOST_TEST(status() == "fail");
 }
 
+BOOST_AUTO_TEST_CASE(a_crash_that_the_plain_call_has_too_breaks_no_second_rule)
+{
+    launch({a}, {start + begin(0) + crash("a")}, LaunchEnd{.code = 1});
+    launch({b}, {start + begin(0) + crash("b")}, LaunchEnd{.code = 1});
+    BOOST_TEST(status() == "crash");
+    plan.description.cases[1].scout = true;
+    launch({b}, {start + begin(0) + crash("b")}, LaunchEnd{.code = 1});
+    BOOST_TEST((status() == "skip" && run().must.broken.empty()));
+}
+
 BOOST_AUTO_TEST_CASE(an_entry_is_fixed_only_where_what_it_names_was_checked)
 {
     launch({a},
