@@ -1,5 +1,6 @@
 #include "harness/judge/known.hpp"
 
+#include "harness/model/rule.hpp"
 #include "harness/model/text.hpp"
 #include "harness/model/version.hpp"
 
@@ -25,6 +26,9 @@ bool exercises(const CaseResult& result, const KnownFinding& entry)
     const bool ran_through =
         result.status == Status::pass || result.status == Status::warn || result.status == Status::fail;
     if (!ran_through || !fits(entry.case_pattern, result.id) || !result.exercised.contains(entry.rule))
+        return false;
+    // A case that only builds on the rule does not check it in full.
+    if (entry.case_pattern.empty() && entry.rule != default_rule && std::ranges::count(result.rules, entry.rule) == 0)
         return false;
     const auto subjects = result.subjects.find(entry.rule);
     return entry.subject.empty() ||

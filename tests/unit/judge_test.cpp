@@ -179,13 +179,13 @@ BOOST_AUTO_TEST_CASE(an_entry_is_fixed_only_where_what_it_names_was_checked)
 {
     launch({a},
            {start + begin(0) +
-            to_json(Record{.type = RecordType::end, .checks = 1, .exercised = {{"a", 1}}, .subjects = {{"a", {"v"}}}}) +
+            to_json(Record{
+                .type = RecordType::end, .checks = 1, .exercised = {{"a", 1}, {"c", 1}}, .subjects = {{"a", {"v"}}}}) +
             closed});
-    plan.baseline.known = {{"seen", "a", "bad", "", "v"},
-                           {"other subject", "a", "bad", "", "w"},
-                           {"other rule", "b", "bad"},
-                           {"other case", "a", "bad", "q/*"},
-                           {.where = "flaky", .rule = "a", .actual = "bad", .flaky = true}};
+    plan.baseline.known = {
+        {"seen", "a", "bad", "", "v"},     {"other subject", "a", "bad", "", "w"},
+        {"other rule", "b", "bad"},        {"only built on", "c", "bad"},
+        {"other case", "a", "bad", "q/*"}, {.where = "flaky", .rule = "a", .actual = "bad", .flaky = true}};
     BOOST_TEST_REQUIRE(run().fixed.size() == 1U);
     BOOST_TEST(run().fixed[0].where == "seen");
 }
