@@ -14,6 +14,7 @@ using Names = std::set<std::string>;
 /// The findings of one case under one rule and call.
 struct Fault {
     Names outcomes, subjects;
+    Names flaky_subjects; ///< the baseline may call the fault flaky on some only
     bool failing = false, fatal = false, flaky = true;
 };
 
@@ -69,6 +70,8 @@ std::map<std::string, Summary> summaries_of(const Run& run, const Baseline& base
             summary.rules.insert(finding.rule);
             fault.outcomes.insert(finding.actual);
             fault.subjects.insert(finding.subject);
+            if (entry && entry->flaky && !entry->subject.empty())
+                fault.flaky_subjects.insert(finding.subject);
             fault.failing = fault.failing || finding.failing();
             fault.fatal = fault.fatal || finding.kind != Kind::wrong;
             fault.flaky = fault.flaky && entry && entry->flaky;
@@ -103,7 +106,8 @@ void compare_faults(const std::string& key, const Summary& before, const Summary
         if ((fault.failing && !old.failing) || (fault.fatal && !old.fatal))
             found.insert({worse, key, change});
         else if (same_family && !spread.empty()) // two vendors share no variables
-            found.insert({worse, key, fmt::format("{}; now also on {}", describe(place, fault), listed(spread))});
+            found.insert({std::ranges::includes(fault.flaky_subjects, spread) ? Change::flaky : worse, key,
+                          fmt::format("{}; now also on {}", describe(place, fault), listed(spread))});
         else if (fault.outcomes != old.outcomes)
             found.insert({fault.flaky ? Change::flaky : Change::changed, key, change});
     }
