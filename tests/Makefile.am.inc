@@ -6,6 +6,7 @@ tests_unit_tests_SOURCES = \
     tests/unit/counter_files_test.cpp \
     tests/unit/helpers.hpp \
     tests/unit/judge_test.cpp \
+    tests/unit/launcher_test.cpp \
     tests/unit/main.cpp \
     tests/unit/model_test.cpp \
     tests/unit/mpiuse_test.cpp \

@@ -105,12 +105,11 @@ Ledger::Weighed Ledger::weigh(const History& history) const
         weighed.needs_confirmation = true;
         finding.unconfirmed = confirmed;
     }
-    if (std::ranges::any_of(findings, &Finding::unconfirmed)) {
-        const Attempt* failed =
-            *std::ranges::find_if(attempts, [](const Attempt* it) { return it->shared && !it->seen.findings.empty(); });
+    const auto failed =
+        std::ranges::find_if(attempts, [](const Attempt* it) { return it->shared && !it->seen.findings.empty(); });
+    if (failed != attempts.end() && std::ranges::any_of(findings, &Finding::unconfirmed))
         weighed.result.notes.push_back(fmt::format("failed in a shared or forked process ({}), but not alone ({})",
-                                                   failed->seen.launch, attempts.back()->seen.launch));
-    }
+                                                   (*failed)->seen.launch, attempts.back()->seen.launch));
 
     const Attempt& last = *attempts.back();
     weighed.teardown_failed = last.teardown.has_value();

@@ -16,6 +16,7 @@ struct Ledger::Weighed {
 
 /// What two sightings of one fault have in common. A crash may come with another signal each time.
 std::string signature_of(const Finding& finding);
+/// For the signature of a crash whichever rule was being checked.
 Finding under_any_rule(Finding finding);
 
 } // namespace mpitcheck

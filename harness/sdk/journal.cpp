@@ -44,8 +44,7 @@ void open(const fs::path& directory, int preferred, int launched_size)
         const int cause = errno;
         if (cause == ENOENT)
             throw HarnessError(
-                fmt::format("host {} cannot see the output directory {}; give --out a directory that all "
-                            "hosts share",
+                fmt::format("host {} cannot see the output directory {}; give --out one that all hosts share",
                             host_name(), directory.string()));
         throw HarnessError(fmt::format("host {} cannot write to the output directory {}: {}", host_name(),
                                        directory.string(), std::strerror(cause)));
