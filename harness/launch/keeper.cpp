@@ -30,6 +30,9 @@ constexpr double stall_margin_seconds = 5;
 /// For the launcher to end the ranks on other hosts.
 constexpr Seconds grace{2};
 
+/// How a rank begins to say that it cannot use the output directory. MPICH's launcher lets the others wait for it.
+constexpr std::string_view shut_out = "mpitcheck-worker: host ";
+
 /// Keeps the start and the end of a stream.
 class CappedLog {
 public:
@@ -43,6 +46,7 @@ public:
         std::array<char, 65536> block; // NOLINT: filled by read
         const ssize_t got = read(source, block.data(), block.size());
         std::string_view bytes(block.data(), std::max<ssize_t>(got, 0));
+        rank_shut_out_ = rank_shut_out_ || bytes.find(shut_out) != std::string_view::npos;
         const std::size_t room = half - std::min(half, seen_);
         seen_ += bytes.size();
         write_all(file_.get(), bytes.substr(0, room));
@@ -51,6 +55,8 @@ public:
             tail_.erase(0, tail_.size() - half);
         return got > 0;
     }
+
+    bool rank_shut_out() const { return rank_shut_out_; }
 
     void finish()
     {
@@ -64,6 +70,7 @@ private:
     Descriptor file_;
     std::string tail_;
     std::size_t seen_ = 0;
+    bool rank_shut_out_ = false;
 };
 
 /// Notices when the ranks have stopped writing records.
@@ -206,7 +213,7 @@ LaunchEnd supervise(const Command& command, int lifeline)
         bool stop = sources[1].revents != 0;
         for (signalfd_siginfo info{}; read(signals.get(), &info, sizeof info) > 0;)
             stop = stop || info.ssi_signo != SIGCHLD;
-        if (!told_to_stop && (stop || progress.stalled())) {
+        if (!told_to_stop && (stop || log.rank_shut_out() || progress.stalled())) {
             (stop ? end.interrupted : end.stalled) = true;
             kill(child, SIGTERM);
             told_to_stop = Clock::now();
