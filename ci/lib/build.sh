@@ -45,9 +45,8 @@ copy_source() {
 }
 
 # update_copy DIRECTORY: the same by content, so that a copy that is kept compiles only what changed. Needs rsync.
-update_copy() {
-    local fresh
+update_copy() (
     fresh=$(mktemp -d)
+    trap 'rm -rf "$fresh"' EXIT
     copy_source "$fresh/source" && rsync --recursive --links --perms --checksum "$fresh/source/" "$1"
-    rm -rf "$fresh"
-}
+)
