@@ -37,6 +37,7 @@ UNINSTALL_LOCAL =
 
 include m4/precompiled.am.inc
 include harness/model/Makefile.am.inc
+include harness/options/Makefile.am.inc
 include harness/plan/Makefile.am.inc
 include harness/launch/Makefile.am.inc
 include harness/judge/Makefile.am.inc

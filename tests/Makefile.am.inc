@@ -3,8 +3,11 @@ EXTRA_DIST += tests/lib tests/run $(srcdir)/tests/*.test
 if !IN_TARGET
 check_PROGRAMS += tests/unit-tests
 tests_unit_tests_SOURCES = \
+    tests/unit/attribution_test.cpp \
+    tests/unit/bench.hpp \
     tests/unit/counter_files_test.cpp \
     tests/unit/helpers.hpp \
+    tests/unit/invariants_test.cpp \
     tests/unit/judge_test.cpp \
     tests/unit/launcher_test.cpp \
     tests/unit/main.cpp \

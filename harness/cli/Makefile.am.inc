@@ -1,7 +1,4 @@
 if !IN_TARGET
-noinst_LTLIBRARIES += liboptions.la
-liboptions_la_SOURCES = harness/cli/options.cpp harness/cli/options.hpp
-
 dist_man_MANS = docs/mpitcheck.1
 
 ## bash-completion looks for a file with the command's name.
@@ -12,8 +9,6 @@ bin_PROGRAMS += mpitcheck
 mpitcheck_SOURCES = \
     harness/cli/baseline.cpp \
     harness/cli/commands.hpp \
-    harness/cli/conductor.cpp \
-    harness/cli/conductor.hpp \
     harness/cli/diff.cpp \
     harness/cli/doctor.cpp \
     harness/cli/enquire.cpp \
@@ -27,8 +22,12 @@ mpitcheck_SOURCES = \
     harness/cli/replay.cpp \
     harness/cli/replay_summary.cpp \
     harness/cli/replay_summary.hpp \
+    harness/cli/rerun.cpp \
+    harness/cli/rerun.hpp \
     harness/cli/run.cpp \
     harness/cli/run.hpp \
+    harness/cli/scheduler.cpp \
+    harness/cli/scheduler.hpp \
     harness/cli/stored_profile.cpp \
     harness/cli/stored_profile.hpp \
     harness/cli/summarize.cpp \

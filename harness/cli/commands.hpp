@@ -1,7 +1,7 @@
 // The driver's subcommands, one file each.
 #pragma once
 
-#include "harness/cli/options.hpp"
+#include "harness/options/options.hpp"
 
 namespace mpitcheck {
 

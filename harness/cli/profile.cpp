@@ -6,8 +6,8 @@
 #include "harness/model/layout.hpp"
 #include "harness/model/text.hpp"
 #include "harness/plan/selection.hpp"
-#include "harness/profiler/settings.hpp"
 #include "harness/traffic/profile_files.hpp"
+#include "harness/traffic/profiler_settings.hpp"
 
 #include <algorithm>
 #include <csignal>

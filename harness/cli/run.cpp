@@ -1,8 +1,8 @@
 #include "harness/cli/run.hpp"
 
 #include "harness/cli/commands.hpp"
-#include "harness/cli/conductor.hpp"
-#include "harness/judge/stored_run.hpp"
+#include "harness/cli/rerun.hpp"
+#include "harness/cli/scheduler.hpp"
 #include "harness/judge/verdict.hpp"
 #include "harness/launch/describe.hpp"
 #include "harness/launch/process.hpp"
@@ -42,73 +42,12 @@ void take_shard(RunPlan& plan)
     plan.selection = fmt::format("{:016x}", std::hash<std::string>{}(everything));
 }
 
-std::vector<std::string> rerun_options(const RunRequest& request)
+std::vector<Library> libraries_of(const RunPlan& plan)
 {
-    std::vector<std::string> words;
-    const auto add = [&](const char* flag, const std::vector<std::string>& values) {
-        for (const std::string& value : values)
-            if (!value.empty())
-                words.insert(words.end(), {flag, value});
-    };
-    add("--plugin", request.plugins);
-    add("--preload", request.launching.preload);
-    add("--launcher", {request.launching.launcher});
-    add("--hostfile", {request.launching.hostfile});
-    add("--timeout", {request.timeout ? fmt::format("{}", *request.timeout) : ""});
-    return words;
-}
-
-/// The cases of an earlier run that failed unexpectedly or could not be judged, as one suite for each target.
-std::map<std::string, Suite> failures_of(const Results& earlier)
-{
-    std::map<std::string, Suite> suites;
-    for (const Run& run : earlier.runs) {
-        for (const CaseResult& result : run.cases) {
-            const bool unmet =
-                std::ranges::any_of(run.unmet, [&](const Unmet& it) { return glob_match(it.case_id, result.id); });
-            if (result.unexpected() || result.status == Status::error || unmet)
-                suites[run.mpi.name].runs.push_back(
-                    {"--rerun-failed", {result.id}, {}, {result.np}, result.params, result.env, result.required});
-        }
-    }
-    return suites;
-}
-
-/// Takes over the earlier run's targets, and its launch flags where this run gives none.
-std::map<std::string, Suite> adopt_failures(RunRequest& request, const Catalogue& catalogue)
-{
-    const Results earlier = judge_stored({request.rerun_failed}, catalogue);
-    std::map<std::string, Suite> suites = failures_of(earlier);
-    for (const TargetPlan& target : stored_plan(request.rerun_failed).targets)
-        if (const auto suite = suites.find(target.description.mpi.name); suite != suites.end())
-            for (const Expectation& expectation : target.expectations)
-                if (std::ranges::any_of(suite->second.runs, [&](const SuiteRun& run) {
-                        return glob_match(expectation.case_pattern, run.cases[0]) &&
-                               expectation.np.value_or(run.np[0]) == run.np[0];
-                    }))
-                    suite->second.expectations.push_back(expectation);
-    if (!request.mpis.empty())
-        std::erase_if(suites, [&](const auto& it) { return std::ranges::count(request.mpis, it.first) == 0; });
-    if (suites.empty())
-        throw UsageError(fmt::format("--rerun-failed {}: nothing failed there", request.rerun_failed));
-    request.mpis.clear();
-    for (const auto& suite : suites)
-        request.mpis.push_back(suite.first);
-    const RunRequest given = request;
-    const std::vector<std::string>& words = earlier.runs.front().options;
-    for (std::size_t i = 0; i + 1 < words.size(); i += 2) {
-        if (words[i] == "--plugin" && given.plugins.empty())
-            request.plugins.push_back(words[i + 1]);
-        else if (words[i] == "--preload" && given.launching.preload.empty())
-            request.launching.preload.push_back(words[i + 1]);
-        else if (words[i] == "--launcher" && given.launching.launcher.empty())
-            request.launching.launcher = words[i + 1];
-        else if (words[i] == "--hostfile" && given.launching.hostfile.empty())
-            request.launching.hostfile = words[i + 1];
-        else if (words[i] == "--timeout" && !given.timeout)
-            request.timeout = std::strtod(words[i + 1].c_str(), nullptr);
-    }
-    return suites;
+    std::vector<Library> libraries;
+    for (const TargetPlan& target : plan.targets)
+        libraries.push_back(target.description.mpi);
+    return libraries;
 }
 
 } // namespace
@@ -131,7 +70,7 @@ FinishedRun execute_run(RunRequest request)
                         parse_settings(request.env, "--env"),
                         request.repeat.value_or(1)};
     const Baselines baselines(request.baseline, request.no_baseline, installation.suites());
-    RunPlan plan{.options = rerun_options(request), .strict = request.strict};
+    RunPlan plan{.options = options_of(request), .strict = request.strict};
     if (!request.shard.empty())
         parse_shard(request.shard, plan);
 
@@ -139,15 +78,22 @@ FinishedRun execute_run(RunRequest request)
     plan.targets = describe_targets(targets, {request.plugins, selection.env, request.launching.preload});
     if (failures.empty())
         plan_targets(plan.targets, targets, selection, baselines, run.catalogue);
+    else
+        baselines.require_use(libraries_of(plan));
+    const Suite standard = load_suite("standard", installation.suites());
     for (std::size_t i = 0; i < targets.size(); ++i) {
         if (!failures.empty()) {
             std::vector<TargetPlan> one{plan.targets[i]};
             selection.suites = {failures.at(targets[i].name)};
-            plan_targets(one, {targets[i]}, selection, baselines, run.catalogue);
+            // The named baseline may be for another of the targets.
+            const bool applies = !baselines.of(one.front().description.mpi).file.empty();
+            plan_targets(one, {targets[i]}, selection, applies ? baselines : Baselines({}, true, {}), run.catalogue);
             plan.targets[i] = one.front();
         }
         Library& library = plan.targets[i].description.mpi;
         library.launcher = launcher_of(targets[i], library.family, request.launching);
+        library.wrapper = request.launching.wrapper;
+        list_standard_cases(plan.targets[i], standard, run.catalogue);
     }
     if (plan.shards > 0)
         take_shard(plan);
@@ -156,7 +102,7 @@ FinishedRun execute_run(RunRequest request)
     run.out = out.path();
     const int cores = cores_for(plan.targets.front().description.mpi.launcher);
     const Grouping grouping{request.isolate == "case", request.timeout, request.jobs.value_or(cores)};
-    run.results = conduct(plan, {targets, request.launching, grouping, out.path(), request.quiet}, run.catalogue);
+    run.results = run_plan(plan, {targets, request.launching, grouping, out.path(), request.quiet}, run.catalogue);
     try {
         store_results(out.path(), run.results, run.catalogue);
     } catch (const HarnessError& error) {

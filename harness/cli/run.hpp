@@ -1,17 +1,17 @@
 // A whole run, from flags to stored results. Subcommands that run cases of their own choosing build on it.
 #pragma once
 
-#include "harness/cli/options.hpp"
 #include "harness/launch/launcher.hpp"
 #include "harness/model/result.hpp"
 #include "harness/model/rule.hpp"
+#include "harness/options/options.hpp"
 
 namespace mpitcheck {
 
 struct RunRequest {
     std::vector<std::string> mpis, suites, cases, params, env, plugins;
     std::vector<int> np;
-    std::string out, isolate = "auto", baseline, shard, rerun_failed;
+    std::string out, isolate, baseline, shard, rerun_failed;
     std::optional<int> jobs, repeat;
     std::optional<double> timeout;
     LaunchOptions launching;

@@ -23,7 +23,8 @@ int summarize(const Request& request)
     const fs::path shipped = installation_of_driver().suites();
     const Catalogue catalogue = Catalogue::load(shipped);
     const Baselines baselines(request.baseline, request.baseline.empty(), shipped);
-    Criteria criteria;
+    Criteria criteria{.baseline_file = request.baseline.empty() ? "" : fs::absolute(request.baseline).string(),
+                      .strict = request.strict};
     if (!request.baseline.empty() || request.no_baseline)
         criteria.baseline = [&](const Library& library) { return baselines.of(library); };
     for (const std::string& name : request.suites) {
@@ -44,7 +45,7 @@ int summarize(const Request& request)
         else
             throw UsageError(path + ": is a profile, which only --format html shows");
     }
-    Results results = judge_stored(runs, catalogue, criteria);
+    const Results results = judge_stored(runs, catalogue, criteria);
     std::vector<Library> libraries;
     std::vector<std::string> cited;
     for (const Run& run : results.runs) {
@@ -55,7 +56,6 @@ int summarize(const Request& request)
     baselines.require_use(libraries);
     for (const Library& library : libraries)
         check_rule_ids(baselines.of(library), catalogue, cited);
-    results.strict = results.strict || request.strict;
     const fs::path reproducers = installation_of_driver().data / "fixtures" / "reproducers";
     print(request.format == "html" ? html_page(results, catalogue, load_reproducers(reproducers), profiles)
                                    : report(request.format, results, catalogue));

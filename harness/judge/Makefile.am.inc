@@ -1,8 +1,16 @@
 if !IN_TARGET
 noinst_LTLIBRARIES += libjudge.la
 libjudge_la_SOURCES = \
+    harness/judge/attempt_store.cpp \
+    harness/judge/attempt_store.hpp \
+    harness/judge/attribution.cpp \
+    harness/judge/attribution.hpp \
+    harness/judge/case_results.cpp \
+    harness/judge/case_results.hpp \
     harness/judge/changes.cpp \
     harness/judge/changes.hpp \
+    harness/judge/confirmation.cpp \
+    harness/judge/controls.cpp \
     harness/judge/ending.cpp \
     harness/judge/ending.hpp \
     harness/judge/expectations.cpp \
@@ -11,16 +19,16 @@ libjudge_la_SOURCES = \
     harness/judge/known.hpp \
     harness/judge/launch_log.cpp \
     harness/judge/launch_log.hpp \
-    harness/judge/ledger.cpp \
-    harness/judge/ledger.hpp \
-    harness/judge/ledger_results.cpp \
     harness/judge/listing.cpp \
     harness/judge/listing.hpp \
+    harness/judge/next_launches.cpp \
+    harness/judge/next_launches.hpp \
+    harness/judge/ownership.cpp \
     harness/judge/rank_log.cpp \
     harness/judge/rank_log.hpp \
     harness/judge/stored_run.cpp \
     harness/judge/stored_run.hpp \
+    harness/judge/teardown_blame.cpp \
     harness/judge/verdict.cpp \
-    harness/judge/verdict.hpp \
-    harness/judge/weighed.hpp
+    harness/judge/verdict.hpp
 endif

@@ -2,6 +2,7 @@
 
 #include "harness/judge/known.hpp"
 #include "harness/model/format.hpp"
+#include "harness/model/rule.hpp"
 #include "harness/model/text.hpp"
 
 #include <algorithm>
@@ -21,9 +22,10 @@ struct Fault {
 /// One case with one set of settings, over all its repeats.
 struct Summary {
     bool judged = false;
+    bool unplanned = false; ///< such a case is in the results only while it has a finding
     std::string reason;
     Names rules;
-    std::map<std::pair<std::string, std::string>, Fault> faults;
+    std::map<Step, Fault> faults;         ///< each over all its subjects
     std::map<std::string, Names> classes; ///< by call
 
     bool has_flaky_fault() const
@@ -40,7 +42,7 @@ std::string listed(const Names& names)
     return join(shown, ", ") + (names.size() > most ? fmt::format(" and {} more", names.size() - most) : "");
 }
 
-std::string key_of(const CaseResult& result)
+std::string label_of(const CaseResult& result)
 {
     std::string key = result.np > 1 ? fmt::format("{} np={}", result.id, result.np) : result.id;
     // The environment is left out: to compare two settings of a library is one use of a diff.
@@ -53,12 +55,13 @@ std::map<std::string, Summary> summaries_of(const Run& run, const Baseline& base
 {
     std::map<std::string, Summary> summaries;
     for (const CaseResult& result : run.cases) {
-        Summary& summary = summaries[key_of(result)];
+        Summary& summary = summaries[label_of(result)];
         if (result.status == Status::skip || result.status == Status::error) {
             summary.reason = fmt::format("{}: {}", name_of(result.status), result.reason);
             continue;
         }
         summary.judged = true;
+        summary.unplanned = result.unplanned;
         for (const auto& [rule, checks] : result.exercised)
             if (checks > 0)
                 summary.rules.insert(rule);
@@ -80,10 +83,25 @@ std::map<std::string, Summary> summaries_of(const Run& run, const Baseline& base
     return summaries;
 }
 
-std::string describe(const std::pair<std::string, std::string>& place, const Fault& fault)
+/// `before` may be from a release that filed a fault under another rule than `after` does. That is no change.
+Run with_rule_ids_of(const Run& after, Run before)
 {
-    return fmt::format("{}: {}{}{}", place.first, place.second, place.second.empty() ? "" : ": ",
-                       listed(fault.outcomes));
+    std::map<Step, std::string> refiled;
+    for (const CaseResult& result : after.cases)
+        for (const Finding& finding : result.findings)
+            if (const std::string released = released_rule_id(finding.rule); released != finding.rule)
+                refiled[{released, finding.call, finding.subject}] = finding.rule;
+    for (CaseResult& result : before.cases)
+        for (Finding& finding : result.findings)
+            if (const auto found = refiled.find(step_of(finding));
+                found != refiled.end() && std::ranges::count(result.rules, found->second) == 0)
+                finding.rule = found->second;
+    return before;
+}
+
+std::string describe(const Step& place, const Fault& fault)
+{
+    return fmt::format("{}: {}{}{}", place.rule, place.call, place.call.empty() ? "" : ": ", listed(fault.outcomes));
 }
 
 void compare_faults(const std::string& key, const Summary& before, const Summary& after, bool same_family,
@@ -94,7 +112,7 @@ void compare_faults(const std::string& key, const Summary& before, const Summary
         const auto earlier = before.faults.find(place);
         if (earlier == before.faults.end()) {
             // A case that ran to its end before and now dies has regressed, in whichever step that is.
-            const bool checked = before.rules.contains(place.first) || (fault.fatal && before.judged);
+            const bool checked = before.rules.contains(place.rule) || (fault.fatal && before.judged);
             found.insert(
                 {checked || worse != Change::regression ? worse : Change::uncovered, key, describe(place, fault)});
             continue;
@@ -112,7 +130,7 @@ void compare_faults(const std::string& key, const Summary& before, const Summary
             found.insert({fault.flaky ? Change::flaky : Change::changed, key, change});
     }
     for (const auto& [place, fault] : before.faults)
-        if (!after.faults.contains(place) && (after.rules.contains(place.first) || fault.fatal))
+        if (!after.faults.contains(place) && (after.rules.contains(place.rule) || fault.fatal))
             found.insert({fault.flaky ? Change::flaky : Change::fixed, key, describe(place, fault)});
 }
 
@@ -139,7 +157,7 @@ void compare_rules(const std::map<std::string, Summary>& before, const std::map<
         for (const std::string& rule : old.rules) {
             // Some rules are only ever met by dying under them.
             const bool died = std::ranges::any_of(
-                old.faults, [&](const auto& fault) { return fault.first.first == rule && fault.second.fatal; });
+                old.faults, [&](const auto& fault) { return fault.first.rule == rule && fault.second.fatal; });
             if (!died && checked.insert(rule).second)
                 found.insert({now->second.has_flaky_fault() || old.has_flaky_fault() ? Change::flaky : Change::lost,
                               key, "no longer checks " + rule});
@@ -164,14 +182,13 @@ std::map<std::string, const Listed*> by_name(const Inventory& inventory)
 std::set<Difference> differences(const Run& before, const Run& after, const Baseline& baseline)
 {
     std::set<Difference> found;
-    auto old_cases = summaries_of(before, baseline);
+    auto old_cases = summaries_of(with_rule_ids_of(after, before), baseline);
     const auto new_cases = summaries_of(after, baseline);
     for (const auto& [key, old] : old_cases) {
         const auto now = new_cases.find(key);
         if (!old.judged || (now != new_cases.end() && now->second.judged))
             continue;
-        // The lifecycle cases are in the results only while they have a finding.
-        if (now == new_cases.end() && key.starts_with("harness/lifecycle/") && !old.faults.empty())
+        if (now == new_cases.end() && old.unplanned)
             for (const auto& [place, fault] : old.faults)
                 found.insert({fault.flaky ? Change::flaky : Change::fixed, key, describe(place, fault)});
         else
@@ -182,7 +199,7 @@ std::set<Difference> differences(const Run& before, const Run& after, const Base
         if (!now.judged)
             continue;
         Summary& old = old_cases[key];
-        old.judged = old.judged || key.starts_with("harness/lifecycle/");
+        old.judged = old.judged || now.unplanned;
         if (!old.judged)
             found.insert({Change::gained, key, old.reason.empty() ? "was not in the old run" : "was " + old.reason});
         compare_faults(key, old, now, before.mpi.family == after.mpi.family, found);

@@ -3,7 +3,6 @@
 
 #include "harness/model/plan.hpp"
 #include "harness/model/record.hpp"
-#include "harness/model/rule.hpp"
 
 namespace mpitcheck {
 
@@ -11,8 +10,8 @@ namespace mpitcheck {
 struct Straggler {
     int rank = 0;
     std::string host;
-    std::optional<Record> death;
-    Whereabouts whereabouts{};
+    std::optional<message::Death> death;
+    RankState state{};
     bool finished = false; ///< it had ended the case, and was waiting for the others
 };
 
@@ -24,21 +23,23 @@ struct StageEnds {
     std::string reason;
     std::vector<Straggler> stragglers;
 
-    void add_end(const Record& end, int rank);
+    void add_end(const message::End& end, int rank);
 };
 
 struct Ending {
     Outcome outcome = Outcome::completed;
     std::string reason;
-    std::optional<Finding> finding;
+    std::optional<Finding> finding; ///< the death that ended the stage; its level is not filled in
     bool resumable = false;
+    bool presumed = false;          ///< no rank had time to record that death
+    std::vector<Finding> aftermath; ///< the other recorded deaths, unconfirmed: they may only follow from the end
 };
 
-/// Only the first death counts: once one rank is gone, the others die of that.
-Ending decide_ending(const StageEnds& ends, const std::optional<LaunchEnd>& end, const std::string& last_output,
-                     const Catalogue& catalogue);
+/// Without `end`, nothing watched the launch to its end. `trouble` is what broke it meanwhile, if anything did.
+Ending decide_ending(const StageEnds& ends, const std::optional<LaunchEnd>& end, const std::string& trouble,
+                     const std::string& last_output);
 
-/// The finding that a death record stands for.
-Finding finding_of_death(const Record& death, const Catalogue& catalogue);
+/// The finding that a death record stands for, but for its level.
+Finding finding_of_death(const message::Death& death);
 
 } // namespace mpitcheck

@@ -97,7 +97,8 @@ std::vector<Unmet> unmet_expectations(const std::vector<Expectation>& expectatio
         std::vector<const CaseResult*> concerned;
         bool matched = false;
         for (const CaseResult& result : cases) {
-            if (!glob_match(expectation.case_pattern, result.id) || expectation.np.value_or(result.np) != result.np)
+            if (result.unplanned || !glob_match(expectation.case_pattern, result.id) ||
+                expectation.np.value_or(result.np) != result.np)
                 continue;
             concerned.push_back(&result);
             auto comparison = (expectation.value.empty() ? compare_calls : compare_values)(expectation, result);

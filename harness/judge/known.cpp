@@ -16,8 +16,10 @@ bool fits(const std::string& pattern, const std::string& text)
 
 bool matches(const KnownFinding& entry, const std::string& case_id, const Finding& finding)
 {
-    return entry.rule == finding.rule && fits(entry.actual, finding.actual) && fits(entry.call, finding.call) &&
-           fits(entry.case_pattern, case_id) && fits(entry.subject, finding.subject);
+    const bool same_rule = entry.rule == finding.rule || entry.rule == released_rule_id(finding.rule);
+    return same_rule && fits(entry.actual, finding.actual) && fits(entry.call, finding.call) &&
+           fits(entry.case_pattern, case_id) && fits(entry.subject, finding.subject) &&
+           fits(entry.datatype, finding.datatype);
 }
 
 bool exercises(const CaseResult& result, const KnownFinding& entry)
@@ -65,6 +67,7 @@ void apply_baseline(Run& run, const Baseline& baseline)
             const KnownFinding* entry = known_entry(baseline, result.id, finding);
             finding.known = entry != nullptr;
             finding.reason = entry ? entry->reason : "";
+            finding.cause = entry ? entry->cause : "";
         }
         result.known = !result.findings.empty() && std::ranges::all_of(result.findings, &Finding::known);
     }
@@ -89,28 +92,27 @@ Baseline draft_baseline(Run run, const Baseline& earlier)
     apply_baseline(run, earlier);
     Baseline draft{"", run.mpi.family, earlier.versions.empty() ? series_of(run.mpi.version) : earlier.versions};
     for (const KnownFinding& entry : earlier.known)
-        if (std::ranges::find(run.fixed, entry.where, &KnownFinding::where) == run.fixed.end())
+        if (std::ranges::none_of(run.fixed, [&](const KnownFinding& it) {
+                return it.where == entry.where && it.actual == entry.actual;
+            }))
             draft.known.push_back(entry);
 
-    struct Sightings {
+    struct Seen {
         std::set<std::string> cases, subjects;
-        std::string expected;
         bool flaky = true;
     };
-    std::map<std::tuple<std::string, std::string, std::string>, Sightings> causes;
+    std::map<CauseKey, Seen> causes;
     for (const CaseResult& result : run.cases) {
         for (const Finding& finding : result.findings) {
             if (finding.known)
                 continue;
-            Sightings& seen = causes[{finding.rule, finding.actual, finding.call}];
+            Seen& seen = causes[cause_of(finding)];
             seen.cases.insert(result.id);
             seen.subjects.insert(finding.subject);
-            seen.expected = finding.expected;
-            seen.flaky = seen.flaky && finding.unconfirmed;
+            seen.flaky = seen.flaky && finding.unconfirmed();
         }
     }
     for (const auto& [cause, seen] : causes) {
-        const auto& [rule, actual, call] = cause;
         // A fault of a few variables is named; one of many shows on other variables on other hardware.
         constexpr std::size_t few = 4;
         std::vector<std::string> subjects{pattern_for(seen.subjects)};
@@ -119,9 +121,9 @@ Baseline draft_baseline(Run run, const Baseline& earlier)
             std::ranges::transform(seen.subjects, std::back_inserter(subjects), glob_escape);
         }
         for (const std::string& subject : subjects)
-            draft.known.push_back({"", rule, actual.empty() ? "*" : glob_escape(actual), pattern_for(seen.cases),
-                                   subject, glob_escape(call), "Not looked into. Expected " + seen.expected + ".",
-                                   seen.flaky});
+            draft.known.push_back({"", cause.rule, cause.actual.empty() ? "*" : glob_escape(cause.actual),
+                                   pattern_for(seen.cases), subject, glob_escape(cause.call),
+                                   "Not looked into. Expected " + cause.expected + ".", seen.flaky});
     }
     return draft;
 }

@@ -9,6 +9,7 @@
 #include <algorithm>
 #include <cstring>
 #include <deque>
+#include <functional>
 #include <future>
 
 namespace mpitcheck {
@@ -20,20 +21,18 @@ constexpr std::size_t ranks_read_ahead = 6;
 struct Gathered {
     bool begun = false;
     Attempt attempt;
-    FindingIndex positions;
+    FindingList findings;
+    FindingList forked_closing; ///< what its forks found as they closed
     StageEnds ends;
 };
 
-/// What is worth quoting from a launch that broke: the worker's own words, or else the launcher's first.
+/// The first lines of what a launch printed, to quote in an error.
 std::string gist_of(std::string_view output)
 {
     std::vector<std::string> lines;
-    for (const std::string& line : split(output.substr(0, 16384), '\n')) {
-        if (line.starts_with("mpitcheck-worker"))
-            return printable(line);
+    for (const std::string& line : split(output.substr(0, 16384), '\n'))
         if (line.find_first_not_of("-=* \t\r") != std::string::npos && lines.size() < 4)
             lines.push_back(printable(trim(line).substr(0, 200)));
-    }
     return join(lines, " ");
 }
 
@@ -45,12 +44,10 @@ void append_new(std::vector<T>& list, const std::vector<T>& more)
             list.push_back(item);
 }
 
-void add_counts(CaseResult& seen, const Record& end, int rank)
+void add_counts(CaseResult& seen, const message::End& end, int rank)
 {
     seen.checks += end.checks;
-    // A death has the time of day instead.
-    if (end.type == RecordType::end)
-        seen.seconds = std::max(seen.seconds, end.seconds);
+    seen.seconds = std::max(seen.seconds, end.seconds);
     for (const auto& [rule, checks] : end.exercised)
         seen.exercised[rule] += checks;
     for (const auto& [rule, subjects] : end.subjects)
@@ -76,36 +73,45 @@ bool left_mpi_open(const LaunchLog& log)
     return log.launch.lifecycle == Lifecycle::bare && (last.outcome != Outcome::completed || !last.seen.reason.empty());
 }
 
-FatalStep step_of(const Finding& finding)
+std::pair<RankLog, RankState> read_rank(fs::path state_file, int slot)
 {
-    return {finding.rule, finding.call, finding.subject};
-}
-
-std::pair<RankLog, Whereabouts> read_rank(fs::path state_file, int slot)
-{
-    Whereabouts whereabouts{};
-    const std::string state = read_file(state_file);
-    std::memcpy(&whereabouts, state.data(), std::min(state.size(), sizeof whereabouts));
+    RankState state{};
+    const std::string bytes = read_file(state_file);
+    std::memcpy(&state, bytes.data(), std::min(bytes.size(), sizeof state));
     const fs::path& records = state_file.replace_extension(".jsonl");
-    return {parse_rank_log(fs::exists(records) ? read_file(records) : "", slot), whereabouts};
+    return {parse_rank_log(fs::exists(records) ? read_file(records) : "", slot), state};
 }
 
 } // namespace
 
-struct LaunchReader::State {
+struct LaunchReader::Gathering {
     const Catalogue& catalogue;
     LaunchLog log;
-    Gathered setup, teardown;
+    Gathered opening, closing;
     std::vector<Gathered> trials;
     int ranks = 0;
+    std::optional<LaunchEnd> end;
+    std::string gist; ///< of the launch's output
 
-    void add_stage(const RankLog& rank, std::size_t position, const Whereabouts& whereabouts);
-    std::optional<Finding> failure_of(Gathered& stage, const std::optional<LaunchEnd>& end, const std::string& gist);
-    void blame_teardown(const Finding& finding);
-    void void_attempts(const std::string& reason);
+    Finding with_level(Finding finding) const;
+    std::string quoting_output(const std::string& text) const { return gist.empty() ? text : text + ": " + gist; }
+    void add_stage(const RankLog& rank, std::size_t position, const RankState& state);
+    Ending end_stage(Gathered& stage, bool last);
+    void finish_trials();
+    void finish_opening();
+    void finish_closing();
 };
 
-void LaunchReader::State::add_stage(const RankLog& rank, std::size_t position, const Whereabouts& whereabouts)
+/// A death has its rule's level. So has a finding that was stored before its rule was lowered.
+Finding LaunchReader::Gathering::with_level(Finding finding) const
+{
+    const Level level = catalogue.get(finding.rule).level;
+    if (finding.kind != Kind::wrong || (fails(finding.level) && !fails(level)))
+        finding.level = level;
+    return finding;
+}
+
+void LaunchReader::Gathering::add_stage(const RankLog& rank, std::size_t position, const RankState& state)
 {
     const Stage& stage = rank.stages[position];
     const bool last = position + 1 == rank.stages.size();
@@ -114,82 +120,132 @@ void LaunchReader::State::add_stage(const RankLog& rank, std::size_t position, c
         log.trouble = "a record names a case that is not in its launch";
         return;
     }
-    Gathered& into = of_entry ? trials[stage.entry] : stage.kind == Stage::setup ? setup : teardown;
+    Gathered& into = of_entry ? trials[stage.entry] : stage.kind == Stage::setup ? opening : closing;
+    FindingList& findings = stage.kind == Stage::forked_teardown ? into.forked_closing : into.findings;
+    for (const Finding& finding : stage.findings)
+        findings.add(with_level(finding));
     if (stage.kind == Stage::forked_teardown) {
-        if (stage.death || !stage.findings.empty())
-            into.attempt.teardown = stage.death ? finding_of_death(*stage.death, catalogue) : stage.findings.front();
-        into.attempt.sole_suspect = true;
+        if (stage.death)
+            findings.add(with_level(finding_of_death(*stage.death)));
         return;
     }
-    CaseResult& seen = into.attempt.seen;
+    Attempt& attempt = into.attempt;
     into.begun = true;
-    into.attempt.shared = into.attempt.shared || stage.shared;
-    for (const Finding& finding : stage.findings)
-        merge_finding(seen.findings, into.positions, finding);
+    attempt.conclusive = attempt.conclusive && !stage.shared;
+    attempt.tool = std::max(
+        {attempt.tool, stage.end ? stage.end->tool : ToolUse::none, stage.death ? stage.death->tool : ToolUse::none});
+    log.tool = std::max(log.tool, attempt.tool);
     const bool retried = stage.kind == Stage::trial && !last && rank.stages[position + 1].kind == Stage::trial &&
                          rank.stages[position + 1].entry == stage.entry;
     if (retried && stage.death) {
-        merge_finding(seen.findings, into.positions, finding_of_death(*stage.death, catalogue));
-        into.attempt.killed_by.push_back(step_of(*stage.death->finding));
+        findings.add(with_level(finding_of_death(*stage.death)));
+        attempt.killed_by.push_back(step_of(stage.death->finding));
         return;
     }
-    seen.values.insert(seen.values.end(), stage.values.begin(), stage.values.end());
-    append_new(seen.notes, stage.notes);
-    if (const std::optional<Record>& counts = stage.end ? stage.end : stage.death)
-        add_counts(seen, *counts, rank.rank);
+    attempt.seen.values.insert(attempt.seen.values.end(), stage.values.begin(), stage.values.end());
+    append_new(attempt.seen.notes, stage.notes);
+    if (stage.end)
+        add_counts(attempt.seen, *stage.end, rank.rank);
+    else if (stage.death)
+        attempt.seen.checks += stage.death->checks;
     const bool came_through = stage.kind == Stage::setup ? !last : stage.kind == Stage::teardown && rank.closed;
     if (stage.end || came_through)
-        into.ends.add_end(stage.end.value_or(Record{}), rank.rank);
+        into.ends.add_end(stage.end.value_or(message::End{}), rank.rank);
     if (stage.death || (last && !came_through))
-        into.ends.stragglers.push_back({rank.rank, rank.host, stage.death, whereabouts, stage.end.has_value()});
+        into.ends.stragglers.push_back({rank.rank, rank.host, stage.death, state, stage.end.has_value()});
 }
 
-std::optional<Finding> LaunchReader::State::failure_of(Gathered& stage, const std::optional<LaunchEnd>& end,
-                                                       const std::string& gist)
+/// Adds its deaths to the findings of the stage. How the launch ended bears only on the `last` stage that it came to.
+Ending LaunchReader::Gathering::end_stage(Gathered& stage, bool last)
 {
     stage.ends.ranks = log.launch.np;
-    const Ending ending = decide_ending(stage.ends, end, gist, catalogue);
-    if (!stage.attempt.seen.findings.empty())
-        return stage.attempt.seen.findings.front();
-    if (ending.outcome == Outcome::error && log.trouble.empty())
-        log.trouble = ending.reason;
-    return ending.finding;
+    const std::string trouble = log.interrupted ? "interrupted" : log.trouble;
+    Ending ending =
+        last ? decide_ending(stage.ends, end, trouble, gist) : decide_ending(stage.ends, LaunchEnd{}, "", gist);
+    // A worker that cannot open MPI_T records why, and leaves.
+    const bool left_by_itself = &stage == &opening && ending.presumed && !stage.findings.empty();
+    if (ending.finding && !left_by_itself)
+        stage.findings.add(with_level(*ending.finding));
+    for (const Finding& finding : ending.aftermath)
+        stage.findings.add(with_level(finding));
+    return ending;
 }
 
-void LaunchReader::State::blame_teardown(const Finding& finding)
+void LaunchReader::Gathering::finish_trials()
 {
-    const auto unforked = [](const Attempt& attempt) { return !attempt.entry.fork; };
-    const auto suspects = std::ranges::count_if(log.attempts, unforked);
-    for (Attempt& attempt : log.attempts) {
-        if (unforked(attempt)) {
-            attempt.teardown = finding;
-            attempt.sole_suspect = suspects == 1;
+    std::size_t begun = trials.size();
+    while (begun > 0 && !trials[begun - 1].begun)
+        --begun;
+    for (std::size_t i = 0; i < begun; ++i) {
+        Gathered& trial = trials[i];
+        const Ending ending = end_stage(trial, i + 1 == begun && !closing.begun);
+        if (!trial.forked_closing.empty())
+            log.bad_closings.push_back({trial.forked_closing.all(), {i}});
+        Attempt& attempt = log.attempts.emplace_back(std::move(trial.attempt));
+        attempt.entry = log.launch.entries[i];
+        attempt.outcome = ending.outcome;
+        attempt.seen.findings = trial.findings.all();
+        attempt.seen.reason = ending.outcome == Outcome::error && !log.trouble.empty() ? log.trouble : ending.reason;
+        attempt.seen.launch = log.directory;
+        // No rank's own timer ran out, so the ranks may have been stopped from outside.
+        if (ending.presumed && ending.outcome == Outcome::timeout && !attempt.entry.confirming)
+            attempt.conclusive = false;
+        if (ending.resumable)
+            attempt.killed_by.push_back(attempt.fatal.emplace(step_of(*ending.finding)));
+    }
+}
+
+void LaunchReader::Gathering::finish_opening()
+{
+    const bool ran_no_case = log.attempts.empty() && !log.launch.entries.empty();
+    const Ending ending = end_stage(opening, ran_no_case);
+    for (const Finding& finding : opening.findings.all()) {
+        if (finding.rule != launch_rule && !finding.rule.empty()) {
+            log.opening.push_back(finding);
+        } else if (log.trouble.empty()) {
+            log.trouble = quoting_output(fmt::format("MPI did not start ({} {})", finding.call, finding.actual));
+            log.mpi_did_not_start = true;
         }
     }
-    if (suspects == 0)
-        log.teardown = finding;
+    if (!log.opening.empty())
+        log.tool = std::max(log.tool, ToolUse::tried);
+    else if (ran_no_case && log.trouble.empty())
+        log.trouble = ending.outcome == Outcome::error ? ending.reason : quoting_output("the launch ran no case");
 }
 
-void LaunchReader::State::void_attempts(const std::string& reason)
+void LaunchReader::Gathering::finish_closing()
 {
-    log.trouble = reason;
-    log.attempts.clear();
-    log.setup.reset();
-    log.teardown.reset();
+    const Ending ending = end_stage(closing, true);
+    log.closed = ending.outcome == Outcome::completed && ending.aftermath.empty();
+    if (!closing.findings.empty()) {
+        BadClosing& bad = log.bad_closings.emplace_back(BadClosing{closing.findings.all()});
+        for (std::size_t i = 0; i < log.attempts.size(); ++i)
+            if (!log.attempts[i].entry.fork)
+                bad.suspects.push_back(i);
+    }
+    const bool failure_explained = std::ranges::any_of(closing.findings.all(), std::not_fn(&Finding::unconfirmed));
+    if (!log.trouble.empty() || log.interrupted || log.attempts.empty() || failure_explained)
+        return;
+    if (ending.outcome == Outcome::error)
+        log.trouble = "while closing MPI: " + ending.reason;
+    else if (end && (end->code != 0 || end->signal != 0 || end->stalled) && !left_mpi_open(log))
+        log.trouble =
+            quoting_output(fmt::format("every rank closed cleanly, but the launcher {}",
+                                       end->stalled ? "did not end" : fmt::format("exited with {}", end->code)));
 }
 
 LaunchReader::LaunchReader(Launch launch, std::string directory, const Catalogue& catalogue)
-    : state_(new State{catalogue, {std::move(launch), std::move(directory)}})
+    : gathering_(new Gathering{catalogue, {std::move(launch), std::move(directory)}})
 {
-    state_->trials.resize(state_->log.launch.entries.size());
+    gathering_->trials.resize(gathering_->log.launch.entries.size());
 }
 
 LaunchReader::~LaunchReader() = default;
 
-void LaunchReader::add(const RankLog& rank, const Whereabouts& whereabouts)
+void LaunchReader::add(const RankLog& rank, const RankState& state)
 {
-    LaunchLog& log = state_->log;
-    for (const std::string& trouble : {rank.damage, printable(text_of(whereabouts.trouble))})
+    LaunchLog& log = gathering_->log;
+    for (const std::string& trouble : {rank.damage, printable(text_of(state.trouble))})
         if (!trouble.empty())
             log.trouble = trouble;
     for (const int size : rank.sizes)
@@ -199,58 +255,32 @@ void LaunchReader::add(const RankLog& rank, const Whereabouts& whereabouts)
                                        counted(log.launch.np, "rank"), size);
     if (!rank.started)
         return;
-    ++state_->ranks;
+    ++gathering_->ranks;
+    log.preload.insert(rank.preload.begin(), rank.preload.end());
     for (std::size_t position = 0; position < rank.stages.size(); ++position)
-        state_->add_stage(rank, position, whereabouts);
+        gathering_->add_stage(rank, position, state);
 }
 
 LaunchLog LaunchReader::finish(const std::optional<LaunchEnd>& end, std::string_view output)
 {
-    State& state = *state_;
-    LaunchLog& log = state.log;
-    const std::string gist = gist_of(output);
-    const std::string said = gist.empty() ? "" : ": " + gist;
+    Gathering& gathering = *gathering_;
+    LaunchLog& log = gathering.log;
+    gathering.end = end;
+    gathering.gist = gist_of(output);
     log.interrupted = end && end->interrupted;
     if (end && !end->trouble.empty())
         log.trouble = end->trouble;
-    if (log.trouble.empty() && state.ranks != log.launch.np)
-        log.trouble = log.interrupted ? "interrupted"
-                                      : fmt::format("{} of {} wrote to the output directory{}", state.ranks,
-                                                    counted(log.launch.np, "rank"), said);
-    if (!log.trouble.empty() || !log.mismatch.empty())
-        return std::move(log);
-
-    for (std::size_t i = 0; i < state.trials.size() && state.trials[i].begun; ++i) {
-        Gathered& trial = state.trials[i];
-        trial.ends.ranks = log.launch.np;
-        Ending ending = decide_ending(trial.ends, end, gist, state.catalogue);
-        Attempt& attempt = log.attempts.emplace_back(std::move(trial.attempt));
-        attempt.entry = log.launch.entries[i];
-        attempt.outcome = ending.outcome;
-        attempt.seen.reason = ending.reason;
-        attempt.seen.launch = log.directory;
-        if (ending.finding)
-            merge_finding(attempt.seen.findings, trial.positions, *ending.finding);
-        if (ending.resumable)
-            attempt.killed_by.push_back(attempt.fatal.emplace(step_of(*ending.finding)));
-    }
-    if (log.attempts.empty() && !log.launch.entries.empty()) {
-        log.setup = state.failure_of(state.setup, end, gist);
-        if (log.setup && (log.setup->rule == launch_rule || log.setup->rule.empty()))
-            state.void_attempts(fmt::format("MPI did not start ({} {}){}", log.setup->call, log.setup->actual, said));
-        if (!log.setup && log.trouble.empty())
-            log.trouble = "the launch ran no case" + said;
-    } else if (state.teardown.begun && !log.interrupted && !log.attempts.empty()) {
-        const std::optional<Finding> failure = state.failure_of(state.teardown, end, gist);
-        if (failure)
-            state.blame_teardown(*failure);
-        else if (!log.trouble.empty())
-            state.void_attempts("while closing MPI: " + log.trouble);
-        else if (end && (end->code != 0 || end->signal != 0 || end->stalled) && !left_mpi_open(log))
-            state.void_attempts(fmt::format("every rank closed cleanly, but the launcher {}{}",
-                                            end->stalled ? "did not end" : fmt::format("exited with {}", end->code),
-                                            said));
-    }
+    if (log.trouble.empty() && gathering.ranks != log.launch.np)
+        log.trouble = log.interrupted
+                          ? "interrupted"
+                          : gathering.quoting_output(fmt::format("{} of {} wrote to the output directory",
+                                                                 gathering.ranks, counted(log.launch.np, "rank")));
+    if (!log.mismatch.empty())
+        log.trouble = log.mismatch;
+    gathering.finish_trials();
+    gathering.finish_opening();
+    if (gathering.closing.begun)
+        gathering.finish_closing();
     return std::move(log);
 }
 
@@ -267,14 +297,14 @@ LaunchLog read_launch(const fs::path& run, const fs::path& directory, const Cata
         if (const auto slot = parse_integer(file.stem().string().substr(file.stem().string().find('-') + 1)))
             ranks[*slot] = file;
     // Parsing is nearly all of the work, so a few ranks are read ahead on other threads.
-    std::deque<std::future<std::pair<RankLog, Whereabouts>>> ahead;
+    std::deque<std::future<std::pair<RankLog, RankState>>> ahead;
     for (auto next = ranks.begin(); next != ranks.end() || !ahead.empty(); ahead.pop_front()) {
         for (; next != ranks.end() && ahead.size() < ranks_read_ahead; ++next)
             ahead.push_back(std::async(ranks.size() > ranks_read_ahead ? std::launch::async | std::launch::deferred
                                                                        : std::launch::deferred,
                                        read_rank, next->second, static_cast<int>(next->first)));
-        const auto [rank, whereabouts] = ahead.front().get();
-        reader.add(rank, whereabouts);
+        const auto [rank, state] = ahead.front().get();
+        reader.add(rank, state);
     }
     if (!end && fs::exists(path / stored::launch_end))
         end = read_json(stored::launch_end, LaunchEnd{});

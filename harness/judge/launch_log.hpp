@@ -1,4 +1,5 @@
 // Reconciles what the ranks of one launch recorded with how the launch ended. Needs no MPI and starts no process.
+// Every finding and every death of the records is in the log, however the launch ended.
 #pragma once
 
 #include "harness/judge/rank_log.hpp"
@@ -14,24 +15,34 @@ namespace mpitcheck {
 /// One entry of a launch, over all its ranks.
 struct Attempt {
     Entry entry;
-    bool shared = false; ///< it did not have a fresh process
+    /// What it saw needs no confirmation: it had a fresh process, and was not merely found standing still.
+    bool conclusive = true;
     Outcome outcome = Outcome::completed;
-    CaseResult seen;                  ///< findings, values and counts; its status is not decided yet
-    std::optional<FatalStep> fatal;   ///< the subject that ended it, if the sweep can go on
-    std::vector<FatalStep> killed_by; ///< every such subject, those that the worker itself resumed after included
-    std::optional<Finding> teardown;  ///< its process failed to close afterwards
-    bool sole_suspect = false;        ///< and had run no other case
+    CaseResult seen;             ///< findings, values and counts; its status is not decided yet
+    std::optional<Step> fatal;   ///< the subject that ended it, if the sweep can go on
+    std::vector<Step> killed_by; ///< every such subject, those that the worker itself resumed after included
+    ToolUse tool = ToolUse::none;
+};
+
+/// A process that failed as it closed MPI_T and MPI, or exited.
+struct BadClosing {
+    std::vector<Finding> findings;
+    std::vector<std::size_t> suspects; ///< the attempts that had run in it
 };
 
 struct LaunchLog {
     Launch launch;
-    std::string directory;           ///< inside the run's
-    std::vector<Attempt> attempts;   ///< of the first entries, in order
-    std::optional<Finding> setup;    ///< MPI_T did not open
-    std::optional<Finding> teardown; ///< of a process that ran no case itself
-    std::string trouble;             ///< why the entries without an attempt are errors
-    std::string mismatch;            ///< the launcher is not this library's, so nothing of the target counts
+    std::string directory;         ///< inside the run's
+    std::vector<Attempt> attempts; ///< of the first entries, in order
+    std::vector<Finding> opening;  ///< of the steps ahead of the first case
+    std::vector<BadClosing> bad_closings;
+    bool closed = false;           ///< every rank came to its end alive
+    ToolUse tool = ToolUse::none;  ///< the farthest that any process came
+    std::set<std::string> preload; ///< what any rank found in LD_PRELOAD
+    std::string trouble;           ///< what broke the launch; a case that has no failure to show for it is an error
+    std::string mismatch;          ///< the launcher is not this library's, so nothing of the target counts
     bool interrupted = false;
+    bool mpi_did_not_start = false; ///< that is the trouble
 };
 
 /// Takes in one rank at a time, so that memory follows the results and not the records.
@@ -40,13 +51,13 @@ public:
     LaunchReader(Launch launch, std::string directory, const Catalogue& catalogue);
     ~LaunchReader();
 
-    void add(const RankLog& rank, const Whereabouts& whereabouts);
+    void add(const RankLog& rank, const RankState& state);
     /// Without `end`, nothing watched the launch to its end. `output` is what the launcher printed.
     LaunchLog finish(const std::optional<LaunchEnd>& end, std::string_view output);
 
 private:
-    struct State;
-    std::unique_ptr<State> state_;
+    struct Gathering;
+    std::unique_ptr<Gathering> gathering_;
 };
 
 /// Reads `run / directory`. The driver passes the `end` that it saw, which a full disk may have kept from the files.

@@ -27,59 +27,81 @@ std::string demangled(const std::string& frame)
     return name ? std::string(full.substr(0, std::min<std::size_t>(full.find('('), 120))) + frame.substr(end) : frame;
 }
 
-Finding placed(Finding finding, const RankLog& log)
-{
-    finding.rank = log.rank;
-    finding.ranks = {log.rank};
-    finding.hosts = {log.host};
-    return finding;
-}
+/// Adds one message to the log of its rank.
+struct MessageReader {
+    RankLog& log;
 
-void take(RankLog& log, Record record)
-{
-    Stage& stage = log.stages.back();
-    switch (record.type) {
-    case RecordType::start:
-        log.started = true;
-        log.host = record.text;
-        if (record.size > 0)
-            log.sizes.push_back(record.size);
-        break;
-    case RecordType::world:
-        log.rank = record.rank;
-        log.sizes.push_back(record.size);
-        break;
-    case RecordType::begin: log.stages.push_back({Stage::trial, record.entry, record.shared}); break;
-    case RecordType::teardown:
-        log.stages.push_back({record.shared ? Stage::forked_teardown : Stage::teardown, stage.entry});
-        break;
-    case RecordType::finding: stage.findings.push_back(placed(record.finding.value_or(Finding{}), log)); break;
-    case RecordType::value:
-        stage.values.push_back(record.value.value_or(Value{}));
-        stage.values.back().rank = log.rank;
-        break;
-    case RecordType::note: stage.notes.push_back(record.text); break;
-    case RecordType::end: stage.end = std::move(record); break;
-    case RecordType::death:
-        record.finding = placed(record.finding.value_or(Finding{}), log);
-        if (!stage.death)
-            stage.death = std::move(record);
-        break;
-    case RecordType::trace:
-        if (stage.death && record.finding) {
-            Finding& finding = *stage.death->finding;
-            finding.trail = record.finding->trail;
-            std::ranges::transform(record.finding->backtrace, std::back_inserter(finding.backtrace), demangled);
-            // A call that the SDK did not see is still on the stack.
-            if (finding.call.empty() && !record.finding->call.empty()) {
-                finding.call = record.finding->call;
-                stage.death->text = "in " + finding.call;
-            }
-        }
-        break;
-    case RecordType::closed: log.closed = true; break;
+    Stage& stage() const { return log.stages.back(); }
+
+    Finding placed(Finding finding) const
+    {
+        finding.rank = log.rank;
+        finding.ranks = {log.rank};
+        finding.hosts = {log.host};
+        return finding;
     }
-}
+
+    void operator()(const message::Start& start) const
+    {
+        log.started = true;
+        log.host = start.host;
+        log.preload = start.preload;
+        if (start.size > 0)
+            log.sizes.push_back(start.size);
+    }
+
+    void operator()(const message::World& world) const
+    {
+        log.rank = world.rank;
+        log.sizes.push_back(world.size);
+    }
+
+    void operator()(const message::Begin& begin) const
+    {
+        log.stages.push_back({Stage::trial, begin.entry, begin.shared});
+    }
+
+    void operator()(message::Found found) const { stage().findings.push_back(placed(std::move(found.finding))); }
+
+    void operator()(message::Measured measured) const
+    {
+        measured.value.rank = log.rank;
+        stage().values.push_back(std::move(measured.value));
+    }
+
+    void operator()(const message::Note& note) const { stage().notes.push_back(note.text); }
+
+    void operator()(message::End end) const { stage().end = std::move(end); }
+
+    void operator()(message::Death death) const
+    {
+        death.finding = placed(std::move(death.finding));
+        if (!stage().death)
+            stage().death = std::move(death);
+    }
+
+    void operator()(const message::Trace& trace) const
+    {
+        std::optional<message::Death>& death = stage().death;
+        if (!death)
+            return;
+        Finding& finding = death->finding;
+        finding.trail = trace.finding.trail;
+        std::ranges::transform(trace.finding.backtrace, std::back_inserter(finding.backtrace), demangled);
+        // A call that the SDK did not see is still on the stack.
+        if (finding.call.empty() && !trace.finding.call.empty()) {
+            finding.call = trace.finding.call;
+            death->last_call = "in " + finding.call;
+        }
+    }
+
+    void operator()(const message::Teardown& teardown) const
+    {
+        log.stages.push_back({teardown.forked ? Stage::forked_teardown : Stage::teardown, stage().entry});
+    }
+
+    void operator()(const message::Closed& /*closed*/) const { log.closed = true; }
+};
 
 template <class T>
 void insert_sorted(std::vector<T>& list, const T& item)
@@ -101,7 +123,7 @@ RankLog parse_rank_log(std::string_view records, int slot)
         try {
             if (end > max_record_mebibytes * mebibyte)
                 throw UsageError(fmt::format("{}: a record exceeds the limit of {} MiB", file, max_record_mebibytes));
-            take(log, from_json<Record>(records.substr(0, end), file));
+            std::visit(MessageReader{log}, from_json<Record>(records.substr(0, end), file));
         } catch (const UsageError& error) {
             log.damage = fmt::format("damaged record on line {} of {}", number, error.what());
             break;
@@ -110,22 +132,26 @@ RankLog parse_rank_log(std::string_view records, int slot)
     return log;
 }
 
-void merge_finding(std::vector<Finding>& findings, FindingIndex& positions, const Finding& finding)
+void merge_into(Finding& finding, const Finding& more)
 {
-    const std::string key = join({finding.rule, finding.subject, finding.call, finding.actual, finding.expected,
-                                  name_of(finding.level), name_of(finding.kind)},
-                                 "\n");
-    const auto [position, fresh] = positions.try_emplace(key, findings.size());
-    if (fresh) {
-        findings.push_back(finding);
-        return;
+    for (const int rank : more.ranks)
+        insert_sorted(finding.ranks, rank);
+    for (const std::string& host : more.hosts)
+        insert_sorted(finding.hosts, host);
+    finding.rank = finding.ranks.empty() ? finding.rank : finding.ranks.front();
+    if (more.disposition == Disposition::stands) {
+        finding.disposition = Disposition::stands;
+        finding.doubt.clear();
     }
-    Finding& merged = findings[position->second];
-    for (const int rank : finding.ranks)
-        insert_sorted(merged.ranks, rank);
-    for (const std::string& host : finding.hosts)
-        insert_sorted(merged.hosts, host);
-    merged.rank = merged.ranks.empty() ? merged.rank : merged.ranks.front();
+}
+
+void FindingList::add(const Finding& finding)
+{
+    const auto [position, fresh] = positions_.try_emplace(key_of(finding), findings_.size());
+    if (fresh)
+        findings_.push_back(finding);
+    else
+        merge_into(findings_[position->second], finding);
 }
 
 } // namespace mpitcheck

@@ -1,7 +1,10 @@
 // The records of one rank, cut into the stages that the rank went through.
 #pragma once
 
+#include "harness/model/keys.hpp"
 #include "harness/model/record.hpp"
+
+#include <optional>
 
 namespace mpitcheck {
 
@@ -15,13 +18,15 @@ struct Stage {
     std::vector<Finding> findings;
     std::vector<Value> values;
     std::vector<std::string> notes;
-    std::optional<Record> end, death;
+    std::optional<message::End> end;
+    std::optional<message::Death> death;
 };
 
 struct RankLog {
     bool started = false, closed = false;
     int rank = 0;
     std::string host;
+    std::vector<std::string> preload;
     std::vector<int> sizes; ///< of the job, as the launcher and as MPI gave it
     std::vector<Stage> stages{1};
     std::string damage; ///< why the records cannot be trusted
@@ -30,8 +35,19 @@ struct RankLog {
 /// A last line without its newline was torn by the death of the rank, and is left out.
 RankLog parse_rank_log(std::string_view records, int slot);
 
-/// Adds `finding` to `findings`, or only its ranks and hosts if its like is there. `positions` indexes `findings`.
-using FindingIndex = std::map<std::string, std::size_t>;
-void merge_finding(std::vector<Finding>& findings, FindingIndex& positions, const Finding& finding);
+/// Adds the ranks and hosts of `more`, which is the same finding. It stands if either does.
+void merge_into(Finding& finding, const Finding& more);
+
+/// Findings in the order of their first sighting, each once.
+class FindingList {
+public:
+    void add(const Finding& finding);
+    bool empty() const { return findings_.empty(); }
+    const std::vector<Finding>& all() const { return findings_; }
+
+private:
+    std::vector<Finding> findings_;
+    std::map<FindingKey, std::size_t> positions_;
+};
 
 } // namespace mpitcheck

@@ -1,5 +1,6 @@
 #include "harness/judge/stored_run.hpp"
 
+#include "harness/judge/case_results.hpp"
 #include "harness/judge/expectations.hpp"
 #include "harness/judge/known.hpp"
 #include "harness/judge/verdict.hpp"
@@ -20,6 +21,12 @@ struct Stored {
     std::vector<fs::path> directories;
     std::set<int> shards;
 };
+
+/// The first release had no field for this, and went by the name.
+bool was_invalid_call(const std::string& id)
+{
+    return glob_match("mpit-*/misuse/*", id);
+}
 
 void add_shard(Stored& run, const RunPlan& shard)
 {
@@ -62,15 +69,15 @@ void add_directory(std::vector<Stored>& runs, const fs::path& directory)
 void judge_records(const Stored& run, const Catalogue& catalogue, Results& results)
 {
     for (const TargetPlan& target : run.plan.targets) {
-        Ledger ledger(target, catalogue);
+        AttemptStore store(target, catalogue);
         for (const fs::path& directory : run.directories) {
             std::vector<fs::path> launches = files_in(directory / stored::launches / target.description.mpi.name, "");
             std::ranges::stable_sort(launches, {}, [](const fs::path& path) { return path.native().size(); });
             for (const fs::path& launch : launches)
                 if (fs::exists(launch / stored::launch))
-                    ledger.add(read_launch(directory, launch.lexically_relative(directory), catalogue));
+                    store.add(read_launch(directory, launch.lexically_relative(directory), catalogue));
         }
-        results.runs.push_back(judge_target(run.plan, target, ledger, catalogue));
+        judge_target(run.plan, store, run.directories.front(), results);
     }
     for (const fs::path& directory : run.directories) {
         const fs::path mark = directory / stored::launches / stored::complete;
@@ -100,9 +107,51 @@ void add_results_file(const fs::path& file, Results& results)
     Results loaded = from_json<Results>(read_file(file), file.string());
     if (loaded.runs.empty())
         throw UsageError(file.string() + ": holds no results");
+    for (Run& run : loaded.runs) {
+        run.directory = fs::canonical(file).parent_path().string();
+        for (CaseResult& result : run.cases) {
+            result.unplanned = result.unplanned || (is_lifecycle_case(result.id) && !result.findings.empty());
+            result.invalid_call = result.invalid_call || was_invalid_call(result.id);
+        }
+    }
     std::ranges::move(loaded.runs, std::back_inserter(results.runs));
     std::ranges::move(loaded.incomplete, std::back_inserter(results.incomplete));
     results.strict = results.strict || loaded.strict;
+}
+
+/// Adds what the ranks found preloaded, by the user's environment, a suite or the launcher. A case's own interceptor is
+/// part of the test.
+void name_preloads(Library& library, const AttemptStore& store)
+{
+    for (const LaunchLog& log : store.logs()) {
+        for (const std::string& found : log.preload) {
+            const auto is_it = [&](const std::string& other) {
+                return fs::path(other).filename() == fs::path(found).filename();
+            };
+            const auto is_own = [&](const std::string& module) { return is_it(module + ".so"); };
+            if (std::ranges::none_of(library.preload, is_it) && std::ranges::none_of(log.launch.preload, is_own))
+                library.preload.push_back(printable(found));
+        }
+    }
+}
+
+/// A rerun on this library alone would refuse a baseline that is for another.
+void name_baseline(Run& run, const std::string& file)
+{
+    run.options.no_baseline = run.baseline.empty();
+    run.options.baseline = run.options.no_baseline ? "" : file;
+}
+
+bool tool_never_opened(const AttemptStore& store)
+{
+    // A case's own interceptor calls the PMPI twin, so that it opens does not show that the other cases could.
+    ToolUse direct = ToolUse::none;
+    ToolUse intercepted = ToolUse::none;
+    for (const LaunchLog& log : store.logs()) {
+        ToolUse& farthest = log.launch.preload.empty() ? direct : intercepted;
+        farthest = std::max(farthest, log.tool);
+    }
+    return (direct == ToolUse::none ? intercepted : direct) == ToolUse::tried;
 }
 
 } // namespace
@@ -110,16 +159,30 @@ void add_results_file(const fs::path& file, Results& results)
 RunPlan stored_plan(const fs::path& directory)
 {
     const fs::path file = directory / stored::plan;
-    return from_json<RunPlan>(read_file(file), file.string());
+    RunPlan plan = from_json<RunPlan>(read_file(file), file.string());
+    plan.options.strict = plan.strict;
+    for (TargetPlan& target : plan.targets)
+        for (CaseInfo& info : target.description.cases)
+            info.invalid_call = info.invalid_call || was_invalid_call(info.id);
+    return plan;
 }
 
-Run judge_target(const RunPlan& plan, const TargetPlan& target, const Ledger& ledger, const Catalogue& catalogue)
+void judge_target(const RunPlan& plan, const AttemptStore& store, const fs::path& directory, Results& results)
 {
-    Run run{.mpi = target.description.mpi, .cases = ledger.results(), .options = plan.options};
+    const TargetPlan& target = store.plan();
+    Run run{.mpi = target.description.mpi, .cases = case_results(store), .options = plan.options};
+    run.directory = fs::weakly_canonical(directory).string();
+    run.coverage = coverage_of(store, run.cases);
+    name_preloads(run.mpi, store);
     apply_baseline(run, target.baseline);
+    if (!plan.options.baseline.empty())
+        name_baseline(run, plan.options.baseline);
     run.unmet = unmet_expectations(target.expectations, run.cases);
-    tally_rules(run, catalogue);
-    return run;
+    tally_rules(run, store.catalogue());
+    if (tool_never_opened(store))
+        results.incomplete.push_back(
+            fmt::format("MPI_T was never checked on {}: MPI_T_init_thread did not open it", run.mpi.name));
+    results.runs.push_back(std::move(run));
 }
 
 Results judge_stored(const std::vector<fs::path>& paths, const Catalogue& catalogue, const Criteria& criteria)
@@ -141,14 +204,18 @@ Results judge_stored(const std::vector<fs::path>& paths, const Catalogue& catalo
     }
     for (const Stored& run : runs)
         judge_records(run, catalogue, results);
+    results.strict = results.strict || criteria.strict;
     for (Run& run : results.runs) {
-        if (criteria.baseline)
+        run.options.strict = results.strict;
+        if (criteria.baseline) {
             apply_baseline(run, criteria.baseline(run.mpi));
+            name_baseline(run, criteria.baseline_file);
+        }
         if (!criteria.expectations)
             continue;
         run.unmet = unmet_expectations(*criteria.expectations, run.cases);
         for (CaseResult& result : run.cases)
-            result.required = std::ranges::any_of(criteria.required, [&](const auto& patterns) {
+            result.required = !result.unplanned && std::ranges::any_of(criteria.required, [&](const auto& patterns) {
                 return glob_match_any(patterns.first, result.id) && !glob_match_any(patterns.second, result.id);
             });
     }

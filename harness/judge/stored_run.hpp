@@ -1,7 +1,7 @@
 // Judges output directories from their files alone.
 #pragma once
 
-#include "harness/judge/ledger.hpp"
+#include "harness/judge/attempt_store.hpp"
 
 #include <functional>
 
@@ -13,13 +13,15 @@ struct Criteria {
     /// The patterns of the cases that must not skip, each with its exceptions.
     std::vector<std::pair<std::vector<std::string>, std::vector<std::string>>> required;
     std::function<Baseline(const Library&)> baseline;
+    std::string baseline_file; ///< that `baseline` reads; empty if it gives none
+    bool strict = false;
 };
 
 /// Throws UsageError.
 RunPlan stored_plan(const fs::path& directory);
 
-/// The judged run of one target.
-Run judge_target(const RunPlan& plan, const TargetPlan& target, const Ledger& ledger, const Catalogue& catalogue);
+/// Adds the judged run of one target, whose records are in `directory`.
+void judge_target(const RunPlan& plan, const AttemptStore& store, const fs::path& directory, Results& results);
 
 /// Each path is an output directory or a results.json. Shards of one run become one; other runs stand side by side.
 /// Throws UsageError for a path that holds no run.

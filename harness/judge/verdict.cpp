@@ -3,15 +3,6 @@
 #include <algorithm>
 
 namespace mpitcheck {
-namespace {
-
-bool offends_strictly(const Run& run)
-{
-    const auto has_new_finding = [](const CaseResult& result) { return !result.findings.empty() && !result.known; };
-    return !run.fixed.empty() || std::ranges::any_of(run.cases, has_new_finding);
-}
-
-} // namespace
 
 void tally_rules(Run& run, const Catalogue& catalogue)
 {
@@ -22,7 +13,7 @@ void tally_rules(Run& run, const Catalogue& catalogue)
                 checked.insert(rule);
         // A must rule may come with advice, and to ignore that does not break it.
         for (const Finding& finding : result.findings)
-            if (!finding.unconfirmed && finding.level == catalogue.get(finding.rule).level)
+            if (finding.failing() || (!finding.unconfirmed() && finding.level == catalogue.get(finding.rule).level))
                 broken.insert(finding.rule);
     }
     run.must = run.other = {};
@@ -45,13 +36,10 @@ ExitCode exit_code(const Results& results)
     bool unjudged = !results.incomplete.empty();
     bool judged_any = false;
     for (const Run& run : results.runs) {
-        if (!run.unmet.empty() || std::ranges::any_of(run.cases, &CaseResult::unexpected) ||
-            (results.strict && offends_strictly(run)))
+        if (run.unexpected_count(results.strict) > 0)
             return exit_unexpected;
-        for (const CaseResult& result : run.cases) {
-            unjudged = unjudged || result.status == Status::error;
-            judged_any = judged_any || result.status != Status::skip;
-        }
+        unjudged = unjudged || run.has_errors();
+        judged_any = judged_any || run.has_judged_a_case();
     }
     return unjudged || !judged_any ? exit_unjudged : exit_ok;
 }

@@ -3,8 +3,8 @@ noinst_LTLIBRARIES += liblaunch.la
 liblaunch_la_SOURCES = \
     harness/launch/describe.cpp \
     harness/launch/describe.hpp \
-    harness/launch/keeper.cpp \
-    harness/launch/keeper.hpp \
+    harness/launch/supervisor.cpp \
+    harness/launch/supervisor.hpp \
     harness/launch/launcher.cpp \
     harness/launch/launcher.hpp \
     harness/launch/process.cpp \

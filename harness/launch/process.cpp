@@ -1,6 +1,6 @@
 #include "harness/launch/process.hpp"
 
-#include "harness/launch/keeper.hpp"
+#include "harness/launch/supervisor.hpp"
 #include "harness/model/error.hpp"
 #include "harness/model/format.hpp"
 #include "harness/model/json.hpp"
@@ -32,11 +32,11 @@ Process::Process(const Command& command)
 {
     auto [lifeline_end, lifeline] = make_pipe();
     auto [report, report_end] = make_pipe();
-    keeper_ = fork();
-    if (keeper_ < 0)
+    supervisor_ = fork();
+    if (supervisor_ < 0)
         throw HarnessError(fmt::format("cannot start a process: {}", std::strerror(errno)));
-    if (keeper_ == 0)
-        keep(command, lifeline_end.get(), report_end.get());
+    if (supervisor_ == 0)
+        run_supervisor(command, lifeline_end.get(), report_end.get());
     lifeline_ = std::move(lifeline);
     report_ = std::move(report);
 }
@@ -44,7 +44,7 @@ Process::Process(const Command& command)
 Process::~Process()
 {
     cancel();
-    while (keeper_ > 0 && waitpid(keeper_, nullptr, 0) < 0 && errno == EINTR) {
+    while (supervisor_ > 0 && waitpid(supervisor_, nullptr, 0) < 0 && errno == EINTR) {
     }
 }
 

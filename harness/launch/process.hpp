@@ -1,6 +1,6 @@
 // Runs a command so that nothing of it outlives it.
 //
-// Each command gets a keeper: a forked process that adopts whatever the command orphans, and kills all its
+// Each command gets a supervisor: a forked process that adopts whatever the command orphans, and kills all its
 // descendants when the command ends, stalls or is cancelled, and when the driver dies, by SIGKILL too.
 #pragma once
 
@@ -26,7 +26,7 @@ struct Command {
 
 class Process {
 public:
-    /// Throws HarnessError only if no keeper can be made; a command that cannot start ends with its trouble.
+    /// Throws HarnessError only if no supervisor can be made; a command that cannot start ends with its trouble.
     explicit Process(const Command& command);
     Process(const Process&) = delete;
     Process& operator=(const Process&) = delete;
@@ -40,7 +40,7 @@ public:
     static std::optional<std::size_t> wait_for_any(const std::vector<Process*>& processes);
 
 private:
-    pid_t keeper_ = -1;
+    pid_t supervisor_ = -1;
     Descriptor lifeline_, report_;
 };
 

@@ -9,6 +9,7 @@ libmodel_la_SOURCES = \
     harness/model/error.hpp \
     harness/model/files.cpp \
     harness/model/files.hpp \
+    harness/model/finding.cpp \
     harness/model/finding.hpp \
     harness/model/format.hpp \
     harness/model/inventory.cpp \
@@ -16,16 +17,22 @@ libmodel_la_SOURCES = \
     harness/model/json.cpp \
     harness/model/json.hpp \
     harness/model/json_fields.hpp \
+    harness/model/keys.hpp \
     harness/model/layout.hpp \
     harness/model/manifest.cpp \
     harness/model/manifest.hpp \
     harness/model/names.hpp \
+    harness/model/plan.cpp \
     harness/model/plan.hpp \
+    harness/model/record.cpp \
     harness/model/record.hpp \
     harness/model/result.cpp \
     harness/model/result.hpp \
     harness/model/rule.cpp \
     harness/model/rule.hpp \
+    harness/model/run_options.cpp \
+    harness/model/run_options.hpp \
+    harness/model/stopwatch.hpp \
     harness/model/text.cpp \
     harness/model/text.hpp \
     harness/model/value.cpp \

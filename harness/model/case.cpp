@@ -58,6 +58,17 @@ std::string lifecycle_case(Lifecycle lifecycle)
     return "harness/lifecycle/" + name_of(lifecycle);
 }
 
+bool is_lifecycle_case(const std::string& id)
+{
+    return std::ranges::any_of(names_of(Lifecycle{}),
+                               [&](const char* name) { return id == lifecycle_case(*named<Lifecycle>(name)); });
+}
+
+bool starts_mpi(std::string_view call)
+{
+    return call == "MPI_Init" || call == "MPI_Init_thread" || call == "MPI_Session_init";
+}
+
 const CaseInfo* find_case(const std::vector<CaseInfo>& cases, const std::string& id)
 {
     const auto found = std::ranges::find(cases, id, &CaseInfo::id);

@@ -20,8 +20,9 @@ struct Library {
     std::string standard;    ///< the MPI version that it claims
     std::string description; ///< from MPI_Get_library_version
     std::string launcher;
-    std::vector<std::string> preload;
-    bool fixture = false; ///< the reference provider, which is no real library
+    std::vector<std::string> preload; ///< tools in front of it, however they came to be preloaded
+    std::string wrapper;              ///< the command around each rank
+    bool fixture = false;             ///< the reference provider, which is no real library
 };
 
 /// Fills in family, version and fixture from the text of MPI_Get_library_version.
@@ -44,12 +45,13 @@ struct CaseInfo {
     std::vector<std::string> preload; ///< libraries of the target
     std::vector<Parameter> parameters;
     double timeout = 60;
-    bool alone = false;     ///< changes the state of its process
-    bool local = false;     ///< may run in a forked copy of a waiting worker
-    bool scout = false;     ///< cheaply finds the subjects that would kill other cases
-    bool race = false;      ///< one failure counts without confirmation
-    bool auxiliary = false; ///< runs only when named in full, or to judge another case
-    std::string control;    ///< the case that must pass before this one's findings count
+    bool alone = false;        ///< changes the state of its process
+    bool local = false;        ///< may run in a forked copy of a waiting worker
+    bool scout = false;        ///< cheaply finds the subjects that would kill other cases
+    bool race = false;         ///< one failure counts without confirmation
+    bool auxiliary = false;    ///< runs only when named in full, or to judge another case
+    std::string control;       ///< the case that takes the same steps without MPI_T
+    bool invalid_call = false; ///< it makes one on purpose, and reports compare the outcomes
 
     bool cites(const std::string& rule) const;
     bool forks() const { return local || lifecycle == Lifecycle::tool || lifecycle == Lifecycle::finalized; }
@@ -57,6 +59,10 @@ struct CaseInfo {
 
 /// The built-in case that only opens and closes a lifecycle, and so owns the failures of those steps.
 std::string lifecycle_case(Lifecycle lifecycle);
+bool is_lifecycle_case(const std::string& id);
+
+/// Whether that function starts MPI, in either model.
+bool starts_mpi(std::string_view call);
 
 struct Description {
     Library mpi;

@@ -21,13 +21,15 @@ struct Expectation {
     std::vector<std::string> error_classes;
 };
 
-/// Every field but `rule` and `reason` is a pattern; an empty one matches anything.
+/// Every text but `rule`, `reason` and `cause` is a pattern; an empty one matches anything.
 struct KnownFinding {
     std::string where; ///< file:line
     std::string rule, actual;
     std::string case_pattern, subject, call;
     std::string reason;
     bool flaky = false;
+    std::string datatype; ///< of the subject
+    std::string cause;    ///< a name that the entries of one bug share
 };
 
 struct Baseline {

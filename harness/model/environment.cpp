@@ -31,4 +31,21 @@ std::optional<LaunchedAs> launched_as()
     return std::nullopt;
 }
 
+std::vector<std::string> preloaded_libraries()
+{
+    const char* list = std::getenv("LD_PRELOAD");
+    std::vector<std::string> libraries;
+    for (const std::string& group : split(list ? list : "", ':'))
+        for (const std::string& library : split(group, ' '))
+            if (!library.empty())
+                libraries.push_back(library);
+    return libraries;
+}
+
+Settings inherited_preload()
+{
+    const std::vector<std::string> libraries = preloaded_libraries();
+    return libraries.empty() ? Settings{} : Settings{{"LD_PRELOAD", join(libraries, ":")}};
+}
+
 } // namespace mpitcheck

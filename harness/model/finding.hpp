@@ -1,13 +1,24 @@
-// One broken rule, with the evidence.
+// One broken rule, with the evidence. keys.hpp says when two findings are the same.
 #pragma once
 
 #include "harness/model/names.hpp"
 
 #include <string>
-#include <tuple>
 #include <vector>
 
 namespace mpitcheck {
+
+/// What judging has made of a finding.
+enum class Disposition {
+    stands,        ///< it counts at its level
+    unconfirmed,   ///< it may be none of the library's doing, so it only warns
+    left_to_owner, ///< another case reports the same fault
+    excused,       ///< a control shows that the tool interface has no part in it
+};
+constexpr auto names_of(Disposition)
+{
+    return std::array{"stands", "unconfirmed", "left_to_owner", "excused"};
+}
 
 struct Finding {
     std::string rule;
@@ -16,7 +27,9 @@ struct Finding {
     int rank = 0;           ///< the lowest of `ranks`
     std::vector<int> ranks; ///< every rank that saw it; empty where that is not known
     std::vector<std::string> hosts;
-    std::string subject, call;
+    std::string subject;
+    std::string datatype; ///< of the subject, if that is a variable
+    std::string call;
     std::string expected;
     std::string actual;                  ///< the same in every run, since baselines match it
     std::string detail;                  ///< what may vary: addresses, counts, times
@@ -24,13 +37,21 @@ struct Finding {
     std::vector<std::string> trail;      ///< the calls that led to it, with arguments and results
     std::vector<std::string> backtrace;  ///< innermost frame first
     std::vector<std::string> last_calls; ///< of every rank, after a hang or an unexplained end
-    bool unconfirmed = false;            ///< seen only in a shared or forked process, so it only warns
-    bool known = false;
-    std::string reason; ///< the baseline's, if known
 
-    bool failing() const { return fails(level) && !unconfirmed; }
-    /// Findings that agree in these are one, whichever ranks saw them.
-    auto identity() const { return std::tie(rule, subject, call, actual, expected, level, kind); }
+    Disposition disposition = Disposition::stands;
+    std::string doubt;      ///< why it is unconfirmed
+    std::string other_case; ///< the owner that it is left to, or the control that excuses it
+
+    bool known = false;
+    std::string reason, cause; ///< the baseline's, if known
+
+    bool failing() const { return fails(level) && disposition == Disposition::stands; }
+    bool unconfirmed() const { return disposition == Disposition::unconfirmed; }
+    bool set_aside() const { return disposition == Disposition::left_to_owner || disposition == Disposition::excused; }
+
+    void put_in_doubt(std::string why);
+    void leave_to(std::string owner);
+    void excuse_by(std::string control);
 };
 
 } // namespace mpitcheck

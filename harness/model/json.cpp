@@ -48,7 +48,7 @@ struct Writer {
             unset = value.empty();
         else if constexpr (Optional<T>)
             unset = !value.has_value();
-        else if constexpr (std::is_scalar_v<T>)
+        else if constexpr (std::is_scalar_v<T> || std::same_as<T, RunOptions>)
             unset = value == T{};
         if (always || !unset)
             object[name] = encode(value);
@@ -77,6 +77,13 @@ Json encode(const T& value)
         return name_of(value);
     } else if constexpr (std::same_as<T, Datum>) {
         return std::visit([](const auto& held) { return encode(held); }, value);
+    } else if constexpr (std::same_as<T, Record>) {
+        Writer writer;
+        writer.object["type"] = record_types.at(value.index());
+        std::visit([&](const auto& held) { fields(writer, held); }, value);
+        return std::move(writer.object);
+    } else if constexpr (std::same_as<T, RunOptions>) {
+        return flags_of(value);
     } else if constexpr (Optional<T>) {
         return encode(*value);
     } else if constexpr (Map<T>) {
@@ -118,6 +125,18 @@ void decode_datum(const Json& json, Datum& datum)
         decode(json, datum.emplace<std::string>());
 }
 
+/// Tries the messages from the one at `index` on.
+template <std::size_t index = 0>
+void decode_record(const Json& json, const std::string& type, Record& record)
+{
+    if constexpr (index == record_types.size())
+        throw UsageError(fmt::format("unknown name '{}'", printable(type)));
+    else if (type == record_types[index])
+        decode(json, record.emplace<index>());
+    else
+        decode_record<index + 1>(json, type, record);
+}
+
 template <class T>
 void decode(const Json& json, T& value)
 {
@@ -132,6 +151,10 @@ void decode(const Json& json, T& value)
         value = *found;
     } else if constexpr (std::same_as<T, Datum>) {
         decode_datum(json, value);
+    } else if constexpr (std::same_as<T, Record>) {
+        decode_record(json, json.at("type").get_ref<const std::string&>(), value);
+    } else if constexpr (std::same_as<T, RunOptions>) {
+        value = options_from(json.get<std::vector<std::string>>());
     } else if constexpr (Optional<T>) {
         decode(json, value.emplace());
     } else if constexpr (Map<T>) {

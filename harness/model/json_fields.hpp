@@ -18,7 +18,8 @@ concept Is = std::same_as<std::remove_const_t<T>, Model>;
 void fields(auto& io, Is<Library> auto& it)
 {
     MPITCHECK_ALWAYS(name), MPITCHECK_ALWAYS(family), MPITCHECK_ALWAYS(version), MPITCHECK_ALWAYS(standard);
-    MPITCHECK_IF_SET(description), MPITCHECK_IF_SET(launcher), MPITCHECK_IF_SET(preload), MPITCHECK_IF_SET(fixture);
+    MPITCHECK_IF_SET(description), MPITCHECK_IF_SET(launcher), MPITCHECK_IF_SET(preload), MPITCHECK_IF_SET(wrapper);
+    MPITCHECK_IF_SET(fixture);
 }
 
 void fields(auto& io, Is<Parameter> auto& it)
@@ -33,7 +34,7 @@ void fields(auto& io, Is<CaseInfo> auto& it)
     MPITCHECK_ALWAYS(min_ranks), MPITCHECK_ALWAYS(max_ranks), MPITCHECK_ALWAYS(timeout), MPITCHECK_IF_SET(env);
     MPITCHECK_IF_SET(preload), MPITCHECK_IF_SET(parameters), MPITCHECK_IF_SET(alone), MPITCHECK_IF_SET(local);
     MPITCHECK_IF_SET(scout), MPITCHECK_IF_SET(race), MPITCHECK_IF_SET(auxiliary), MPITCHECK_IF_SET(control);
-    MPITCHECK_IF_SET(file);
+    MPITCHECK_IF_SET(invalid_call), MPITCHECK_IF_SET(file);
 }
 
 void fields(auto& io, Is<Description> auto& it)
@@ -57,8 +58,14 @@ void fields(auto& io, Is<Finding> auto& it)
     MPITCHECK_ALWAYS(rule), MPITCHECK_ALWAYS(level), MPITCHECK_ALWAYS(kind), MPITCHECK_ALWAYS(rank);
     MPITCHECK_IF_SET(ranks), MPITCHECK_IF_SET(hosts), MPITCHECK_ALWAYS(subject), MPITCHECK_ALWAYS(call);
     MPITCHECK_ALWAYS(expected), MPITCHECK_ALWAYS(actual), MPITCHECK_IF_SET(detail), MPITCHECK_IF_SET(location);
-    MPITCHECK_ALWAYS(known), MPITCHECK_IF_SET(reason), MPITCHECK_IF_SET(unconfirmed), MPITCHECK_IF_SET(trail);
-    MPITCHECK_IF_SET(backtrace), MPITCHECK_IF_SET(last_calls);
+    MPITCHECK_IF_SET(datatype), MPITCHECK_ALWAYS(known), MPITCHECK_IF_SET(reason), MPITCHECK_IF_SET(cause);
+    MPITCHECK_IF_SET(disposition), MPITCHECK_IF_SET(doubt), MPITCHECK_IF_SET(other_case);
+    // Released files, and the programs that read them, have this flag and no disposition.
+    bool unconfirmed = it.unconfirmed();
+    io.field("unconfirmed", unconfirmed, false);
+    if constexpr (!std::is_const_v<std::remove_reference_t<decltype(it)>>)
+        it.disposition = unconfirmed ? Disposition::unconfirmed : it.disposition;
+    MPITCHECK_IF_SET(trail), MPITCHECK_IF_SET(backtrace), MPITCHECK_IF_SET(last_calls);
 }
 
 void fields(auto& io, Is<Expectation> auto& it)
@@ -72,6 +79,7 @@ void fields(auto& io, Is<KnownFinding> auto& it)
 {
     MPITCHECK_ALWAYS(where), MPITCHECK_ALWAYS(rule), MPITCHECK_ALWAYS(actual), io.field("case", it.case_pattern, false);
     MPITCHECK_IF_SET(subject), MPITCHECK_IF_SET(call), MPITCHECK_IF_SET(reason), MPITCHECK_IF_SET(flaky);
+    MPITCHECK_IF_SET(datatype), MPITCHECK_IF_SET(cause);
 }
 
 void fields(auto& io, Is<Baseline> auto& it)
@@ -85,7 +93,7 @@ void fields(auto& io, Is<Job> auto& it)
     MPITCHECK_IF_SET(repeat), MPITCHECK_IF_SET(required), MPITCHECK_IF_SET(skip), MPITCHECK_IF_SET(error);
 }
 
-void fields(auto& io, Is<FatalStep> auto& it)
+void fields(auto& io, Is<Step> auto& it)
 {
     MPITCHECK_ALWAYS(rule), MPITCHECK_ALWAYS(call), MPITCHECK_ALWAYS(subject);
 }
@@ -112,7 +120,7 @@ void fields(auto& io, Is<LaunchEnd> auto& it)
 void fields(auto& io, Is<TargetPlan> auto& it)
 {
     MPITCHECK_ALWAYS(description), MPITCHECK_ALWAYS(jobs), MPITCHECK_ALWAYS(baseline);
-    MPITCHECK_IF_SET(expectations), MPITCHECK_IF_SET(trouble);
+    MPITCHECK_IF_SET(expectations), MPITCHECK_IF_SET(trouble), MPITCHECK_IF_SET(standard_cases);
 }
 
 void fields(auto& io, Is<RunPlan> auto& it)
@@ -121,13 +129,61 @@ void fields(auto& io, Is<RunPlan> auto& it)
     MPITCHECK_IF_SET(shards), MPITCHECK_IF_SET(strict), MPITCHECK_ALWAYS(targets);
 }
 
-void fields(auto& io, Is<Record> auto& it)
+void fields(auto& io, Is<message::Start> auto& it)
 {
-    MPITCHECK_ALWAYS(type), MPITCHECK_IF_SET(rank), MPITCHECK_IF_SET(size), MPITCHECK_IF_SET(entry);
-    MPITCHECK_IF_SET(shared), MPITCHECK_IF_SET(resumable), MPITCHECK_IF_SET(outcome), MPITCHECK_IF_SET(text);
-    MPITCHECK_IF_SET(finding), MPITCHECK_IF_SET(value), MPITCHECK_IF_SET(checks), MPITCHECK_IF_SET(exercised);
-    MPITCHECK_IF_SET(calls), MPITCHECK_IF_SET(subjects), MPITCHECK_IF_SET(seconds);
+    MPITCHECK_IF_SET(rank), MPITCHECK_IF_SET(size), io.field("text", it.host, false), MPITCHECK_IF_SET(preload);
 }
+
+void fields(auto& io, Is<message::World> auto& it)
+{
+    MPITCHECK_IF_SET(rank), MPITCHECK_IF_SET(size);
+}
+
+void fields(auto& io, Is<message::Begin> auto& it)
+{
+    MPITCHECK_IF_SET(entry), MPITCHECK_IF_SET(shared);
+}
+
+void fields(auto& io, Is<message::Found> auto& it)
+{
+    MPITCHECK_ALWAYS(finding);
+}
+
+void fields(auto& io, Is<message::Measured> auto& it)
+{
+    MPITCHECK_ALWAYS(value);
+}
+
+void fields(auto& io, Is<message::Note> auto& it)
+{
+    MPITCHECK_IF_SET(text);
+}
+
+void fields(auto& io, Is<message::End> auto& it)
+{
+    MPITCHECK_IF_SET(outcome), io.field("text", it.reason, false), MPITCHECK_IF_SET(checks);
+    MPITCHECK_IF_SET(exercised), MPITCHECK_IF_SET(calls), MPITCHECK_IF_SET(subjects), MPITCHECK_IF_SET(seconds);
+    MPITCHECK_IF_SET(tool);
+}
+
+void fields(auto& io, Is<message::Death> auto& it)
+{
+    MPITCHECK_IF_SET(resumable), MPITCHECK_ALWAYS(outcome), io.field("text", it.last_call, false);
+    MPITCHECK_ALWAYS(finding), MPITCHECK_IF_SET(checks), io.field("seconds", it.time_of_day, false);
+    MPITCHECK_IF_SET(tool);
+}
+
+void fields(auto& io, Is<message::Trace> auto& it)
+{
+    MPITCHECK_ALWAYS(finding);
+}
+
+void fields(auto& io, Is<message::Teardown> auto& it)
+{
+    io.field("shared", it.forked, false);
+}
+
+void fields(auto& /*io*/, Is<message::Closed> auto& /*it*/) {}
 
 void fields(auto& io, Is<CaseResult> auto& it)
 {
@@ -135,7 +191,8 @@ void fields(auto& io, Is<CaseResult> auto& it)
     MPITCHECK_ALWAYS(seconds), MPITCHECK_ALWAYS(rules), MPITCHECK_ALWAYS(checks), MPITCHECK_ALWAYS(reason);
     MPITCHECK_ALWAYS(values), MPITCHECK_ALWAYS(findings), MPITCHECK_IF_SET(calls), MPITCHECK_IF_SET(exercised);
     MPITCHECK_IF_SET(subjects), MPITCHECK_IF_SET(notes), MPITCHECK_IF_SET(env), MPITCHECK_IF_SET(params);
-    MPITCHECK_IF_SET(repeat), MPITCHECK_IF_SET(required), MPITCHECK_IF_SET(launch);
+    MPITCHECK_IF_SET(repeat), MPITCHECK_IF_SET(required), MPITCHECK_IF_SET(launch), MPITCHECK_IF_SET(set_aside);
+    MPITCHECK_IF_SET(unplanned), MPITCHECK_IF_SET(invalid_call);
 }
 
 void fields(auto& io, Is<Unmet> auto& it)
@@ -148,11 +205,17 @@ void fields(auto& io, Is<RuleTally> auto& it)
     MPITCHECK_ALWAYS(held), MPITCHECK_ALWAYS(broken), MPITCHECK_ALWAYS(not_exercised);
 }
 
+void fields(auto& io, Is<Coverage> auto& it)
+{
+    MPITCHECK_ALWAYS(judged), MPITCHECK_ALWAYS(total);
+}
+
 void fields(auto& io, Is<Run> auto& it)
 {
     MPITCHECK_ALWAYS(mpi), MPITCHECK_ALWAYS(baseline), MPITCHECK_IF_SET(options), MPITCHECK_ALWAYS(cases);
     MPITCHECK_ALWAYS(unmet), MPITCHECK_ALWAYS(fixed);
     io.field("must_rules", it.must, true), io.field("other_rules", it.other, true);
+    io.field("standard_cases", it.coverage, true);
 }
 
 void fields(auto& io, Is<Results> auto& it)

@@ -92,7 +92,7 @@ OutputDirectory::OutputDirectory(const fs::path& wanted)
         if (!wanted.empty() && !claim(wanted))
             throw UsageError(fmt::format("--out {}: another run is writing there", wanted.string()));
         for (int number = 1; path_.empty(); ++number)
-            claim(number == 1 ? "mpitcheck-results" : fmt::format("mpitcheck-results-{}", number));
+            claim(number == 1 ? stored::default_directory : fmt::format("{}-{}", stored::default_directory, number));
     } catch (const fs::filesystem_error& error) {
         throw UsageError(fmt::format("--out {}: {}", error.path1().string(), error.code().message()));
     }

@@ -22,6 +22,7 @@ fs::path module_path(const fs::path& directory, const std::string& name);
 
 namespace stored {
 
+constexpr const char* default_directory = "mpitcheck-results";
 constexpr const char* plan = "run.json";
 constexpr const char* results = "results.json";
 constexpr const char* junit = "junit.xml";

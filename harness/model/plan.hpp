@@ -3,6 +3,8 @@
 
 #include "harness/model/case.hpp"
 #include "harness/model/criteria.hpp"
+#include "harness/model/keys.hpp"
+#include "harness/model/run_options.hpp"
 
 #include <set>
 
@@ -28,12 +30,6 @@ struct Job {
     auto key() const { return std::tie(id, np, env, params, repeat); }
 };
 
-/// A step that killed a process. Cases that only build on it pass over that subject.
-struct FatalStep {
-    std::string rule, call, subject;
-    auto operator<=>(const FatalStep&) const = default;
-};
-
 struct Entry {
     Job job;
     bool confirming = false; ///< a second run, alone, to confirm a finding
@@ -41,6 +37,9 @@ struct Entry {
     double timeout = 0;
     std::set<std::string> fatal_subjects; ///< at which earlier attempts died
     int hangs = 0;                        ///< how many of those were timeouts
+
+    /// Notes that an attempt died at `subject`, and says whether the sweep is to start over without it.
+    bool resume_after(const std::string& subject, bool hung);
 };
 
 /// One start of the launcher.
@@ -51,7 +50,7 @@ struct Launch {
     std::vector<std::string> preload; ///< libraries of the target
     std::vector<std::string> plugins; ///< paths
     std::vector<Entry> entries;
-    std::set<FatalStep> fatal_steps;
+    std::set<Step> fatal_steps;       ///< they have killed a process, so cases that only build on them pass them over
     std::vector<std::string> watched; ///< the subject patterns of the baseline
     double timeout = 60;              ///< for closing the lifecycle
     std::vector<std::string> command;
@@ -70,14 +69,15 @@ struct TargetPlan {
     std::vector<Job> jobs;
     Baseline baseline;
     std::vector<Expectation> expectations;
-    std::string trouble; ///< why nothing can run on this target
+    std::string trouble;                  ///< why nothing can run on this target
+    std::set<std::string> standard_cases; ///< what suite `standard` launches on it, whichever of them this run has
 };
 
 struct RunPlan {
     int format = format_version;
     std::vector<TargetPlan> targets;
-    std::vector<std::string> options; ///< the flags that a rerun of one case needs
-    std::string selection;            ///< the same for all shards of a run
+    RunOptions options;
+    std::string selection; ///< the same for all shards of a run
     int shard = 0, shards = 0;
     bool strict = false;
 };

@@ -4,10 +4,10 @@
 
 namespace mpitcheck {
 
-bool CaseResult::unexpected() const
+bool CaseResult::unexpected(bool strict) const
 {
-    return (required && status == Status::skip) ||
-           std::ranges::any_of(findings, [](const Finding& finding) { return finding.failing() && !finding.known; });
+    const auto is_news = [&](const Finding& finding) { return !finding.known && (strict || finding.failing()); };
+    return (required && status == Status::skip) || std::ranges::any_of(findings, is_news);
 }
 
 Status CaseResult::status_of_findings() const
@@ -23,6 +23,22 @@ Status CaseResult::status_of_findings() const
     if (has(Kind::wrong))
         return Status::fail;
     return findings.empty() ? Status::pass : Status::warn;
+}
+
+std::size_t Run::unexpected_count(bool strict) const
+{
+    return unmet.size() + (strict ? fixed.size() : 0) +
+           std::ranges::count_if(cases, [&](const CaseResult& result) { return result.unexpected(strict); });
+}
+
+bool Run::has_errors() const
+{
+    return std::ranges::count(cases, Status::error, &CaseResult::status) > 0;
+}
+
+bool Run::has_judged_a_case() const
+{
+    return std::ranges::any_of(cases, [](const CaseResult& it) { return it.status != Status::skip && !it.unplanned; });
 }
 
 } // namespace mpitcheck

@@ -16,7 +16,8 @@ struct CaseResult {
     std::int64_t checks = 0;
     std::string reason; ///< for a skip or an error
     std::vector<Value> values;
-    std::vector<Finding> findings;
+    std::vector<Finding> findings;  ///< those that stand, and the unconfirmed
+    std::vector<Finding> set_aside; ///< those that are left to their owner, or excused by a control
     std::vector<CallTally> calls;
     std::map<std::string, std::int64_t> exercised;         ///< checks by rule
     std::map<std::string, std::set<std::string>> subjects; ///< of those that the baseline names, the ones checked
@@ -24,10 +25,12 @@ struct CaseResult {
     Settings env, params;
     int repeat = 0;
     bool required = false;
-    std::string launch; ///< the directory of its records and output, inside the run's
+    bool unplanned = false;    ///< it ran only to judge another case, and is in the results for its findings
+    bool invalid_call = false; ///< as in CaseInfo
+    std::string launch;        ///< the directory of its records and output, inside the run's
 
-    /// A failure that no baseline knows, or a required case that skipped.
-    bool unexpected() const;
+    /// A failure that no baseline knows, or a required case that skipped; if `strict`, also a new warning.
+    bool unexpected(bool strict) const;
     /// The worst of its findings, or `pass`.
     Status status_of_findings() const;
 };
@@ -41,6 +44,13 @@ struct RuleTally {
     std::vector<std::string> held, broken, not_exercised;
 };
 
+/// How much of suite `standard` a run has judged, in cases. Both are 0 where that is not on record.
+struct Coverage {
+    std::size_t judged = 0, total = 0;
+
+    bool whole() const { return total > 0 && judged == total; }
+};
+
 struct Run {
     Library mpi;
     std::vector<CaseResult> cases;
@@ -48,7 +58,15 @@ struct Run {
     std::vector<KnownFinding> fixed;
     std::vector<Unmet> unmet;
     RuleTally must, other;
-    std::vector<std::string> options; ///< the flags that a rerun of one case needs
+    Coverage coverage;
+    RunOptions options;
+    std::string directory; ///< where it was read from or written to, which is not stored
+
+    /// Unexpected cases and unmet expectations; if `strict`, also the known findings that are fixed.
+    std::size_t unexpected_count(bool strict) const;
+    bool has_errors() const;
+    /// Whether any case that was asked for did more than skip.
+    bool has_judged_a_case() const;
 };
 
 struct Results {

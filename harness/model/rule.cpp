@@ -8,6 +8,13 @@
 
 namespace mpitcheck {
 
+std::string released_rule_id(const std::string& rule)
+{
+    if (rule == "cvar.write.returns")
+        return "cvar.write.refusal-code";
+    return rule == "pvar.write.succeeds" ? "pvar.write.takes-effect" : rule;
+}
+
 bool Rule::applies_to(const std::string& standard) const
 {
     return std::is_gteq(compare_versions(standard, since)) &&
@@ -20,7 +27,10 @@ std::string Rule::section(const std::string& standard) const
         return "";
     const bool older = section_50 == "-" || (section_31 != "-" && std::is_lt(compare_versions(standard, "4.0")));
     const std::string& number = older ? section_31 : section_50;
-    return fmt::format("MPI-{} {}", older ? "3.1" : "5.0", number == "?" ? title : number);
+    const std::string edition = applies_to(standard) ? standard : older ? "3.1" : "5.0";
+    // Some parts of the profiling section have moved up since 3.1, and the catalogue does not have their place in 4.0.
+    const bool moved = edition == "4.0" && section_31.starts_with("14.2.") && number != "15" + section_31.substr(2);
+    return fmt::format("MPI-{} {}", edition, number == "?" || moved ? title : number);
 }
 
 Catalogue Catalogue::load(const fs::path& suites)
@@ -62,6 +72,14 @@ Rule Catalogue::get(const std::string& id) const
 {
     const Rule* rule = find(id);
     return rule ? *rule : Rule{.id = id};
+}
+
+Rule Catalogue::first_applicable(const std::vector<std::string>& ids, const std::string& standard) const
+{
+    for (const std::string& id : ids)
+        if (Rule rule = get(id); rule.applies_to(standard))
+            return rule;
+    return get(default_rule);
 }
 
 } // namespace mpitcheck

@@ -17,6 +17,9 @@ constexpr const char* launch_rule = "harness.launch";
 /// What a worker is under while it finalizes MPI and exits.
 constexpr const char* teardown_rule = "harness.teardown";
 
+/// The id under which an earlier release reported the findings of `rule`, or else `rule`. Stored baselines name it.
+std::string released_rule_id(const std::string& rule);
+
 struct Rule {
     std::string id;
     Level level = Level::extension;
@@ -26,7 +29,7 @@ struct Rule {
 
     bool testable() const { return level != Level::may && !needs.starts_with("untestable"); }
     bool applies_to(const std::string& standard) const;
-    /// "MPI-3.1 14.3.7", in the numbering nearest to `standard`; empty for a rule outside the standard.
+    /// "MPI-4.0 15.3.7", in the edition `standard` if that has the rule; empty for a rule outside the standard.
     std::string section(const std::string& standard) const;
 };
 
@@ -41,6 +44,8 @@ public:
     const Rule* find(std::string_view id) const;
     /// An id that the catalogue lacks is a plugin's own rule, of level `extension`.
     Rule get(const std::string& id) const;
+    /// The first of `ids` that the version `standard` has, or else the default rule.
+    Rule first_applicable(const std::vector<std::string>& ids, const std::string& standard) const;
     const std::vector<Rule>& rules() const { return rules_; }
 
 private:

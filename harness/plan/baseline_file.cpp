@@ -40,10 +40,15 @@ Baseline parse_baseline(std::string_view text, const std::string& file)
     } catch (const UsageError& error) {
         top.refuse("versions", error.what());
     }
-    for (const TomlTable& table : top.tables("known", {"rule", "actual", "case", "subject", "call", "reason", "flaky"}))
-        baseline.known.push_back({table.where("rule"), table.required_text("rule"), table.required_text("actual"),
-                                  table.text("case"), table.text("subject"), table.text("call"), table.text("reason"),
-                                  table.flag("flaky")});
+    for (const TomlTable& table :
+         top.tables("known", {"rule", "actual", "case", "subject", "datatype", "call", "reason", "cause", "flaky"})) {
+        const std::string rule = table.required_text("rule");
+        for (const std::string& actual : table.required_texts("actual")) {
+            baseline.known.push_back({table.where("rule"), rule, actual, table.text("case"), table.text("subject"),
+                                      table.text("call"), table.text("reason"), table.flag("flaky"),
+                                      table.text("datatype"), table.text("cause")});
+        }
+    }
     return baseline;
 }
 
@@ -58,7 +63,8 @@ std::string format_baseline(const Baseline& baseline)
     for (const KnownFinding& entry : baseline.known) {
         text += "\n[[known]]\n" + assignment("rule", entry.rule) + assignment("actual", entry.actual);
         for (const auto& [key, value] : {std::pair{"call", entry.call}, std::pair{"case", entry.case_pattern},
-                                         std::pair{"subject", entry.subject}, std::pair{"reason", entry.reason}})
+                                         std::pair{"subject", entry.subject}, std::pair{"datatype", entry.datatype},
+                                         std::pair{"cause", entry.cause}, std::pair{"reason", entry.reason}})
             text += value.empty() ? "" : assignment(key, value);
         text += entry.flaky ? "flaky = true\n" : "";
     }

@@ -167,6 +167,11 @@ void check_selection(const Selection& selection, const std::vector<CaseInfo>& ca
     check_parameters(selection.params, selected, "--param");
 }
 
+std::string whole_plugin(const std::string& plugin)
+{
+    return plugin + "/*";
+}
+
 std::vector<Job> select_jobs(const Selection& selection, const Description& target, const Catalogue& catalogue,
                              const Settings& absent_plugins)
 {
@@ -196,7 +201,9 @@ std::vector<Job> select_jobs(const Selection& selection, const Description& targ
             const auto names_it = [&](const std::string& pattern) { return names_plugin(pattern, absent.first); };
             if (std::ranges::any_of(run.cases, names_it) &&
                 (selection.cases.empty() || std::ranges::any_of(selection.cases, names_it)))
-                add({.id = absent.first + "/*", .required = run.required, .skip = "not built: " + absent.second});
+                add({.id = whole_plugin(absent.first),
+                     .required = run.required,
+                     .skip = "not built: " + absent.second});
         }
     }
     return jobs;

@@ -26,6 +26,9 @@ Settings parse_settings(const std::vector<std::string>& words, const std::string
 void check_selection(const Selection& selection, const std::vector<CaseInfo>& cases,
                      const std::vector<std::string>& absent_plugins);
 
+/// The id of the one job that stands for a plugin that is absent.
+std::string whole_plugin(const std::string& plugin);
+
 /// Jobs that the library's version or the rank count rules out come back with their reason to skip. So does one job
 /// for each of the `absent_plugins` (name to reason) that the selection asks for.
 std::vector<Job> select_jobs(const Selection& selection, const Description& target, const Catalogue& catalogue,

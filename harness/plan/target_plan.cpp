@@ -31,9 +31,10 @@ std::vector<Job> jobs_of(const TargetPlan& plan, const Target& target, const Sel
     Settings absent = target.absent;
     absent.insert(broken.begin(), broken.end());
     std::vector<Job> jobs = select_jobs(selection, plan.description, catalogue, absent);
-    for (Job& job : jobs)
-        if (const auto found = broken.find(job.id.substr(0, job.id.find('/'))); found != broken.end())
-            job = {.id = job.id, .error = found->second};
+    for (const auto& [plugin, cause] : broken)
+        for (Job& job : jobs)
+            if (job.id == whole_plugin(plugin))
+                job = {.id = job.id, .error = cause};
     return jobs;
 }
 
@@ -87,6 +88,16 @@ void plan_targets(std::vector<TargetPlan>& plans, const std::vector<Target>& tar
         throw UsageError(selection.cases.empty()
                              ? "the suite excludes all of its cases"
                              : "no case of the suite matches --case " + join(selection.cases, ", "));
+}
+
+void list_standard_cases(TargetPlan& plan, const Suite& standard, const Catalogue& catalogue)
+{
+    // Without the cases of a plugin that did not load, the list would be too short.
+    if (!plan.description.refused.empty())
+        return;
+    for (const Job& job : select_jobs({{standard}}, plan.description, catalogue, {}))
+        if (job.skip.empty())
+            plan.standard_cases.insert(job.id);
 }
 
 void narrow_plan(TargetPlan& plan, std::vector<Job> kept)

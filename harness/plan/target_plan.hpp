@@ -12,6 +12,9 @@ namespace mpitcheck {
 void plan_targets(std::vector<TargetPlan>& plans, const std::vector<Target>& targets, const Selection& selection,
                   const Baselines& baselines, const Catalogue& catalogue);
 
+/// Notes in the plan what the shipped suite `standard` would launch, so that a verdict can say how much was judged.
+void list_standard_cases(TargetPlan& plan, const Suite& standard, const Catalogue& catalogue);
+
 /// Keeps only the `kept` jobs of a plan, and the expectations that still concern them.
 void narrow_plan(TargetPlan& plan, std::vector<Job> kept);
 

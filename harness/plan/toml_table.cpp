@@ -127,6 +127,16 @@ std::vector<std::string> TomlTable::texts(const char* key) const
     return found;
 }
 
+std::vector<std::string> TomlTable::required_texts(const char* key) const
+{
+    if (!has(key) || !table_->get(key)->is_array())
+        return {required_text(key)};
+    std::vector<std::string> found = texts(key);
+    if (found.empty() || std::ranges::count(found, "") > 0)
+        refuse(key, fmt::format("'{}' is empty, or holds an empty string", key));
+    return found;
+}
+
 std::vector<int> TomlTable::integers(const char* key, int least) const
 {
     std::vector<int> found;

@@ -32,6 +32,8 @@ public:
     std::optional<int> integer(const char* key, int least) const;
     /// A single item also counts as a list.
     std::vector<std::string> texts(const char* key) const;
+    /// At least one, and none of them empty.
+    std::vector<std::string> required_texts(const char* key) const;
     std::vector<int> integers(const char* key, int least) const;
     std::vector<Datum> data(const char* key) const;
     std::optional<Datum> datum(const char* key) const;

@@ -13,7 +13,6 @@ profiler_la_SOURCES = \
     harness/profiler/monitoring.hpp \
     harness/profiler/peers.cpp \
     harness/profiler/peers.hpp \
-    harness/profiler/settings.hpp \
     harness/profiler/wrappers.cpp
 profiler_la_LDFLAGS = $(MODULE_LDFLAGS) -Wl,--version-script=$(srcdir)/harness/profiler/exports.map
 profiler_la_LIBADD = $(top)/libloader.la $(top)/libprofilefiles.la $(top)/libtraffic.la -ldl

@@ -4,8 +4,8 @@
 #include "harness/profiler/collect.hpp"
 #include "harness/profiler/loader.hpp"
 #include "harness/profiler/monitoring.hpp"
-#include "harness/profiler/settings.hpp"
 #include "harness/traffic/profile_files.hpp"
+#include "harness/traffic/profiler_settings.hpp"
 
 #include <mpi.h>
 #include <unistd.h>

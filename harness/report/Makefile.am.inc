@@ -19,6 +19,8 @@ libreport_la_SOURCES = \
     harness/report/standing.cpp \
     harness/report/standing.hpp \
     harness/report/tap.cpp \
-    harness/report/text.cpp
+    harness/report/text.cpp \
+    harness/report/verdict_text.cpp \
+    harness/report/verdict_text.hpp
 libreport_la_LIBADD = $(PUGIXML_LIBS)
 endif

@@ -1,6 +1,7 @@
 #include "harness/report/causes.hpp"
 
 #include "harness/model/format.hpp"
+#include "harness/model/layout.hpp"
 #include "harness/model/text.hpp"
 
 #include <algorithm>
@@ -38,14 +39,14 @@ std::string place_of(const Cause& cause)
 std::vector<Cause> causes_of(const std::vector<const CaseResult*>& cases)
 {
     std::vector<Cause> causes;
-    std::map<std::string, std::pair<std::size_t, std::set<std::string>>> positions;
+    // Beside the cause: the case, whether it is known, and its disposition.
+    using Key = std::tuple<CauseKey, std::string, bool, Disposition>;
+    std::map<Key, std::pair<std::size_t, std::set<std::string>>> positions;
     for (const CaseResult* result : cases) {
         for (const Finding& finding : result->findings) {
             // Cases that cite no rule have nothing to do with each other.
-            const std::string key = join({finding.rule == default_rule ? result->id : finding.rule, finding.call,
-                                          finding.actual, finding.expected, name_of(finding.level),
-                                          finding.known ? "known" : "", finding.unconfirmed ? "unconfirmed" : ""},
-                                         "\n");
+            const Key key{cause_of(finding), finding.rule == default_rule ? result->id : "", finding.known,
+                          finding.disposition};
             auto& [position, subjects] =
                 positions.try_emplace(key, causes.size(), std::set<std::string>{}).first->second;
             if (position == causes.size())
@@ -100,7 +101,7 @@ std::string title_of(const CaseResult& result, const Run& run)
 std::string standing_of(const Finding& finding, const Run& run, const Catalogue& catalogue)
 {
     std::vector<std::string> parts{name_of(finding.level), catalogue.get(finding.rule).section(run.mpi.standard),
-                                   finding.unconfirmed ? "not when run alone" : "", finding.known ? "known" : ""};
+                                   finding.unconfirmed() ? "unconfirmed" : "", finding.known ? "known" : ""};
     std::erase(parts, "");
     return join(parts, ", ");
 }
@@ -128,16 +129,31 @@ std::string sentence_of(const Finding& finding)
     return printable(finding.detail.empty() ? sentence : fmt::format("{} ({})", sentence, finding.detail));
 }
 
-std::string rerun_command(const CaseResult& result, const Run& run)
+std::string doubt_of(const Finding& finding)
 {
-    std::vector<std::string> words{"mpitcheck", "run", "--mpi", run.mpi.name, "--case", result.id};
-    if (result.np > 1)
-        words.insert(words.end(), {"--np", std::to_string(result.np)});
+    // Results of the first release know one kind of doubt, and do not spell it out.
+    return "unconfirmed: " +
+           (finding.doubt.empty() ? "it failed in a shared or forked process, but not alone" : finding.doubt);
+}
+
+std::string rerun_command(const CaseResult& result, const Run& run, const RunOptions& options, const std::string& out)
+{
+    std::vector<std::string> words{"mpitcheck", "run",     "--mpi", run.mpi.name,
+                                   "--case",    result.id, "--np",  std::to_string(result.np)};
     for (const auto& [flag, settings] : {std::pair{"--param", &result.params}, std::pair{"--env", &result.env}})
         for (const auto& [name, value] : *settings)
             words.insert(words.end(), {flag, fmt::format("{}={}", name, value)});
-    words.insert(words.end(), run.options.begin(), run.options.end());
+    RunOptions kept = options;
+    std::erase_if(kept.inherited, [&](const auto& setting) { return result.env.contains(setting.first); });
+    std::ranges::move(flags_of(kept), std::back_inserter(words));
+    if (const std::string directory = rerun_directory(out, run.directory); directory != stored::default_directory)
+        words.insert(words.end(), {"--out", directory});
     return printable(shell_join(words));
+}
+
+std::string rerun_command(const CaseResult& result, const Run& run)
+{
+    return rerun_command(result, run, run.options, stored::default_directory);
 }
 
 std::vector<std::string> describe(const Cause& cause, const Catalogue& catalogue)
@@ -151,9 +167,8 @@ std::vector<std::string> describe(const Cause& cause, const Catalogue& catalogue
     lines.insert(lines.end(), finding.last_calls.begin(), finding.last_calls.end());
     for (std::size_t i = 0; !finding.known && i < std::min(frames_shown, finding.backtrace.size()); ++i)
         lines.push_back(fmt::format("  #{} {}", i, finding.backtrace[i]));
-    for (const std::string& note : cause.cases.front()->notes)
-        if (finding.unconfirmed && note.starts_with("failed in"))
-            lines.push_back(note);
+    if (finding.unconfirmed())
+        lines.push_back(doubt_of(finding));
     if (cause.cases.size() > 1)
         lines.push_back("also in " + some_of(cause.cases[1]->id, cause.cases.size() - 1));
     if (!finding.reason.empty())
@@ -161,20 +176,6 @@ std::vector<std::string> describe(const Cause& cause, const Catalogue& catalogue
     std::erase(lines, "");
     std::ranges::transform(lines, lines.begin(), printable);
     return lines;
-}
-
-std::string verdict_of(const Run& run)
-{
-    const RuleTally& must = run.must;
-    const std::string counts =
-        fmt::format("{} broken, {} held, {} not exercised", counted(must.broken.size(), "must rule"), must.held.size(),
-                    must.not_exercised.size());
-    const std::string standard = printable(run.mpi.standard);
-    if (!must.broken.empty())
-        return fmt::format("does not conform to MPI {}: {}", standard, counts);
-    if (must.held.empty())
-        return fmt::format("no verdict on conformance: {}", counts);
-    return fmt::format("conforms to MPI {} as far as checked: {}", standard, counts);
 }
 
 } // namespace mpitcheck

@@ -25,13 +25,14 @@ std::string title_of(const CaseResult& result, const Run& run);
 std::string standing_of(const Finding& finding, const Run& run, const Catalogue& catalogue);
 /// "MPI_T_pvar_write returned X, expected Y".
 std::string sentence_of(const Finding& finding);
-/// The command that runs this case alone.
+/// Why an unconfirmed finding only warns, as a sentence.
+std::string doubt_of(const Finding& finding);
+/// The command that runs this case alone with `options`, and writes to `out` unless that would overwrite `run`.
+std::string rerun_command(const CaseResult& result, const Run& run, const RunOptions& options, const std::string& out);
+/// The same with the run's own options, and the default directory.
 std::string rerun_command(const CaseResult& result, const Run& run);
 
 /// The lines under a heading: rule, outcome, place, evidence. They are printable.
 std::vector<std::string> describe(const Cause& cause, const Catalogue& catalogue);
-
-/// "does not conform to MPI 3.1: 9 must rules broken, ...".
-std::string verdict_of(const Run& run);
 
 } // namespace mpitcheck

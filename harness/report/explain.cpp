@@ -2,7 +2,9 @@
 
 #include "harness/model/error.hpp"
 #include "harness/model/format.hpp"
+#include "harness/model/layout.hpp"
 #include "harness/model/text.hpp"
+#include "harness/report/verdict_text.hpp"
 
 #include <algorithm>
 
@@ -39,6 +41,8 @@ std::vector<std::string> library_lines(const Library& library)
         lines.push_back("launcher: " + library.launcher);
     if (!library.preload.empty())
         lines.push_back("preloaded: " + join(library.preload, ", "));
+    if (!library.wrapper.empty())
+        lines.push_back("wrapper: " + library.wrapper);
     return lines;
 }
 
@@ -64,6 +68,22 @@ std::string reproducer_sections(const Reproducer& reproducer)
     return section("Stand-alone reproducer, which exits 0 on a library without the fault",
                    split(trim(reproducer.source), '\n')) +
            section("Build and run it", {fmt::format("mpicc {} -o {}", reproducer.file, program), launch});
+}
+
+std::string rerun_sections(const CaseResult& result, const Run& run)
+{
+    RunOptions alone = run.options;
+    alone.isolate = alone.no_baseline = true;
+    alone.baseline.clear();
+    // With `continue`, the rank records its own death. Without `quit`, gdb fails if the program did not crash.
+    RunOptions debugged = alone;
+    debugged.wrapper += std::string(alone.wrapper.empty() ? "" : " ") +
+                        "gdb -q -batch -ex run -ex backtrace -ex continue -ex quit --args";
+    const std::string out = "under-gdb";
+    return section("Rerun it alone", {rerun_command(result, run, alone, stored::default_directory)}) +
+           section("Rerun it under gdb",
+                   {rerun_command(result, run, debugged, out),
+                    fmt::format("cat {}/launches/*/*/output.log", shell_quote(rerun_directory(out, run.directory)))});
 }
 
 } // namespace
@@ -93,8 +113,9 @@ const Reproducer* reproducer_of(const Cause& cause, const std::vector<Reproducer
 {
     const Finding& finding = *cause.finding;
     const auto found = std::ranges::find_if(reproducers, [&](const Reproducer& it) {
-        return glob_match(it.rule, finding.rule) && glob_match(it.call, finding.call) &&
-               glob_match(it.actual, finding.actual) && glob_match(it.case_pattern, cause.cases.front()->id);
+        return (glob_match(it.rule, finding.rule) || released_rule_id(it.rule) == finding.rule) &&
+               glob_match(it.call, finding.call) && glob_match(it.actual, finding.actual) &&
+               glob_match(it.case_pattern, cause.cases.front()->id);
     });
     return found == reproducers.end() ? nullptr : &*found;
 }
@@ -111,22 +132,20 @@ std::string explanation(const Cause& cause, const Run& run, const Catalogue& cat
     std::vector<std::string> outcome{fmt::format("{}: {}", title_of(run.mpi), sentence_of(finding))};
     if (!finding.ranks.empty())
         outcome.push_back(fmt::format("on rank {} of {}", rank_ranges(finding.ranks), cause.cases.front()->np));
-    if (finding.unconfirmed)
-        outcome.emplace_back("It showed only in a shared or forked process, and not when the case ran alone.");
+    if (const std::string tools = tools_around(run.mpi); !tools.empty())
+        outcome.push_back(tools + ", so the fault may be that tool's and not the library's");
+    if (finding.unconfirmed())
+        outcome.push_back(doubt_of(finding));
     if (!finding.reason.empty())
         outcome.push_back("known: " + finding.reason);
 
     const Reproducer* reproducer = reproducer_of(cause, reproducers);
-    const std::string alone = rerun_command(*cause.cases.front(), run) + " --isolate case --no-baseline";
     return section("What happens", outcome) + section("Rule", rule_lines(finding, run, catalogue)) +
            section("Affects", first_of(cause.subjects)) + section("Found by", first_of(cases)) +
            section("Calls that led to it, oldest first", finding.trail) +
            section("Last call of each rank", finding.last_calls) + section("Backtrace", frames) +
            section("Library and build", library_lines(run.mpi)) + (reproducer ? reproducer_sections(*reproducer) : "") +
-           section("Rerun it alone", {alone}) +
-           section("Rerun it under gdb",
-                   {alone + " --out under-gdb --wrapper 'gdb -q -batch -ex run -ex backtrace --args'",
-                    "cat under-gdb/launches/*/*/output.log"});
+           rerun_sections(*cause.cases.front(), run);
 }
 
 } // namespace mpitcheck

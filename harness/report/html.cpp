@@ -1,5 +1,6 @@
 #include "harness/report/html_parts.hpp"
 #include "harness/report/standing.hpp"
+#include "harness/report/verdict_text.hpp"
 
 #include "harness/model/format.hpp"
 #include "harness/model/text.hpp"
@@ -47,9 +48,9 @@ std::string verdicts(const Results& results)
     std::string text = "<section id=verdicts><h2>Verdicts</h2><table><thead><tr><th scope=col>Library"
                        "<th scope=col>Verdict<th scope=col>Against its baseline</thead>\n";
     for (const Run& run : results.runs) {
-        const std::size_t unexpected = unexpected_count(run);
-        std::string remarks = unexpected > 0 ? "<b>" + counted(unexpected, "unexpected result") + "</b>"
-                                             : std::string("nothing unexpected");
+        std::string remarks = surprises_of(run, results);
+        if (run.unexpected_count(results.strict) > 0)
+            remarks = fmt::format("<b>{}</b>", remarks);
         std::set<std::string> lines;
         for (const CaseResult& result : run.cases) {
             if (result.status == Status::error)
@@ -61,8 +62,8 @@ std::string verdicts(const Results& results)
             lines.insert(fmt::format("unmet: {}: {}", unmet.case_id, unmet.text));
         for (const KnownFinding& entry : run.fixed)
             lines.insert(fmt::format("fixed: {}: {}", entry.rule, entry.actual));
-        if (!run.mpi.preload.empty())
-            lines.insert("with preloaded " + join(run.mpi.preload, ", "));
+        if (const std::string causes = cause_count_of(run); !causes.empty())
+            lines.insert(causes);
         remarks += " in " + counted(run.cases.size(), "case") + (run.baseline.empty() ? " (no baseline)" : "");
         for (const std::string& line : lines)
             remarks += "<br>" + escaped(line);

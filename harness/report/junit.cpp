@@ -49,7 +49,7 @@ void add_case(pugi::xml_node suite, const CaseResult& result, const Run& run, bo
     body += "rerun: " + rerun_command(result, run);
     if (result.status == Status::error)
         add_outcome(test, "error", "error", message, body);
-    else if (result.unexpected() || (strict && !result.findings.empty() && !result.known))
+    else if (result.unexpected(strict))
         add_outcome(test, "failure", name_of(result.status), message, body);
     else if (result.status == Status::skip)
         add_outcome(test, "skipped", "", message);

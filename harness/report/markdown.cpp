@@ -1,5 +1,6 @@
 #include "harness/report/report.hpp"
 #include "harness/report/standing.hpp"
+#include "harness/report/verdict_text.hpp"
 
 #include "harness/model/format.hpp"
 #include "harness/model/text.hpp"
@@ -50,7 +51,7 @@ std::string verdicts(const Results& results)
         rows += row({title_of(run.mpi), verdict_of(run), std::to_string(run.cases.size()),
                      std::to_string(std::ranges::count(run.cases, Status::skip, &CaseResult::status)),
                      std::to_string(std::ranges::count(run.cases, Status::error, &CaseResult::status)),
-                     std::to_string(unexpected_count(run))});
+                     std::to_string(run.unexpected_count(results.strict))});
     return table({"Library", "Verdict", "Cases", "Skipped", "Errors", "Unexpected"}, rows);
 }
 
@@ -68,7 +69,7 @@ std::string surprises(const Results& results)
     for (const Run& run : results.runs) {
         const std::string library = title_of(run.mpi);
         for (const Cause& cause : causes_of(run))
-            if (cause.finding->failing() && !cause.finding->known)
+            if ((cause.finding->failing() || results.strict) && !cause.finding->known)
                 rows += row({library, title_of(*cause.cases.front(), run),
                              fmt::format("{}: {}", cause.finding->rule, outcome_of(cause))});
         for (const Unmet& unmet : run.unmet)
@@ -108,6 +109,8 @@ std::string findings(const Run& run, const Catalogue& catalogue)
              finding.known ? finding.reason : "new", causes.front().cases.front()->id});
     }
     std::string text = fmt::format("## {}\n\n", literal(title_of(run.mpi)));
+    if (const std::string causes = cause_count_of(run); !causes.empty())
+        text += fmt::format("The broken must rules have {}.\n\n", literal(causes));
     text +=
         rows.empty() ? "No case found a failure.\n\n" : table({"Rule", "Section", "Finding", "Cause", "Case"}, rows);
     if (!warned.empty()) {

@@ -9,6 +9,8 @@ namespace mpitcheck {
 
 /// Skips and warnings, known failures, new failures last, then one verdict for each library.
 std::string text_report(const Results& results, const Catalogue& catalogue);
+/// Only the blocks of that report that tell of findings.
+std::string text_of_findings(const Run& run, const Catalogue& catalogue);
 /// One line for each case; a known failure is a TODO.
 std::string tap_report(const Results& results, const Catalogue& catalogue);
 /// A known failure is `skipped`, so that CI systems agree with the exit code.

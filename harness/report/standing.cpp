@@ -71,16 +71,11 @@ std::string misuse_outcome(const CaseResult& result)
     if (const auto value = std::ranges::find(result.values, "error_class", &Value::name); value != result.values.end())
         if (const auto* name = std::get_if<std::string>(&value->value))
             return *name;
-    if (result.id.find("/misuse/") != std::string::npos)
+    if (result.invalid_call)
         for (const Finding& finding : result.findings)
             if (finding.kind != Kind::wrong)
                 return finding.kind == Kind::timeout ? "hang" : finding.actual;
     return "";
-}
-
-std::size_t unexpected_count(const Run& run)
-{
-    return run.unmet.size() + std::ranges::count_if(run.cases, &CaseResult::unexpected);
 }
 
 } // namespace mpitcheck

@@ -34,7 +34,4 @@ std::vector<RuleRow> rule_rows(const Results& results, const Catalogue& catalogu
 /// that did not come to its call.
 std::string misuse_outcome(const CaseResult& result);
 
-/// The number of failing cases that no baseline knows, required skips and unmet expectations.
-std::size_t unexpected_count(const Run& run);
-
 } // namespace mpitcheck

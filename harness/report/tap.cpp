@@ -1,5 +1,6 @@
 #include "harness/report/causes.hpp"
 #include "harness/report/report.hpp"
+#include "harness/report/verdict_text.hpp"
 
 #include "harness/model/format.hpp"
 #include "harness/model/text.hpp"
@@ -27,8 +28,7 @@ private:
 void add_case(Tap& tap, const CaseResult& result, const Run& run, bool strict, const Catalogue& catalogue)
 {
     const std::string name = title_of(run.mpi) + " " + title_of(result, run);
-    const bool new_warning = !result.findings.empty() && !result.known;
-    const bool bad = result.unexpected() || result.status == Status::error || (strict && new_warning);
+    const bool bad = result.unexpected(strict) || result.status == Status::error;
     if (bad)
         tap.point(false, fmt::format("{} ({})", name, name_of(result.status)));
     else if (result.status == Status::skip)

@@ -1,5 +1,6 @@
 #include "harness/report/causes.hpp"
 #include "harness/report/report.hpp"
+#include "harness/report/verdict_text.hpp"
 
 #include "harness/model/format.hpp"
 #include "harness/model/text.hpp"
@@ -105,23 +106,19 @@ std::string case_counts(const Run& run)
     return counted(run.cases.size(), "case") + (parts.empty() ? "" : ": " + join(parts, ", "));
 }
 
-std::string verdict(const Run& run)
+std::string verdict(const Run& run, const Results& results)
 {
     std::vector<std::string> lines;
     if (!run.must.broken.empty())
         lines.push_back("breaks " + join(run.must.broken, ", "));
-    if (!run.mpi.preload.empty())
-        lines.push_back("with preloaded " + join(run.mpi.preload, ", "));
+    if (const std::string causes = cause_count_of(run); !causes.empty())
+        lines.push_back(causes);
     lines.push_back(fmt::format("other rules: {} broken, {} held, {} not exercised", run.other.broken.size(),
                                 run.other.held.size(), run.other.not_exercised.size()));
     lines.push_back(case_counts(run));
-    const auto unexpected = run.unmet.size() + std::ranges::count_if(run.cases, &CaseResult::unexpected);
-    const bool errors = std::ranges::count(run.cases, Status::error, &CaseResult::status) > 0;
-    lines.push_back(fmt::format("{} ({})",
-                                unexpected > 0 ? counted(unexpected, "unexpected result")
-                                : errors       ? "could not be judged in full"
-                                               : "nothing unexpected",
-                                run.baseline.empty() ? "no baseline" : "baseline " + run.baseline));
+    lines.push_back(fmt::format("{} ({}{})", surprises_of(run, results),
+                                run.baseline.empty() ? "no baseline" : "baseline " + run.baseline,
+                                results.strict ? ", strict" : ""));
     std::string text = fmt::format("{}: {}\n", title_of(run.mpi), verdict_of(run));
     for (const std::string& line : lines)
         text += "      " + printable(line) + '\n';
@@ -137,12 +134,19 @@ std::string text_report(const Results& results, const Catalogue& catalogue)
         add_reasons(sections, run);
         add_findings(sections, run, catalogue);
         add_notices(sections, run);
-        sections.verdicts += verdict(run);
+        sections.verdicts += verdict(run, results);
     }
     for (const std::string& reason : results.incomplete)
         sections.verdicts += "incomplete: " + printable(reason) + '\n';
     return sections.skips + (sections.skips.empty() ? "" : "\n") + sections.warnings + sections.known +
            sections.notices + sections.errors + sections.failures + sections.verdicts;
+}
+
+std::string text_of_findings(const Run& run, const Catalogue& catalogue)
+{
+    Sections sections;
+    add_findings(sections, run, catalogue);
+    return sections.warnings + sections.known + sections.failures;
 }
 
 } // namespace mpitcheck

@@ -15,13 +15,13 @@ sdk_sources = \
     harness/sdk/context.hpp \
     harness/sdk/data.cpp \
     harness/sdk/decorators.cpp \
-    harness/sdk/distress.cpp \
-    harness/sdk/distress.hpp \
+    harness/sdk/crash_handler.cpp \
+    harness/sdk/crash_handler.hpp \
     harness/sdk/journal.cpp \
     harness/sdk/journal.hpp \
-    harness/sdk/last_words.cpp \
-    harness/sdk/last_words.hpp \
-    harness/sdk/meeting.hpp \
+    harness/sdk/death_record.cpp \
+    harness/sdk/death_record.hpp \
+    harness/sdk/file_barrier.hpp \
     harness/sdk/ranks.cpp \
     harness/sdk/registry.hpp \
     harness/sdk/tool_handles.cpp \

@@ -22,9 +22,8 @@ std::string bounded(const std::string& text)
 RuleState& current_rule()
 {
     // A thread that the SDK did not start has none of its own.
-    const CaseInfo* info = tally().info;
     if (!context().focus.rule)
-        under(info && !info->rules.empty() ? info->rules.front() : default_rule);
+        under(first_rule());
     return *context().focus.rule;
 }
 
@@ -33,8 +32,8 @@ void tally_call(const std::string& error_class)
     const Context& thread = context();
     if (!current_rule().applies)
         return;
-    const std::scoped_lock lock(tally().lock);
-    std::vector<CallTally>& calls = tally().calls;
+    const std::scoped_lock lock(case_state().lock);
+    std::vector<CallTally>& calls = case_state().calls;
     auto same = std::ranges::find_if(
         calls, [&](const CallTally& it) { return it.call == thread.call && it.error_class == error_class; });
     if (same == calls.end())
@@ -50,7 +49,7 @@ void tally_call(const std::string& error_class)
 
 void record_datum(const std::string& name, Datum datum)
 {
-    journal::write({.type = RecordType::value, .value = Value{printable(name), 0, std::move(datum)}});
+    journal::write(message::Measured{{printable(name), 0, std::move(datum)}});
 }
 
 } // namespace
@@ -62,8 +61,8 @@ bool held()
         return true;
     rule.checks.fetch_add(1, std::memory_order_relaxed);
     if (context().focus.watched) {
-        const std::scoped_lock lock(tally().lock);
-        tally().subjects[rule.id].insert(context().focus.subject.data());
+        const std::scoped_lock lock(case_state().lock);
+        case_state().subjects[rule.id].insert(context().focus.subject.data());
     }
     return true;
 }
@@ -81,6 +80,7 @@ void report(const std::string& expected, const std::string& actual, const std::s
         .rule = rule.id,
         .level = advice && fails(rule.level) ? Level::should : rule.level,
         .subject = thread.focus.subject.data(),
+        .datatype = thread.focus.datatype,
         .call = thread.call,
         .expected = bounded(expected),
         .actual = bounded(actual),
@@ -89,24 +89,21 @@ void report(const std::string& expected, const std::string& actual, const std::s
             here.line == 0 ? "" : printable(fmt::format("{}:{}", fs::path(here.file).filename().string(), here.line))};
     std::size_t earlier = 0;
     {
-        Tally& running = tally();
+        CaseState& running = case_state();
         const std::scoped_lock lock(running.lock);
-        std::string cause =
-            join({finding.rule, name_of(finding.level), finding.call, finding.expected, finding.actual}, "\n");
         // What is left out still leaves a finding, which no baseline entry for the others can cover.
-        if (running.findings.size() >= max_causes && !running.findings.contains(cause)) {
+        if (running.findings.size() >= max_causes && !running.findings.contains(cause_of(finding)))
             finding = {.rule = finding.rule, .level = finding.level, .actual = "more findings than are recorded"};
-            cause = finding.rule + name_of(finding.level);
-        }
-        if (running.findings[cause] >= max_findings_per_cause)
+        std::size_t& written = running.findings[cause_of(finding)];
+        if (written >= max_findings_per_cause)
             finding.subject = "(more subjects than are recorded)";
-        if (!running.written.insert(cause + '\n' + finding.subject).second)
+        if (!running.written.insert(key_of(finding)).second)
             return;
-        earlier = running.findings[cause]++;
+        earlier = written++;
     }
     if (earlier == 0)
         for_each_traced_call(thread, [&](const char* line) { finding.trail.push_back(printable(line)); });
-    journal::write({.type = RecordType::finding, .finding = std::move(finding)});
+    journal::write(message::Found{std::move(finding)});
 }
 
 bool fail(const std::string& expected, const std::string& actual, const std::string& detail, Here here)
@@ -195,7 +192,7 @@ void record(const std::string& name, const Grid& value)
 
 void note(const std::string& text)
 {
-    journal::write({.type = RecordType::note, .text = bounded(text)});
+    journal::write(message::Note{bounded(text)});
 }
 
 } // namespace mpitcheck::sdk

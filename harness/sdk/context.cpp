@@ -27,7 +27,7 @@ void copy_text(std::array<char, size>& field, std::string_view text)
 
 const std::string& given_parameter(const std::string& name)
 {
-    const Tally& running = tally();
+    const CaseState& running = case_state();
     const auto declared = std::ranges::find(running.info->parameters, name, &Parameter::name);
     if (declared == running.info->parameters.end())
         cannot_judge(fmt::format("the case reads the parameter '{}' without declaring it", name));
@@ -43,15 +43,15 @@ Context& context()
 }
 
 // Neither is ever destroyed, since exit handlers may still read them.
-Surroundings& surroundings()
+WorkerConfig& worker_config()
 {
-    static auto* const only = new Surroundings;
+    static auto* const only = new WorkerConfig;
     return *only;
 }
 
-Tally& tally()
+CaseState& case_state()
 {
-    static auto* const only = new Tally;
+    static auto* const only = new CaseState;
     return *only;
 }
 
@@ -59,16 +59,16 @@ void publish_focus(const Context& thread)
 {
     if (!thread.leads)
         return;
-    copy_text(journal::whereabouts().rule, thread.focus.rule ? std::string_view(thread.focus.rule->id) : "");
-    journal::whereabouts().subject = thread.focus.subject;
+    copy_text(journal::rank_state().rule, thread.focus.rule ? std::string_view(thread.focus.rule->id) : "");
+    journal::rank_state().subject = thread.focus.subject;
 }
 
 void publish_call(const Context& thread)
 {
     if (!thread.leads)
         return;
-    copy_text(journal::whereabouts().call, thread.call);
-    journal::whereabouts().inside = thread.inside ? 1 : 0;
+    copy_text(journal::rank_state().call, thread.call);
+    journal::rank_state().inside = thread.inside ? 1 : 0;
 }
 
 RuleState& rule_state(std::string_view id)
@@ -77,23 +77,25 @@ RuleState& rule_state(std::string_view id)
     thread_local std::map<std::string_view, RuleState*> seen;
     if (const auto found = seen.find(id); found != seen.end())
         return *found->second;
-    Tally& running = tally();
+    CaseState& running = case_state();
     const std::scoped_lock lock(running.lock);
     const auto [place, fresh] = running.rules.try_emplace(std::string(id));
     RuleState& state = place->second;
     if (fresh) {
-        const Rule rule = surroundings().catalogue.get(place->first);
+        const Rule rule = worker_config().catalogue.get(place->first);
         state.id = rule.id;
         state.level = rule.level;
-        state.applies = rule.applies_to(surroundings().standard);
+        state.applies = rule.applies_to(worker_config().standard);
         state.cited = running.info && running.info->cites(rule.id);
+        state.earlier = running.latest_rule;
+        running.latest_rule = &state;
     }
     return *seen.emplace(state.id, &state).first->second;
 }
 
 void begin_case(const CaseInfo& info, const Entry& entry)
 {
-    Tally& running = tally();
+    CaseState& running = case_state();
     running.info = &info;
     running.entry = entry;
     for (auto& [id, state] : running.rules) {
@@ -106,22 +108,27 @@ void begin_case(const CaseInfo& info, const Entry& entry)
     running.findings.clear();
     running.written.clear();
     this_thread = {.leads = true};
-    journal::whereabouts().recorded = Whereabouts::silent;
-    const auto first = std::ranges::find_if(info.rules, [](const std::string& id) { return applies(id); });
-    under(first == info.rules.end() ? default_rule : *first, "");
+    journal::rank_state().recorded = RankState::silent;
+    under(first_rule(), "");
 }
 
-Record end_of_case(Outcome outcome, const std::string& reason)
+std::string first_rule()
 {
-    Tally& running = tally();
+    const CaseInfo* info = case_state().info;
+    return info ? worker_config().catalogue.first_applicable(info->rules, worker_config().standard).id : default_rule;
+}
+
+message::End end_of_case(Outcome outcome, const std::string& reason)
+{
+    CaseState& running = case_state();
     for (const auto& [why, count] : running.passed_over)
         note(fmt::format("passed over {}: {}", counted(count, "subject"), why));
     const std::scoped_lock lock(running.lock);
-    Record end{.type = RecordType::end,
-               .outcome = outcome,
-               .text = printable(reason),
-               .calls = running.calls,
-               .subjects = running.subjects};
+    message::End end{.outcome = outcome,
+                     .reason = printable(reason),
+                     .calls = running.calls,
+                     .subjects = running.subjects,
+                     .tool = running.tool};
     for (const auto& [id, state] : running.rules) {
         if (state.checks > 0)
             end.exercised[id] = state.checks;
@@ -135,7 +142,7 @@ void under(std::string_view rule)
     this_thread.focus.rule = &rule_state(rule);
     this_thread.focus.misusing = this_thread.focus.rule->level == Level::robustness;
     if (this_thread.leads)
-        copy_text(journal::whereabouts().rule, rule);
+        copy_text(journal::rank_state().rule, rule);
 }
 
 void under(std::string_view rule, const char* call)
@@ -160,7 +167,7 @@ Detour::~Detour()
 
 void leave_open()
 {
-    tally().left_open = true;
+    case_state().left_open = true;
 }
 
 void misusing(std::string_view rule)
@@ -177,17 +184,17 @@ bool applies(std::string_view rule)
 bool claims(std::string_view version)
 {
     // Versions of the standard have one digit on each side of the dot.
-    return surroundings().standard >= version;
+    return worker_config().standard >= version;
 }
 
 int tool_thread_level()
 {
-    return surroundings().tool_thread_level;
+    return worker_config().tool_thread_level;
 }
 
 bool runtime_only()
 {
-    return surroundings().target.runtime_only;
+    return worker_config().target.runtime_only;
 }
 
 bool with_subject(std::string_view name, const std::function<void()>& body)
@@ -201,10 +208,11 @@ bool with_subject(std::string_view name, const std::function<void()>& body)
         }
     } const restore;
     copy_text(this_thread.focus.subject, printable(name));
+    this_thread.focus.datatype = "";
     const std::string subject = this_thread.focus.subject.data();
-    if (tally().entry.fatal_subjects.contains(subject))
+    if (case_state().entry.fatal_subjects.contains(subject))
         return false;
-    this_thread.focus.watched = glob_match_any(surroundings().launch.watched, subject);
+    this_thread.focus.watched = glob_match_any(worker_config().launch.watched, subject);
     publish_focus(this_thread);
     try {
         body();
@@ -212,10 +220,15 @@ bool with_subject(std::string_view name, const std::function<void()>& body)
     } catch (const Leaving& leaving) {
         if (!leaving.subject_only)
             throw;
-        const std::scoped_lock lock(tally().lock);
-        ++tally().passed_over[leaving.reason];
+        const std::scoped_lock lock(case_state().lock);
+        ++case_state().passed_over[leaving.reason];
         return false;
     }
+}
+
+void subject_has_datatype(const char* name)
+{
+    this_thread.focus.datatype = name;
 }
 
 void skip(const std::string& reason)
@@ -266,7 +279,7 @@ void remove_afterwards(const std::string& path)
 
 std::string target_module(const std::string& name)
 {
-    return module_path(surroundings().target.directory, name).string();
+    return module_path(worker_config().target.directory, name).string();
 }
 
 } // namespace mpitcheck::sdk

@@ -20,6 +20,7 @@ struct RuleState {
     bool applies = true;
     bool cited = false; ///< by the running case
     std::atomic<std::int64_t> checks = 0;
+    const RuleState* earlier = nullptr; ///< see CaseState::latest_rule
 };
 
 struct TracedCall {
@@ -36,7 +37,8 @@ struct Focus {
     RuleState* rule = nullptr;
     bool misusing = false;
     bool watched = false; ///< the baseline names the subject
-    std::array<char, sizeof(Whereabouts::subject)> subject{};
+    std::array<char, sizeof(RankState::subject)> subject{};
+    const char* datatype = ""; ///< of the subject
 };
 
 /// Plain data throughout, since signal handlers read it.
@@ -52,7 +54,7 @@ struct Context {
 };
 
 Context& context();
-/// Copies the leading thread's rule and subject, or its call, to the whereabouts file.
+/// Copies the leading thread's rule and subject, or its call, to the state file.
 void publish_focus(const Context& thread);
 void publish_call(const Context& thread);
 
@@ -77,34 +79,41 @@ struct Leaving {
 };
 
 /// Set once by the worker, before any case.
-struct Surroundings {
+struct WorkerConfig {
     Target target;
     Catalogue catalogue;
     std::string standard;
     Launch launch;
+    bool standalone = false; ///< there is no driver
     int tool_thread_level = 0;
 };
-Surroundings& surroundings();
+WorkerConfig& worker_config();
 
 /// The running case. `lock` guards what follows it.
-struct Tally {
+struct CaseState {
     const CaseInfo* info = nullptr;
     Entry entry;
     bool left_open = false;
+    std::atomic<ToolUse> tool = ToolUse::none; ///< of this process, over all its cases
+    /// The head of a list through `rules`, which a signal handler may walk while another thread adds to them.
+    std::atomic<const RuleState*> latest_rule = nullptr;
     std::mutex lock;
     std::map<std::string, RuleState, std::less<>> rules;
     std::vector<CallTally> calls;
     std::map<std::string, std::set<std::string>> subjects;
-    std::map<std::string, std::size_t> passed_over, findings; ///< how many, by reason and by cause
-    std::set<std::string> written;
+    std::map<std::string, std::size_t> passed_over; ///< how many subjects, by reason
+    std::map<CauseKey, std::size_t> findings;       ///< how many are written
+    std::set<FindingKey> written;
 };
-Tally& tally();
+CaseState& case_state();
 
 RuleState& rule_state(std::string_view id);
-/// Starts the tally afresh, with this thread as the leading one.
+/// Starts the case state afresh, with this thread as the leading one.
 void begin_case(const CaseInfo& info, const Entry& entry);
+/// The rule that the running case starts under.
+std::string first_rule();
 /// Writes the remaining notes and returns the end record.
-Record end_of_case(Outcome outcome, const std::string& reason);
+message::End end_of_case(Outcome outcome, const std::string& reason);
 /// Writes a finding of this thread's, at the rule's level unless `advice`. It counts as a check.
 void report(const std::string& expected, const std::string& actual, const std::string& detail, bool advice, Here here);
 

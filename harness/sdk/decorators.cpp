@@ -105,6 +105,10 @@ Trait control(const std::string& id)
 {
     return assigning(&CaseInfo::control, id);
 }
+Trait invalid_call()
+{
+    return assigning(&CaseInfo::invalid_call, true);
+}
 
 Trait scout()
 {

@@ -1,5 +1,6 @@
 #include "harness/sdk/journal.hpp"
 
+#include "harness/model/environment.hpp"
 #include "harness/model/error.hpp"
 #include "harness/model/json.hpp"
 #include "harness/model/text.hpp"
@@ -16,8 +17,8 @@
 namespace mpitcheck::sdk::journal {
 namespace {
 
-Whereabouts unread{};
-Whereabouts* mapped = &unread;
+RankState unread{};
+RankState* mapped = &unread;
 // Never closed, since exit handlers may still have a death to record.
 int records = -1;
 int own_slot = 0;
@@ -42,12 +43,14 @@ void open(const fs::path& directory, int preferred, int launched_size)
     const auto file = [&](const char* extension) { return directory / fmt::format("rank-{}.{}", own_slot, extension); };
     const auto refuse = [&] {
         const int cause = errno;
-        if (cause == ENOENT)
-            throw HarnessError(
-                fmt::format("host {} cannot see the output directory {}; give --out one that all hosts share",
-                            host_name(), directory.string()));
-        throw HarnessError(fmt::format("host {} cannot write to the output directory {}: {}", host_name(),
-                                       directory.string(), std::strerror(cause)));
+        const std::string why =
+            cause == ENOENT
+                ? fmt::format("host {} cannot see the output directory {}; give --out one that all hosts share",
+                              host_name(), directory.string())
+                : fmt::format("host {} cannot write to the output directory {}: {}", host_name(), directory.string(),
+                              std::strerror(cause));
+        write_all(STDERR_FILENO, fmt::format("{}{}\n", cannot_record_mark, why));
+        leave_process(exit_unjudged);
     };
     Descriptor state;
     for (own_slot = preferred;; ++own_slot) {
@@ -56,17 +59,22 @@ void open(const fs::path& directory, int preferred, int launched_size)
             break;
     }
     // Written out rather than grown, so that a full disk shows here and not as SIGBUS later.
-    if (!state || !write_all(state.get(), std::string(sizeof(Whereabouts), '\0')))
+    if (!state || !write_all(state.get(), std::string(sizeof(RankState), '\0')))
         refuse();
-    void* memory = mmap(nullptr, sizeof(Whereabouts), PROT_READ | PROT_WRITE, MAP_SHARED, state.get(), 0);
+    void* memory = mmap(nullptr, sizeof(RankState), PROT_READ | PROT_WRITE, MAP_SHARED, state.get(), 0);
     if (memory == MAP_FAILED)
-        memory = mmap(nullptr, sizeof(Whereabouts), PROT_READ | PROT_WRITE, MAP_SHARED | MAP_ANONYMOUS, -1, 0);
+        memory = mmap(nullptr, sizeof(RankState), PROT_READ | PROT_WRITE, MAP_SHARED | MAP_ANONYMOUS, -1, 0);
     records = ::open(file("jsonl").c_str(), O_WRONLY | O_CREAT | O_APPEND | O_CLOEXEC, 0666);
     if (memory == MAP_FAILED || records < 0)
         refuse();
-    mapped = static_cast<Whereabouts*>(memory);
+    mapped = static_cast<RankState*>(memory);
     home() = directory;
-    write({.type = RecordType::start, .rank = own_slot, .size = launched_size, .text = host_name()});
+    write(message::Start{own_slot, launched_size, host_name(), preloaded_libraries()});
+}
+
+bool is_open()
+{
+    return records >= 0;
 }
 
 const fs::path& directory()
@@ -93,7 +101,7 @@ void write_line(std::string_view line)
     give_up(reason.data());
 }
 
-Whereabouts& whereabouts()
+RankState& rank_state()
 {
     return *mapped;
 }

@@ -3,9 +3,9 @@
 #include <mpitcheck/ranks.hpp>
 
 #include "harness/model/error.hpp"
-#include "harness/sdk/distress.hpp"
+#include "harness/sdk/crash_handler.hpp"
+#include "harness/sdk/file_barrier.hpp"
 #include "harness/sdk/journal.hpp"
-#include "harness/sdk/meeting.hpp"
 
 #include <chrono>
 #include <climits>
@@ -20,9 +20,9 @@ namespace {
 
 using Clock = std::chrono::steady_clock;
 
-/// Stage, meeting within it and round, from the high bits down.
+/// Stage, barrier within it and round, from the high bits down.
 using Position = std::uint64_t;
-constexpr Position last_meeting = (Position{1} << 32U) - 1;
+constexpr Position last_barrier = (Position{1} << 32U) - 1;
 
 constexpr Position withdrawn = std::numeric_limits<Position>::max();
 constexpr Position dead = withdrawn - 1;
@@ -30,12 +30,12 @@ constexpr Position dead = withdrawn - 1;
 std::array<char, PATH_MAX> own_file{};
 pid_t own_process = 0;
 Position stage = 1;
-Position meetings = 0;
+Position barriers = 0;
 bool progress_allowed = false;
 
-Position position(Position meeting, Position round)
+Position position(Position barrier, Position round)
 {
-    return stage << 40U | meeting << 8U | round;
+    return stage << 40U | barrier << 8U | round;
 }
 
 fs::path file_of(int slot, const char* extension)
@@ -71,7 +71,7 @@ Position await(int peer, Position wanted, bool progress, Clock::time_point deadl
     for (useconds_t pause = 20;; pause = std::min(longest_pause, pause + pause / 4)) {
         const Position reached = reached_by(path);
         if (reached == dead) {
-            meeting::announce_death();
+            file_barrier::announce_death();
             journal::leave_process(exit_unexpected);
         }
         if (reached >= wanted || Clock::now() > deadline)
@@ -83,17 +83,17 @@ Position await(int peer, Position wanted, bool progress, Clock::time_point deadl
     }
 }
 
-bool meet(Position meeting, bool progress, Clock::time_point deadline)
+bool meet(Position barrier, bool progress, Clock::time_point deadline)
 {
     for (int round = 0; 1 << round < rank_count(); ++round) {
-        publish(position(meeting, round));
+        publish(position(barrier, round));
         const int peer = (rank() + (1 << round)) % rank_count();
-        const Position reached = await(peer, position(meeting, round), progress, deadline);
-        if (reached < position(meeting, round))
+        const Position reached = await(peer, position(barrier, round), progress, deadline);
+        if (reached < position(barrier, round))
             return false;
-        // A peer that has gone on to the end of the case either passed this meeting on its way, or never came to it.
-        if (meeting != last_meeting && reached >= position(last_meeting, 0) &&
-            reached_by(file_of(peer, "met")) < position(meeting, 0))
+        // A peer that has gone on to the end of the case either passed this barrier on its way, or never came to it.
+        if (barrier != last_barrier && reached >= position(last_barrier, 0) &&
+            reached_by(file_of(peer, "met")) < position(barrier, 0))
             skip(fmt::format("rank {} left the case early", peer));
     }
     return true;
@@ -108,12 +108,12 @@ int rank()
 
 int rank_count()
 {
-    return surroundings().launch.np;
+    return worker_config().launch.np;
 }
 
 void rendezvous(bool progress)
 {
-    meet(++meetings, progress, Clock::time_point::max());
+    meet(++barriers, progress, Clock::time_point::max());
 }
 
 std::vector<std::string> gather_all(const std::string& text)
@@ -132,25 +132,25 @@ std::vector<std::string> gather_all(const std::string& text)
     return texts;
 }
 
-bool meeting::end_stage(std::optional<double> patience)
+bool file_barrier::end_stage(std::optional<double> patience)
 {
     const auto deadline = patience ? Clock::now() + std::chrono::milliseconds(static_cast<long>(*patience * 1000))
                                    : Clock::time_point::max();
-    if (meetings > 0 && rank_count() > 1)
-        publish(position(meetings, 0), "met");
-    const bool met = meet(last_meeting, true, deadline);
+    if (barriers > 0 && rank_count() > 1)
+        publish(position(barriers, 0), "met");
+    const bool met = meet(last_barrier, true, deadline);
     ++stage;
-    meetings = 0;
+    barriers = 0;
     return met;
 }
 
-void meeting::withdraw()
+void file_barrier::withdraw()
 {
-    publish(position(meetings, 0), "met");
+    publish(position(barriers, 0), "met");
     publish(withdrawn);
 }
 
-void meeting::announce_death()
+void file_barrier::announce_death()
 {
     constexpr std::array twice{dead, dead};
     // The death of a forked case is not that of its rank.
@@ -159,7 +159,7 @@ void meeting::announce_death()
                   {reinterpret_cast<const char*>(twice.data()), sizeof twice});
 }
 
-void meeting::allow_progress(bool allowed)
+void file_barrier::allow_progress(bool allowed)
 {
     progress_allowed = allowed;
 }
@@ -174,7 +174,7 @@ void run_threads(int count, const std::function<void(int)>& body)
         for (int index = 0; index < count; ++index)
             threads.emplace_back([&, index] {
                 context().focus = focus;
-                const distress::ThreadWatch watch;
+                const crash_handler::ThreadWatch watch;
                 all_started.arrive_and_wait();
                 try {
                     body(index);

@@ -81,6 +81,46 @@ const Datatype* find_datatype(MPI_Datatype handle)
     return found == table.end() ? nullptr : found;
 }
 
+/// Every area but the pvars has three numbers.
+template <class Number>
+std::array<Number, 3> first_three(const std::array<Number, 6>& numbers)
+{
+    std::array<Number, 3> three{};
+    std::copy_n(numbers.begin(), three.size(), three.begin());
+    return three;
+}
+
+int cvar_info(int index, const Outputs& to)
+{
+    const auto [verbosity, bind, scope] = first_three(to.numbers);
+    return MPI_T_cvar_get_info(index, to.name, to.name_length, verbosity, to.datatype, to.enumeration, to.description,
+                               to.description_length, bind, scope);
+}
+
+int pvar_info(int index, const Outputs& to)
+{
+    const auto [verbosity, bind, var_class, readonly, continuous, atomic] = to.numbers;
+    return MPI_T_pvar_get_info(index, to.name, to.name_length, verbosity, var_class, to.datatype, to.enumeration,
+                               to.description, to.description_length, bind, readonly, continuous, atomic);
+}
+
+int category_info(int index, const Outputs& to)
+{
+    const auto [num_cvars, num_pvars, num_categories] = first_three(to.numbers);
+    return MPI_T_category_get_info(index, to.name, to.name_length, to.description, to.description_length, num_cvars,
+                                   num_pvars, num_categories);
+}
+
+int event_info(int index, const Outputs& to)
+{
+    const auto [verbosity, bind, num_elements] = first_three(to.numbers);
+    // On the way in, it is the room in the two arrays.
+    if (num_elements)
+        *num_elements = 0;
+    return MPI_T_event_get_info(index, to.name, to.name_length, verbosity, nullptr, nullptr, num_elements,
+                                to.enumeration, nullptr, to.description, to.description_length, bind);
+}
+
 } // namespace
 
 MPI_T_enum unwritten_enumeration()
@@ -98,11 +138,7 @@ const Area& cvar_area()
                            true,
                            true,
                            [](int* count) { return MPI_T_cvar_get_num(count); },
-                           [](int index, const Outputs& to) {
-                               return MPI_T_cvar_get_info(index, to.name, to.name_length, to.numbers[0], to.datatype,
-                                                          to.enumeration, to.description, to.description_length,
-                                                          to.numbers[1], to.numbers[2]);
-                           }};
+                           cvar_info};
     return area;
 }
 
@@ -114,12 +150,7 @@ const Area& pvar_area()
                            true,
                            true,
                            [](int* count) { return MPI_T_pvar_get_num(count); },
-                           [](int index, const Outputs& to) {
-                               return MPI_T_pvar_get_info(index, to.name, to.name_length, to.numbers[0], to.numbers[2],
-                                                          to.datatype, to.enumeration, to.description,
-                                                          to.description_length, to.numbers[1], to.numbers[3],
-                                                          to.numbers[4], to.numbers[5]);
-                           }};
+                           pvar_info};
     return area;
 }
 
@@ -131,11 +162,7 @@ const Area& category_area()
                            false,
                            false,
                            [](int* count) { return MPI_T_category_get_num(count); },
-                           [](int index, const Outputs& to) {
-                               return MPI_T_category_get_info(index, to.name, to.name_length, to.description,
-                                                              to.description_length, to.numbers[0], to.numbers[1],
-                                                              to.numbers[2]);
-                           }};
+                           category_info};
     return area;
 }
 
@@ -147,14 +174,7 @@ const Area& event_area()
                            false,
                            true,
                            [](int* count) { return MPI_T_event_get_num(count); },
-                           [](int index, const Outputs& to) {
-                               // On the way in, it is the room in the two arrays.
-                               if (to.numbers[2])
-                                   *to.numbers[2] = 0;
-                               return MPI_T_event_get_info(index, to.name, to.name_length, to.numbers[0], nullptr,
-                                                           nullptr, to.numbers[2], to.enumeration, nullptr,
-                                                           to.description, to.description_length, to.numbers[1]);
-                           }};
+                           event_info};
     return area;
 }
 
@@ -188,6 +208,36 @@ Outputs Entity::outputs()
     Outputs pointers{.datatype = &datatype, .enumeration = &enumeration};
     std::ranges::transform(numbers, pointers.numbers.begin(), [](int& number) { return &number; });
     return pointers;
+}
+
+Entity::CvarNumbers Entity::as_cvar() const
+{
+    const auto [verbosity, bind, scope] = first_three(numbers);
+    return {verbosity, bind, scope};
+}
+
+Entity::PvarNumbers Entity::as_pvar() const
+{
+    const auto [verbosity, bind, var_class, readonly, continuous, atomic] = numbers;
+    return {verbosity, bind, var_class, readonly, continuous, atomic};
+}
+
+Entity::CategoryNumbers Entity::as_category() const
+{
+    const auto [num_cvars, num_pvars, num_categories] = first_three(numbers);
+    return {num_cvars, num_pvars, num_categories};
+}
+
+Entity::EventNumbers Entity::as_event() const
+{
+    const auto [verbosity, bind, num_elements] = first_three(numbers);
+    return {verbosity, bind, num_elements};
+}
+
+void Entity::name_datatype_in_findings() const
+{
+    const Datatype* known = find_datatype(datatype);
+    subject_has_datatype(known ? known->name : "");
 }
 
 bool Pvar::is_sum() const
@@ -245,8 +295,8 @@ std::vector<Cvar> cvars()
 {
     std::vector<Cvar> found;
     for (Entity& entity : entities(cvar_area())) {
-        const std::array<int, 6> numbers = entity.numbers;
-        found.push_back({std::move(entity), numbers[0], numbers[1], numbers[2]});
+        const Entity::CvarNumbers it = entity.as_cvar();
+        found.push_back({std::move(entity), it.verbosity, it.bind, it.scope});
     }
     return found;
 }
@@ -255,9 +305,9 @@ std::vector<Pvar> pvars()
 {
     std::vector<Pvar> found;
     for (Entity& entity : entities(pvar_area())) {
-        const std::array<int, 6> numbers = entity.numbers;
-        found.push_back(
-            {std::move(entity), numbers[0], numbers[2], numbers[1], numbers[3] != 0, numbers[4] != 0, numbers[5] != 0});
+        const Entity::PvarNumbers it = entity.as_pvar();
+        found.push_back({std::move(entity), it.verbosity, it.var_class, it.bind, it.readonly != 0, it.continuous != 0,
+                         it.atomic != 0});
     }
     return found;
 }

@@ -1,5 +1,5 @@
 // What happens around each MPI call of a plugin.
-#include "harness/sdk/distress.hpp"
+#include "harness/sdk/crash_handler.hpp"
 #include "harness/sdk/trail.hpp"
 
 #include <algorithm>
@@ -39,13 +39,16 @@ void resolve(detail::Site& site)
     }
 }
 
-/// Only an interface that has never opened may say that it cannot.
-std::atomic<bool> tool_has_opened = false;
+bool opens_tool(const detail::Site& site)
+{
+    return (site.traits & (opens | of_tool)) == (opens | of_tool);
+}
 
 bool is_legal_refusal(const detail::Site& site, int code)
 {
+    // Only an interface that has never opened may say that it cannot.
     return code == MPI_T_ERR_MEMORY ||
-           (code == MPI_T_ERR_CANNOT_INIT && (site.traits & opens) != 0 && !tool_has_opened) ||
+           (code == MPI_T_ERR_CANNOT_INIT && (site.traits & opens) != 0 && case_state().tool != ToolUse::opened) ||
            ((code == MPI_T_ERR_OUT_OF_HANDLES || code == MPI_T_ERR_OUT_OF_SESSIONS) &&
             (site.traits & allocates) != 0) ||
            (code == MPI_T_ERR_NOT_ACCESSIBLE && claims("4.0") && (site.traits & always_accessible) == 0);
@@ -85,7 +88,7 @@ void* detail::enter(Site& site, const Argument* arguments, int count)
     resolve(site);
     if (!site.address && thread.unjudged == 0)
         find_function(site.name);
-    if (const auto& fatal = surroundings().launch.fatal_steps; thread.needing && !fatal.empty())
+    if (const auto& fatal = worker_config().launch.fatal_steps; thread.needing && !fatal.empty())
         if (fatal.contains({thread.focus.rule->id, site.name, thread.focus.subject.data()}))
             pass_over(fmt::format("{} is fatal on them; see the cases of {}", site.name, thread.focus.rule->id));
 
@@ -100,8 +103,10 @@ void* detail::enter(Site& site, const Argument* arguments, int count)
             std::strncpy(call.text.data(), reinterpret_cast<const char*>(arguments[i].value), call.text.size() - 1);
     }
     set_call(thread, site.name, true);
+    if (ToolUse untried = ToolUse::none; opens_tool(site))
+        case_state().tool.compare_exchange_strong(untried, ToolUse::tried);
     if ((site.traits & aborts) != 0)
-        distress::record_abort(fmt::format("MPI_Abort({})", arguments[1].value));
+        crash_handler::record_abort(fmt::format("MPI_Abort({})", arguments[1].value));
     return site.address;
 }
 
@@ -119,12 +124,12 @@ int detail::leave(const Site& site, int code)
     }
     set_call(thread, site.name, false);
     if ((site.traits & aborts) != 0)
-        distress::await_end();
+        crash_handler::await_end();
     // Libraries install handlers of their own as they start.
     if ((site.traits & opens) != 0 && thread.leads)
-        distress::catch_signals();
-    if (code == MPI_SUCCESS && (site.traits & (opens | of_tool)) == (opens | of_tool))
-        tool_has_opened = true;
+        crash_handler::catch_signals();
+    if (code == MPI_SUCCESS && opens_tool(site))
+        case_state().tool = ToolUse::opened;
     if (code != MPI_SUCCESS && (site.traits & of_tool) != 0 && thread.unjudged == 0)
         judge_failure(site, code);
     return code;

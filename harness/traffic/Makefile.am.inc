@@ -3,7 +3,8 @@ noinst_LTLIBRARIES += libtraffic.la
 libtraffic_la_SOURCES = \
     harness/traffic/matrix.cpp \
     harness/traffic/matrix.hpp \
-    harness/traffic/monitoring_names.hpp
+    harness/traffic/monitoring_names.hpp \
+    harness/traffic/profiler_settings.hpp
 
 noinst_LTLIBRARIES += libprofilefiles.la
 libprofilefiles_la_SOURCES = \

@@ -1,5 +1,7 @@
 #include "harness/worker/boost_bridge.hpp"
 
+#include <system_error>
+
 #include <boost/test/debug.hpp>
 #include <boost/test/execution_monitor.hpp>
 #include <boost/test/framework.hpp>
@@ -99,6 +101,23 @@ class Listener : public utf::unit_test_log_formatter {
     std::string message_, context_;
 };
 
+/// A case that cannot have a thread, memory, a descriptor or disk space says nothing about the library.
+void on_system_error(const std::system_error& error)
+{
+    for (const int limit : {EAGAIN, ENOMEM, EMFILE, ENFILE, ENOSPC, EDQUOT}) {
+        if (error.code() == static_cast<std::errc>(limit)) {
+            left = {Outcome::error, std::string("a limit of the machine is reached: ") + error.what()};
+            return;
+        }
+    }
+    throw;
+}
+
+void on_bad_alloc(const std::bad_alloc& /*error*/)
+{
+    left = {Outcome::error, "a limit of the machine is reached: out of memory"};
+}
+
 void connect()
 {
     utf::framework::register_observer(*new Counter);
@@ -106,6 +125,8 @@ void connect()
     utf::unit_test_log.set_threshold_level(utf::log_warnings);
     utf::unit_test_monitor.register_exception_translator<sdk::Leaving>(
         [](const sdk::Leaving& leaving) { left = leaving; });
+    utf::unit_test_monitor.register_exception_translator<std::system_error>(&on_system_error);
+    utf::unit_test_monitor.register_exception_translator<std::bad_alloc>(&on_bad_alloc);
 }
 
 } // namespace

@@ -1,8 +1,8 @@
-#include "harness/cli/options.hpp"
 #include "harness/model/environment.hpp"
 #include "harness/model/error.hpp"
 #include "harness/model/json.hpp"
 #include "harness/model/layout.hpp"
+#include "harness/options/options.hpp"
 #include "harness/sdk/context.hpp"
 #include "harness/sdk/journal.hpp"
 #include "harness/worker/runner.hpp"
@@ -16,12 +16,13 @@ namespace {
 struct Request {
     StandaloneRequest standalone;
     std::string describe, launch, after_death; ///< the modes that users do not call
-    bool identify = false;
+    bool identify = false, closing = false;
 };
 
 int describe(const Request& request)
 {
-    std::vector<std::string> files = sdk::surroundings().target.plugin_files();
+    require_preloads();
+    std::vector<std::string> files = sdk::worker_config().target.plugin_files();
     files.insert(files.end(), request.standalone.plugins.begin(), request.standalone.plugins.end());
     LoadedPlugins plugins = load_plugins(files);
     const Description description{request.identify ? identify_running_library() : Library{}, std::move(plugins.cases),
@@ -31,6 +32,31 @@ int describe(const Request& request)
     sdk::journal::leave_process(exit_ok);
 }
 
+void configure_for_cases()
+{
+    sdk::WorkerConfig& config = sdk::worker_config();
+    require_preloads();
+    for (const auto& [name, value] : config.target.env)
+        setenv(name.c_str(), value.c_str(), 0);
+    config.catalogue = Catalogue::load(installation_of_worker().suites());
+    config.standard = claimed_standard();
+}
+
+/// Throws HarnessError unless they have all its cases.
+LoadedPlugins plugins_of(const Launch& launch)
+{
+    std::set<std::string> needed;
+    for (const Entry& entry : launch.entries)
+        needed.insert(entry.job.id);
+    LoadedPlugins plugins = load_plugins(launch.plugins, needed);
+    for (const auto& [file, cause] : plugins.refused)
+        throw HarnessError(fmt::format("{}: {}", file, cause));
+    for (const std::string& id : needed)
+        if (!plugins.units.contains(id))
+            throw HarnessError(fmt::format("its plugin no longer has the case {}", id));
+    return plugins;
+}
+
 int run_launch(const fs::path& directory)
 {
     // Launchers pass the launch's own TMPDIR on to hosts that do not have it.
@@ -38,40 +64,34 @@ int run_launch(const fs::path& directory)
         unsetenv("TMPDIR");
     const LaunchedAs launched = launched_as().value_or(LaunchedAs{});
     sdk::journal::open(directory, launched.rank, launched.size.value_or(0));
-    Launch& launch = sdk::surroundings().launch;
-    launch = from_json<Launch>(read_file(directory / stored::launch), stored::launch);
-    if (launched.size.value_or(launch.np) != launch.np)
-        return exit_unjudged;
-    std::set<std::string> needed;
-    for (const Entry& entry : launch.entries)
-        needed.insert(entry.job.id);
-    const LoadedPlugins plugins = load_plugins(launch.plugins, needed);
-    for (const auto& [file, cause] : plugins.refused)
-        sdk::journal::give_up(fmt::format("{}: {}", file, cause).c_str());
-    for (const Entry& entry : launch.entries)
-        if (!plugins.units.contains(entry.job.id))
-            sdk::journal::give_up(fmt::format("its plugin no longer has the case {}", entry.job.id).c_str());
-    const std::string obstacle = open_lifecycle(launch.lifecycle);
-    check_world();
-    run_entries(plugins, obstacle);
-    close_lifecycle();
+    try {
+        configure_for_cases();
+        Launch& launch = sdk::worker_config().launch;
+        launch = from_json<Launch>(read_file(directory / stored::launch), stored::launch);
+        if (launched.size.value_or(launch.np) != launch.np)
+            return exit_unjudged;
+        const LoadedPlugins plugins = plugins_of(launch);
+        const std::string obstacle = open_lifecycle(launch.lifecycle);
+        check_world();
+        run_entries(plugins, obstacle);
+        close_lifecycle();
+    } catch (const std::exception& error) {
+        sdk::journal::give_up(error.what());
+    }
     return end_process(exit_ok);
 }
 
 int work(const Request& request)
 {
-    sdk::Surroundings& around = sdk::surroundings();
-    around.target = load_target(own_executable().parent_path());
+    sdk::worker_config().target = load_target(own_executable().parent_path());
     if (!request.after_death.empty())
-        return report_after_death(request.after_death);
-    require_preloads();
+        return report_after_death(request.after_death, request.closing);
     if (!request.describe.empty())
         return describe(request);
-    for (const auto& [name, value] : around.target.env)
-        setenv(name.c_str(), value.c_str(), 0);
-    around.catalogue = Catalogue::load(installation_of_worker().suites());
-    around.standard = claimed_standard();
-    return request.launch.empty() ? run_standalone(request.standalone) : run_launch(request.launch);
+    if (!request.launch.empty())
+        return run_launch(request.launch);
+    configure_for_cases();
+    return run_standalone(request.standalone);
 }
 
 Action declare(Options& options)
@@ -92,7 +112,8 @@ Action declare(Options& options)
     options.flag("--identify", request->identify, "");
     options.text("--launch", "DIR", request->launch, "");
     options.text("--after-death", "DIR", request->after_death, "");
-    for (const char* name : {"--describe", "--identify", "--launch", "--after-death"})
+    options.flag("--closing", request->closing, "");
+    for (const char* name : {"--describe", "--identify", "--launch", "--after-death", "--closing"})
         options.hide(name);
     return [request] { return work(*request); };
 }

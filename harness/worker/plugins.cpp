@@ -124,7 +124,7 @@ void load(const std::string& file)
         throw UsageError(fmt::format("a plugin named '{}' is already loaded {}", name, earlier->second));
     loading.crash_message = fmt::format("mpitcheck-worker: the plugin {} crashed while loading\n", file);
     // Another plugin's cases may depend on each other, or be renamed by Boost.Test.
-    const bool whole = loading.needed.empty() || file != sdk::surroundings().target.plugin_file(name);
+    const bool whole = loading.needed.empty() || file != sdk::worker_config().target.plugin_file(name);
     sdk::filter_added_cases(
         [=](const std::string& path) { return whole || loading.needed.contains(name + "/" + path); });
     add_plugin_suite(name, [&] {

@@ -1,10 +1,11 @@
 #include "harness/worker/runner.hpp"
 
+#include "harness/model/environment.hpp"
 #include "harness/model/error.hpp"
-#include "harness/model/text.hpp"
-#include "harness/sdk/distress.hpp"
+#include "harness/model/stopwatch.hpp"
+#include "harness/sdk/crash_handler.hpp"
+#include "harness/sdk/file_barrier.hpp"
 #include "harness/sdk/journal.hpp"
-#include "harness/sdk/meeting.hpp"
 #include "harness/worker/boost_bridge.hpp"
 
 #include <chrono>
@@ -26,8 +27,6 @@ using Clock = std::chrono::steady_clock;
 
 /// How long a rank that gave up a case waits for the others to finish it.
 constexpr double grace_seconds = 2;
-constexpr std::size_t max_forks = 3000;
-constexpr int max_hangs = 3;
 
 struct {
     bool tool = false, mpi = false;
@@ -44,9 +43,9 @@ double seconds_since(Clock::time_point start)
 void begin_teardown(bool forked)
 {
     static const CaseInfo teardown{.rules = {teardown_rule}};
-    journal::write({.type = RecordType::teardown, .shared = forked});
+    journal::write(message::Teardown{forked});
     begin_case(teardown, {});
-    distress::set_timer(surroundings().launch.timeout);
+    crash_handler::set_timer(worker_config().launch.timeout);
 }
 
 void close_tool()
@@ -67,9 +66,9 @@ void on_mpi_error(MPI_Comm* /*comm*/, int* code, ...)
     int length = 0;
     PMPI_Error_string(*code, text.data(), &length);
     std::fprintf(stderr, "fatal MPI error: %s\n", text.data());
-    distress::record_abort("fatal error " + class_name(*code));
+    crash_handler::record_abort("fatal error " + class_name(*code));
     PMPI_Abort(MPI_COMM_WORLD, exit_unexpected);
-    distress::await_end();
+    crash_handler::await_end();
 }
 
 void record_fatal_errors()
@@ -85,25 +84,28 @@ void depart()
 {
     if (opened.in_case) {
         journal::write(end_of_case(Outcome::completed, ""));
-        journal::write({.type = RecordType::teardown});
+        journal::write(message::Teardown{});
     }
-    journal::write({.type = RecordType::closed});
-    meeting::withdraw();
+    journal::write(message::Closed{});
+    file_barrier::withdraw();
+    // The launcher may answer this exit by killing rank 0, which without the driver still has to report.
+    if (worker_config().standalone)
+        sleep(static_cast<unsigned>(grace_seconds));
 }
 
 Outcome run_case(const LoadedPlugins& plugins, int position, const Entry& entry, bool shared,
                  const std::string& obstacle)
 {
-    journal::write({.type = RecordType::begin, .entry = position, .shared = shared});
+    journal::write(message::Begin{position, shared});
     begin_case(*find_case(plugins.cases, entry.job.id), entry);
-    distress::catch_signals();
-    distress::set_timer(entry.timeout);
+    crash_handler::catch_signals();
+    crash_handler::set_timer(entry.timeout);
     const Clock::time_point start = Clock::now();
     opened.in_case = true;
     const Leaving left =
         obstacle.empty() ? run_unit(plugins.units.at(entry.job.id)) : Leaving{Outcome::skipped, obstacle};
     opened.in_case = false;
-    Record end = end_of_case(left.outcome, left.reason);
+    message::End end = end_of_case(left.outcome, left.reason);
     end.seconds = seconds_since(start);
     std::fflush(nullptr);
     journal::write(end);
@@ -113,10 +115,10 @@ Outcome run_case(const LoadedPlugins& plugins, int position, const Entry& entry,
 /// The child's wait status; none if it had to be killed.
 std::optional<int> wait_for_child(pid_t child, int lifeline, double patience)
 {
-    const Clock::time_point start = Clock::now();
+    AwakeStopwatch waited;
     int status = 0;
     pollfd end{lifeline, POLLIN, 0};
-    while (seconds_since(start) < patience) {
+    while (waited.seconds() < patience) {
         const bool closed = poll(&end, 1, 100) > 0;
         if (waitpid(child, &status, WNOHANG) == child)
             return status;
@@ -130,17 +132,14 @@ std::optional<int> wait_for_child(pid_t child, int lifeline, double patience)
 
 void record_silent_death(std::optional<int> status)
 {
-    const Whereabouts& place = journal::whereabouts();
-    const std::string actual = !status                ? "timeout"
-                               : WIFSIGNALED(*status) ? distress::signal_name(WTERMSIG(*status))
-                                                      : fmt::format("exit({})", WEXITSTATUS(*status));
-    journal::write({.type = RecordType::death,
-                    .resumable = true,
-                    .outcome = status ? Outcome::signal : Outcome::timeout,
-                    .finding = Finding{.rule = text_of(place.rule),
-                                       .subject = text_of(place.subject),
-                                       .call = place.inside != 0 ? text_of(place.call) : "",
-                                       .actual = actual}});
+    if (!status)
+        journal::write(silent_death(journal::rank_state(), Outcome::timeout, "timeout"));
+    else if (WIFSIGNALED(*status))
+        journal::write(
+            silent_death(journal::rank_state(), Outcome::signal, crash_handler::signal_name(WTERMSIG(*status))));
+    else
+        journal::write(
+            silent_death(journal::rank_state(), Outcome::exit, fmt::format("exit({})", WEXITSTATUS(*status))));
 }
 
 /// Runs the entry in one child, and returns whether that hung.
@@ -154,23 +153,23 @@ bool fork_case(const LoadedPlugins& plugins, int position, const Entry& entry)
     const Descriptor lifeline(ends[0]);
     if (child == 0) {
         prctl(PR_SET_PDEATHSIG, SIGKILL);
-        distress::watch_this_process();
+        crash_handler::watch_this_process();
         run_case(plugins, position, entry, true, "");
-        if (surroundings().launch.lifecycle == Lifecycle::tool && !tally().left_open) {
+        if (worker_config().launch.lifecycle == Lifecycle::tool && !case_state().left_open) {
             begin_teardown(true);
             close_tool();
         }
-        journal::whereabouts().recorded = Whereabouts::came_through;
+        journal::rank_state().recorded = RankState::came_through;
         journal::leave_process(0);
     }
     close(ends[1]);
     const Clock::time_point start = Clock::now();
     const std::optional<int> status = wait_for_child(child, lifeline.get(), entry.timeout + grace_seconds);
-    if (journal::whereabouts().trouble[0] != '\0')
+    if (journal::rank_state().trouble[0] != '\0')
         journal::leave_process(exit_unjudged);
-    if (journal::whereabouts().recorded == Whereabouts::silent) {
+    if (journal::rank_state().recorded == RankState::silent) {
         record_silent_death(status);
-        journal::whereabouts().recorded = Whereabouts::resumable;
+        journal::rank_state().recorded = RankState::resumable;
     }
     return seconds_since(start) >= entry.timeout;
 }
@@ -178,17 +177,17 @@ bool fork_case(const LoadedPlugins& plugins, int position, const Entry& entry)
 /// A sweep that dies at a subject starts over without it, at the price of a fork.
 void run_forked(const LoadedPlugins& plugins, int position, Entry entry)
 {
-    distress::set_timer(0);
+    crash_handler::set_timer(0);
     for (;;) {
-        journal::whereabouts().recorded = Whereabouts::silent;
-        entry.hangs += fork_case(plugins, position, entry) ? 1 : 0;
-        const Whereabouts& place = journal::whereabouts();
-        const std::string subject = text_of(place.subject);
-        if (place.recorded != Whereabouts::resumable || subject.empty() || !entry.fatal_subjects.insert(subject).second)
+        journal::rank_state().recorded = RankState::silent;
+        const bool hung = fork_case(plugins, position, entry);
+        const RankState& state = journal::rank_state();
+        const Step fatal{text_of(state.rule), text_of(state.call), text_of(state.subject)};
+        if (state.recorded != RankState::resumable || fatal.subject.empty())
             return;
-        if (surroundings().launch.lifecycle != Lifecycle::bare)
-            surroundings().launch.fatal_steps.insert({text_of(place.rule), text_of(place.call), subject});
-        if (entry.fatal_subjects.size() > max_forks || entry.hangs > max_hangs)
+        if (worker_config().launch.lifecycle != Lifecycle::bare)
+            worker_config().launch.fatal_steps.insert(fatal);
+        if (!entry.resume_after(fatal.subject, hung))
             return;
     }
 }
@@ -216,18 +215,16 @@ std::string claimed_standard()
 
 void require_preloads()
 {
-    const char* list = std::getenv("LD_PRELOAD");
-    for (const std::string& group : split(list ? list : "", ':'))
-        for (const std::string& library : split(group, ' '))
-            if (!library.empty() && !dlopen(library.c_str(), RTLD_LAZY | RTLD_NOLOAD))
-                throw HarnessError(fmt::format("{} could not be preloaded", library));
+    for (const std::string& library : preloaded_libraries())
+        if (!dlopen(library.c_str(), RTLD_LAZY | RTLD_NOLOAD))
+            throw HarnessError(fmt::format("{} could not be preloaded", library));
 }
 
 std::string open_lifecycle(Lifecycle lifecycle)
 {
-    distress::watch_this_process();
-    distress::on_departure(depart);
-    distress::set_timer(std::max(start_seconds, surroundings().launch.timeout));
+    crash_handler::watch_this_process();
+    crash_handler::on_departure(depart);
+    crash_handler::set_timer(std::max(start_seconds, worker_config().launch.timeout));
     const Unjudged unjudged;
     std::string obstacle;
     int provided = 0;
@@ -235,9 +232,11 @@ std::string open_lifecycle(Lifecycle lifecycle)
         under("init.init-thread.succeeds");
         const int code = MPI_T_init_thread(MPI_THREAD_MULTIPLE, &provided);
         opened.tool = code == MPI_SUCCESS;
-        surroundings().tool_thread_level = provided;
+        worker_config().tool_thread_level = provided;
         if (code == MPI_T_ERR_CANNOT_INIT || code == MPI_T_ERR_MEMORY || code == MPI_T_ERR_NOT_ACCESSIBLE)
             obstacle = "MPI_T_init_thread declined with " + class_name(code);
+        else if (code != MPI_SUCCESS && !journal::is_open())
+            journal::give_up(("MPI_T_init_thread returned " + class_name(code)).c_str());
         else if (!EXPECT_CLASS(code, MPI_SUCCESS))
             journal::leave_process(exit_unexpected);
     }
@@ -247,7 +246,7 @@ std::string open_lifecycle(Lifecycle lifecycle)
             journal::give_up(("MPI_Init_thread returned " + class_name(code)).c_str());
         opened.mpi = true;
         record_fatal_errors();
-        meeting::allow_progress(true);
+        file_barrier::allow_progress(true);
     }
     return obstacle;
 }
@@ -256,16 +255,16 @@ void check_world()
 {
     if (!opened.mpi)
         return;
-    Record world{.type = RecordType::world};
+    message::World world;
     PMPI_Comm_rank(MPI_COMM_WORLD, &world.rank);
     PMPI_Comm_size(MPI_COMM_WORLD, &world.size);
     // If the two names disagree, that is the library's fault, and for a case to find.
-    if (world.size != surroundings().launch.np)
+    if (world.size != worker_config().launch.np)
         (MPI_Comm_size)(MPI_COMM_WORLD, &world.size);
     journal::write(world);
-    if (world.size != surroundings().launch.np)
+    if (world.size != worker_config().launch.np)
         journal::leave_process(exit_unjudged);
-    if (surroundings().launch.lifecycle == Lifecycle::finalized) {
+    if (worker_config().launch.lifecycle == Lifecycle::finalized) {
         // The cases about the order of initialization own what goes wrong here, and what MPI_T_finalize does next.
         under(teardown_rule);
         MPI_Finalize();
@@ -275,9 +274,9 @@ void check_world()
 
 void run_entries(const LoadedPlugins& plugins, const std::string& obstacle)
 {
-    const Launch& launch = surroundings().launch;
+    const Launch& launch = worker_config().launch;
     bool used = false;
-    meeting::end_stage();
+    file_barrier::end_stage();
     for (int position = 0; position < std::ssize(launch.entries); ++position) {
         const Entry& entry = launch.entries[position];
         Outcome outcome = Outcome::completed;
@@ -288,28 +287,28 @@ void run_entries(const LoadedPlugins& plugins, const std::string& obstacle)
         if (launch.lifecycle == Lifecycle::bare && outcome != Outcome::completed)
             opened.unbalanced = true;
         // A rank that waits here must not be the first whose timer runs out.
-        distress::set_timer(entry.fork ? 0 : entry.timeout + grace_seconds);
+        crash_handler::set_timer(entry.fork ? 0 : entry.timeout + grace_seconds);
         const bool gave_up = outcome == Outcome::aborted || outcome == Outcome::error;
-        if (!meeting::end_stage(gave_up ? std::optional(grace_seconds) : std::nullopt))
-            distress::desert();
+        if (!file_barrier::end_stage(gave_up ? std::optional(grace_seconds) : std::nullopt))
+            crash_handler::abort_job();
     }
 }
 
 void close_lifecycle()
 {
-    opened.unbalanced = opened.unbalanced || tally().left_open;
+    opened.unbalanced = opened.unbalanced || case_state().left_open;
     begin_teardown(false);
-    if (opened.tool && !tally().left_open)
+    if (opened.tool && !case_state().left_open)
         close_tool();
     under(teardown_rule, "");
-    meeting::allow_progress(false);
+    file_barrier::allow_progress(false);
     if (opened.mpi)
         EXPECT_CLASS(MPI_Finalize(), MPI_SUCCESS);
     under(teardown_rule, "");
-    distress::expect_exit();
-    journal::write({.type = RecordType::closed});
+    crash_handler::expect_exit();
+    journal::write(message::Closed{});
     // An exit that the launcher takes for a failure must not come before the others have written theirs.
-    meeting::end_stage();
+    file_barrier::end_stage();
 }
 
 int end_process(int status)

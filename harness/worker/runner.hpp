@@ -1,5 +1,5 @@
 // Takes one rank through a launch: opens the lifecycle, runs each entry, in a fork where it says so, and closes.
-// Call these in order, with sdk::surroundings() filled in. Whatever goes wrong is in the records.
+// Call these in order, with sdk::worker_config() filled in. Whatever goes wrong is in the records.
 #pragma once
 
 #include "harness/model/plan.hpp"

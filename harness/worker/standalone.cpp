@@ -1,15 +1,16 @@
 #include "harness/worker/standalone.hpp"
 
-#include "harness/cli/options.hpp"
 #include "harness/judge/stored_run.hpp"
 #include "harness/judge/verdict.hpp"
 #include "harness/model/environment.hpp"
 #include "harness/model/json.hpp"
 #include "harness/model/layout.hpp"
+#include "harness/options/options.hpp"
 #include "harness/plan/driverless.hpp"
 #include "harness/plan/target_plan.hpp"
 #include "harness/report/report.hpp"
-#include "harness/sdk/distress.hpp"
+#include "harness/sdk/crash_handler.hpp"
+#include "harness/sdk/file_barrier.hpp"
 #include "harness/sdk/journal.hpp"
 #include "harness/worker/runner.hpp"
 
@@ -20,13 +21,47 @@
 namespace mpitcheck {
 namespace {
 
-int report(const fs::path& out)
+Results judge_and_store(const fs::path& out, const Catalogue& catalogue)
 {
-    const Catalogue catalogue = Catalogue::load(installation_of_worker().suites());
-    const Results results = judge_stored({out}, catalogue);
-    print(text_report(results, catalogue));
+    Results results = judge_stored({out}, catalogue);
     store_results(out, results, catalogue);
-    return exit_code(results);
+    return results;
+}
+
+/// Closing MPI may end the job without a chance to say more, so the summary comes first, and what is stored by then
+/// says that the run did not finish.
+void report_before_closing(const fs::path& out)
+{
+    const Catalogue& catalogue = sdk::worker_config().catalogue;
+    Results results = judge_and_store(out, catalogue);
+    results.incomplete.clear();
+    print(text_report(results, catalogue) +
+          "closing MPI; the results are final only if the next line says that it closed\n");
+}
+
+int report_closing(const fs::path& out, const Catalogue& catalogue)
+{
+    Results results = judge_and_store(out, catalogue);
+    const int code = exit_code(results);
+    const bool finished = fs::exists(out / stored::launches / stored::complete);
+    Run& run = results.runs.front();
+    std::erase_if(run.cases, [](const CaseResult& result) { return !is_lifecycle_case(result.id); });
+    print((finished ? "MPI closed\n" : "incomplete: closing MPI did not finish\n") + text_of_findings(run, catalogue));
+    return code;
+}
+
+/// The launcher may take another rank's exit for a failure, and end the job in the middle of a report.
+void on_rank_zero_while_others_wait(const std::function<void()>& report)
+{
+    sdk::crash_handler::set_timer(0);
+    try {
+        if (sdk::journal::slot() == 0)
+            report();
+    } catch (const std::exception& error) {
+        sdk::file_barrier::announce_death();
+        sdk::journal::give_up(error.what());
+    }
+    sdk::file_barrier::end_stage();
 }
 
 /// All ranks come to the same complaint. One voices it, and the others must not end the job before it has.
@@ -46,24 +81,30 @@ struct Planned {
 
 Planned plan_run(const StandaloneRequest& request, int np)
 {
-    const sdk::Surroundings& around = sdk::surroundings();
+    const sdk::WorkerConfig& config = sdk::worker_config();
     const fs::path suites = installation_of_worker().suites();
     const Selection selection{load_suites(request.suites, !request.cases.empty(), suites),
                               request.cases,
                               {},
                               parse_settings(request.params, "--param")};
     const Baselines baselines(request.baseline, request.no_baseline, suites);
-    std::vector<std::string> files = around.target.plugin_files();
+    std::vector<std::string> files = config.target.plugin_files();
     Planned planned{.plan = {.strict = request.strict}};
+    planned.plan.options = {.baseline = request.baseline.empty() ? "" : fs::absolute(request.baseline).string(),
+                            .inherited = inherited_preload(),
+                            .timeout = request.timeout,
+                            .no_baseline = request.no_baseline,
+                            .strict = request.strict};
     for (const std::string& plugin : request.plugins) {
         files.push_back(fs::absolute(plugin).lexically_normal().string());
-        planned.plan.options.insert(planned.plan.options.end(), {"--plugin", files.back()});
+        planned.plan.options.plugins.push_back(files.back());
     }
     planned.plugins = load_plugins(files);
     planned.plan.targets = {{{identify_running_library(), planned.plugins.cases, planned.plugins.refused}}};
     TargetPlan& target = planned.plan.targets.front();
-    target.description.mpi.name = around.target.name;
-    plan_targets(planned.plan.targets, {around.target}, selection, baselines, around.catalogue);
+    target.description.mpi.name = config.target.name;
+    plan_targets(planned.plan.targets, {config.target}, selection, baselines, config.catalogue);
+    list_standard_cases(target, load_suite("standard", suites), config.catalogue);
     planned.launch = plan_driverless(target, np, request.timeout);
     equip_launch(planned.launch, target);
     return planned;
@@ -78,7 +119,7 @@ fs::path share_output_directory(const StandaloneRequest& request, const Planned&
     try {
         if (rank == 0) {
             const fs::path& out = claimed.emplace(request.out).path();
-            const fs::path directory = out / stored::launch_directory(sdk::surroundings().target.name, 1);
+            const fs::path directory = out / stored::launch_directory(sdk::worker_config().target.name, 1);
             fs::create_directories(directory);
             replace_file(out / stored::plan, to_json(planned.plan));
             replace_file(directory / stored::launch, to_json(planned.launch));
@@ -90,7 +131,7 @@ fs::path share_output_directory(const StandaloneRequest& request, const Planned&
     PMPI_Bcast(path.data(), path.size(), MPI_CHAR, 0, MPI_COMM_WORLD);
     if (path[0] != '\0')
         return path.data();
-    sdk::distress::expect_exit();
+    sdk::crash_handler::expect_exit();
     PMPI_Finalize();
     if (failure)
         std::rethrow_exception(failure);
@@ -110,7 +151,8 @@ int run_standalone(const StandaloneRequest& request)
     }
     for (const auto& [name, value] : planned->launch.env)
         setenv(name.c_str(), value.c_str(), 1);
-    sdk::surroundings().launch = planned->launch;
+    sdk::worker_config().launch = planned->launch;
+    sdk::worker_config().standalone = true;
     const std::string obstacle = open_lifecycle(planned->launch.lifecycle);
 
     int rank = 0;
@@ -122,41 +164,47 @@ int run_standalone(const StandaloneRequest& request)
             throw HarnessError(
                 fmt::format("the launcher started {} ranks, but MPI_COMM_WORLD has {}: is it the launcher "
                             "of another MPI? This worker's is {}",
-                            *launched.size, size, sdk::surroundings().target.launcher));
+                            *launched.size, size, sdk::worker_config().target.launcher));
     } catch (const HarnessError&) {
-        sdk::distress::expect_exit();
+        sdk::crash_handler::expect_exit();
         leave_to_rank_zero(launched.rank, exit_unjudged);
     }
     settle_rank_count(planned->plan.targets.front(), planned->launch, size);
-    sdk::surroundings().launch = planned->launch;
+    sdk::worker_config().launch = planned->launch;
 
     std::optional<OutputDirectory> claimed;
     const fs::path out = share_output_directory(request, *planned, rank, claimed);
-    try {
-        sdk::journal::open(out / stored::launch_directory(sdk::surroundings().target.name, 1), rank, size);
-    } catch (const HarnessError& error) {
-        sdk::journal::give_up(error.what());
-    }
-    sdk::distress::set_epilogue({own_executable().string(), "--after-death", out.string()});
+    sdk::journal::open(out / stored::launch_directory(sdk::worker_config().target.name, 1), rank, size);
+    sdk::crash_handler::set_death_hook({own_executable().string(), "--after-death", out.string()});
     check_world();
     run_entries(planned->plugins, obstacle);
+
+    on_rank_zero_while_others_wait([&] { report_before_closing(out); });
+    sdk::crash_handler::set_death_hook({own_executable().string(), "--after-death", out.string(), "--closing"});
     close_lifecycle();
-    sdk::distress::set_epilogue({});
-    sdk::distress::set_timer(0);
-    if (rank != 0)
-        return end_process(exit_ok);
-    replace_file(out / stored::launches / stored::complete, "");
-    return end_process(report(out));
+    sdk::crash_handler::set_death_hook({});
+    int code = exit_ok;
+    on_rank_zero_while_others_wait([&] {
+        replace_file(out / stored::launches / stored::complete, "");
+        code = report_closing(out, sdk::worker_config().catalogue);
+    });
+    return end_process(code);
 }
 
-int report_after_death(const fs::path& out)
+int report_after_death(const fs::path& out, bool closing)
 {
     // Ranks that die together all come here, and the first to exit ends the job.
-    if (!fs::create_directory(out / stored::launch_directory(sdk::surroundings().target.name, 1) / "reported")) {
+    if (!fs::create_directory(out / stored::launch_directory(sdk::worker_config().target.name, 1) / "reported")) {
         sleep(30);
         return exit_unjudged;
     }
-    return report(out);
+    const Catalogue catalogue = Catalogue::load(installation_of_worker().suites());
+    if (closing)
+        return report_closing(out, catalogue);
+    const Results results = judge_stored({out}, catalogue);
+    print(text_report(results, catalogue));
+    store_results(out, results, catalogue);
+    return exit_code(results);
 }
 
 } // namespace mpitcheck

@@ -18,6 +18,7 @@ struct StandaloneRequest {
 int run_standalone(const StandaloneRequest& request);
 
 /// Run by a rank that has just recorded its death, so that there still is a summary. Only the first to ask prints it.
-int report_after_death(const fs::path& out);
+/// If it died while `closing`, the summary is out already, and this adds to it.
+int report_after_death(const fs::path& out, bool closing);
 
 } // namespace mpitcheck

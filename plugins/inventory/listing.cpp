@@ -98,17 +98,18 @@ void add_members(Facts& facts, const Entity& category)
             if (Entity active; member >= 0 && query(area, member, active) == MPI_SUCCESS)
                 facts.add(area, member, fmt::format("in/{}", index), category.name);
     };
-    const auto& counts = category.numbers;
-    add(cvar_area(), counts[0], [&](int* to) { return MPI_T_category_get_cvars(index, counts[0], to); });
-    add(pvar_area(), counts[1], [&](int* to) { return MPI_T_category_get_pvars(index, counts[1], to); });
-    add(category_area(), counts[2], [&](int* to) { return MPI_T_category_get_categories(index, counts[2], to); });
+    const Entity::CategoryNumbers counts = category.as_category();
+    add(cvar_area(), counts.num_cvars, [&](int* to) { return MPI_T_category_get_cvars(index, counts.num_cvars, to); });
+    add(pvar_area(), counts.num_pvars, [&](int* to) { return MPI_T_category_get_pvars(index, counts.num_pvars, to); });
+    add(category_area(), counts.num_categories,
+        [&](int* to) { return MPI_T_category_get_categories(index, counts.num_categories, to); });
     if (int events = 0; claims("4.0") && MPI_T_category_get_num_events(index, &events) == MPI_SUCCESS)
         add(event_area(), events, [&](int* to) { return MPI_T_category_get_events(index, events, to); });
 }
 
 void add_elements(Facts& facts, const Entity& event)
 {
-    int count = std::max(event.numbers[2], 0);
+    int count = std::max(event.as_event().num_elements, 0);
     std::vector<MPI_Datatype> datatypes(count, MPI_DATATYPE_NULL);
     std::vector<MPI_Aint> displacements(count);
     int verbosity = 0;

@@ -142,25 +142,25 @@ void check_timestamps(const EventType& type)
 }
 
 /// The calls that a callback makes, and their codes.
-struct Errands {
+struct CallbackCalls {
     std::vector<std::pair<const char*, std::function<int()>>> calls;
     std::vector<int> codes;
     std::atomic<bool> done = false;
 };
 
 /// Runs them in the first callback of `type`, if that is at `level` or below.
-bool run_in_callback(const EventType& type, int level, const std::shared_ptr<Errands>& errands)
+bool run_in_callback(const EventType& type, int level, const std::shared_ptr<CallbackCalls>& inside)
 {
-    errands->codes.resize(errands->calls.size());
+    inside->codes.resize(inside->calls.size());
     const Listener listener(type);
-    listener.set_probe([errands](MPI_T_event_instance, const Heard&) {
-        for (std::size_t i = 0; i < errands->calls.size(); ++i)
-            errands->codes[i] = errands->calls[i].second();
-        errands->done = true;
+    listener.set_probe([inside](MPI_T_event_instance, const Heard&) {
+        for (std::size_t i = 0; i < inside->calls.size(); ++i)
+            inside->codes[i] = inside->calls[i].second();
+        inside->done = true;
     });
     NEED("event.register.each-level", listener.listen(level, level));
     provoke(listener);
-    return errands->done;
+    return inside->done;
 }
 
 /// A registration that can serve only the lowest level, beside one that hears everything.
@@ -239,13 +239,13 @@ CASE(callback, tool_calls, rule("event.safety.always-accessible"), time_limit(10
     });
     const int sources = count_of(source_area());
     sweep(types, [&](const EventType& type) {
-        const auto errands = std::make_shared<Errands>();
+        const auto inside = std::make_shared<CallbackCalls>();
         const auto value = std::make_shared<GuardedBuffer>(handles.empty() ? GuardedBuffer(sizeof(MPI_Count))
                                                                            : handles.front().buffer());
         if (!handles.empty()) {
             const MPI_T_pvar_session in = session;
             const MPI_T_pvar_handle it = handles.front();
-            errands->calls = {
+            inside->calls = {
                 {"MPI_T_pvar_start", [=, call = FUNCTION(MPI_T_pvar_start)] { return call(in, it); }},
                 {"MPI_T_pvar_read", [=, call = FUNCTION(MPI_T_pvar_read)] { return call(in, it, value->data()); }},
                 {"MPI_T_pvar_stop", [=, call = FUNCTION(MPI_T_pvar_stop)] { return call(in, it); }},
@@ -255,14 +255,14 @@ CASE(callback, tool_calls, rule("event.safety.always-accessible"), time_limit(10
                 {"MPI_T_pvar_reset", [=, call = FUNCTION(MPI_T_pvar_reset)] { return call(in, it); }}};
         }
         for (int index = 0; index < sources; ++index)
-            errands->calls.emplace_back("MPI_T_source_get_timestamp",
-                                        [index, call = FUNCTION(MPI_T_source_get_timestamp)] {
-                                            MPI_Count ticks = 0;
-                                            return call(index, &ticks);
-                                        });
-        if (run_in_callback(type, 3, errands))
-            for (std::size_t i = 0; i < errands->calls.size(); ++i)
-                expect_in_callback(nullptr, errands->calls[i].first, errands->codes[i]);
+            inside->calls.emplace_back("MPI_T_source_get_timestamp",
+                                       [index, call = FUNCTION(MPI_T_source_get_timestamp)] {
+                                           MPI_Count ticks = 0;
+                                           return call(index, &ticks);
+                                       });
+        if (run_in_callback(type, 3, inside))
+            for (std::size_t i = 0; i < inside->calls.size(); ++i)
+                expect_in_callback(nullptr, inside->calls[i].first, inside->codes[i]);
     });
 }
 
@@ -270,10 +270,10 @@ CASE(callback, timers, rule("event.safety.timers-callable"), time_limit(10))
 {
     sweep(event_types(), [](const EventType& type) {
         // At the highest level, a callback may call only what is also safe in a signal handler.
-        const auto errands = std::make_shared<Errands>();
-        errands->calls = {{"MPI_Wtime", [] { return MPI_Wtime(), MPI_SUCCESS; }},
-                          {"MPI_Wtick", [] { return MPI_Wtick(), MPI_SUCCESS; }}};
-        if (run_in_callback(type, 2, errands))
+        const auto inside = std::make_shared<CallbackCalls>();
+        inside->calls = {{"MPI_Wtime", [] { return MPI_Wtime(), MPI_SUCCESS; }},
+                         {"MPI_Wtick", [] { return MPI_Wtick(), MPI_SUCCESS; }}};
+        if (run_in_callback(type, 2, inside))
             held();
     });
 }
@@ -281,15 +281,15 @@ CASE(callback, timers, rule("event.safety.timers-callable"), time_limit(10))
 CASE(callback, unrestricted, rule("event.safety.none-unrestricted"), time_limit(10))
 {
     sweep(event_types(), [](const EventType& type) {
-        const auto errands = std::make_shared<Errands>();
-        errands->calls = {{"MPI_Comm_rank", [call = FUNCTION(MPI_Comm_rank)] {
-                               int self = 0;
-                               return call(MPI_COMM_WORLD, &self);
-                           }}};
-        if (!run_in_callback(type, 0, errands))
+        const auto inside = std::make_shared<CallbackCalls>();
+        inside->calls = {{"MPI_Comm_rank", [call = FUNCTION(MPI_Comm_rank)] {
+                              int self = 0;
+                              return call(MPI_COMM_WORLD, &self);
+                          }}};
+        if (!run_in_callback(type, 0, inside))
             return;
         under("event.safety.none-unrestricted", "MPI_Comm_rank");
-        EXPECT_CLASS(errands->codes.front(), MPI_SUCCESS);
+        EXPECT_CLASS(inside->codes.front(), MPI_SUCCESS);
     });
 }
 

@@ -92,9 +92,9 @@ std::vector<EventType> event_types()
 {
     std::vector<EventType> types;
     sweep(entities(event_area()), [&](const Entity& entity) {
-        int count = std::clamp(entity.numbers[2], 0, 100'000);
+        int count = std::clamp(entity.as_event().num_elements, 0, 100'000);
         // One to spare, so that a library that writes too many fails the case about that and no other.
-        EventType type{entity, entity.numbers[1], std::vector<MPI_Datatype>(count + 1),
+        EventType type{entity, entity.as_event().bind, std::vector<MPI_Datatype>(count + 1),
                        std::vector<MPI_Aint>(count + 1)};
         const int room = count;
         NEED("event.get-info.num-elements",

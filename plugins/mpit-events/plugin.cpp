@@ -42,7 +42,7 @@ void check_capacity(const EventType& type, int room)
                               type.displacements.begin()),
                "the start of the full lists", "other entries");
     under("event.get-info.num-elements");
-    EXPECT(count == type.numbers[2] && count >= 0, "the full count, whatever the room", "another count",
+    EXPECT(count == type.as_event().num_elements && count >= 0, "the full count, whatever the room", "another count",
            fmt::format("{} with room for {}", count, room));
 }
 
@@ -221,7 +221,7 @@ EVERY_PHASE(event, metadata, rule("event.get-info.verbosity-bind event.get-info.
 {
     sweep(event_types(), [](const EventType& type) {
         under("event.get-info.verbosity-bind", "MPI_T_event_get_info");
-        expect_constant(type.numbers[0], verbosity_name, "verbosity");
+        expect_constant(type.as_event().verbosity, verbosity_name, "verbosity");
         expect_constant(type.bind, bind_name, "bind type");
         under("event.get-info.enum");
         int items = 0;
@@ -229,7 +229,7 @@ EVERY_PHASE(event, metadata, rule("event.get-info.verbosity-bind event.get-info.
         if (EXPECT(type.enumeration != unwritten_enumeration(), "MPI_T_ENUM_NULL or an enumeration", "no enumtype") &&
             type.has_enumeration() &&
             EXPECT_CLASS(MPI_T_enum_get_info(type.enumeration, &items, nullptr, &length), MPI_SUCCESS) &&
-            items != type.numbers[2])
+            items != type.as_event().num_elements)
             note(type.subject + " has another number of labels than of elements");
         under("event.get-info.info");
         expect_info([&](MPI_Info* info) {

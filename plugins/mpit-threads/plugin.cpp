@@ -78,6 +78,9 @@ void expect_main_thread(bool is_main)
 /// The other thread stays alive throughout, so that its identity is not handed on.
 void check_main_thread(bool tool_first)
 {
+    // MPI starts beside a thread of this case's, which must not be what takes the machine's last one from it.
+    constexpr int spare_threads = 8;
+    run_threads(spare_threads, [](int) {});
     std::atomic<int> stage = 0;
     const auto await = [&](int wanted) {
         for (int now = 0; (now = stage) < wanted;)

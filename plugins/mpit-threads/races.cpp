@@ -40,7 +40,7 @@ void repeat_on_threads(const std::function<void(int)>& round)
 }
 
 /// What one thread saw of one entity, twice alike.
-struct Sight {
+struct Snapshot {
     std::string subject;
     const Area* area;
     Entity entity;
@@ -52,30 +52,31 @@ struct Sight {
 
 std::vector<int> cvars_in(const Entity& category)
 {
-    std::vector<int> members(std::max(category.numbers[0], 0) + 1, unwritten);
-    NEED("category.get-info.counts", MPI_T_category_get_cvars(category.index, category.numbers[0], members.data()));
+    const int count = category.as_category().num_cvars;
+    std::vector<int> members(std::max(count, 0) + 1, unwritten);
+    NEED("category.get-info.counts", MPI_T_category_get_cvars(category.index, count, members.data()));
     std::ranges::sort(members);
     return members;
 }
 
-std::vector<Sight> look_alone()
+std::vector<Snapshot> look_alone()
 {
-    std::vector<Sight> sights;
-    const auto look = [&](const Area& area, const Entity& entity) -> Sight& {
+    std::vector<Snapshot> snapshots;
+    const auto look = [&](const Area& area, const Entity& entity) -> Snapshot& {
         Entity again;
         if (query(area, entity.index, again) != MPI_SUCCESS || !difference(area, entity, again).empty())
             pass_over("their metadata changes");
-        return sights.emplace_back(Sight{entity.subject, &area, entity});
+        return snapshots.emplace_back(Snapshot{entity.subject, &area, entity});
     };
     sweep(cvars(), [&](const Cvar& cvar) {
-        Sight& sight = look(cvar_area(), cvar);
+        Snapshot& snapshot = look(cvar_area(), cvar);
         if (cvar.bind != MPI_T_BIND_NO_OBJECT)
             return;
-        sight.value = CvarHandle(cvar).read();
-        sight.fixed = cvar.scope == MPI_T_SCOPE_CONSTANT && CvarHandle(cvar).read().same_as(*sight.value);
+        snapshot.value = CvarHandle(cvar).read();
+        snapshot.fixed = cvar.scope == MPI_T_SCOPE_CONSTANT && CvarHandle(cvar).read().same_as(*snapshot.value);
     });
     sweep(pvars(), [&](const Pvar& pvar) {
-        Sight& sight = look(pvar_area(), pvar);
+        Snapshot& snapshot = look(pvar_area(), pvar);
         if (pvar.bind != MPI_T_BIND_NO_OBJECT)
             return;
         const PvarSession session;
@@ -83,12 +84,12 @@ std::vector<Sight> look_alone()
         handle.start();
         const Reading value = handle.read();
         handle.stop();
-        sight.value = value;
-        sight.startable = !pvar.continuous;
+        snapshot.value = value;
+        snapshot.startable = !pvar.continuous;
     });
     sweep(entities(category_area()),
           [&](const Entity& category) { look(category_area(), category).members = cvars_in(category); });
-    return some(std::move(sights), "variable or category");
+    return some(std::move(snapshots), "variable or category");
 }
 
 /// A call that worked alone works now, unless its entity has gone inactive.
@@ -100,57 +101,57 @@ void expect_success(int code)
         pass_over("a call failed");
 }
 
-void expect_read(const Sight& sight, int count, const std::function<int(void*)>& read)
+void expect_read(const Snapshot& snapshot, int count, const std::function<int(void*)>& read)
 {
-    if (sight.value->datatype != MPI_CHAR &&
-        !EXPECT(count == sight.value->count, "the count that one thread saw", "another count"))
+    if (snapshot.value->datatype != MPI_CHAR &&
+        !EXPECT(count == snapshot.value->count, "the count that one thread saw", "another count"))
         return;
-    const GuardedBuffer buffer(std::max(count, 0) * datatype_size(sight.value->datatype));
+    const GuardedBuffer buffer(std::max(count, 0) * datatype_size(snapshot.value->datatype));
     expect_success(read(buffer.data()));
-    if (sight.fixed)
-        EXPECT(sight.value->same_as({sight.value->datatype, count, std::string(buffer.bytes())}),
+    if (snapshot.fixed)
+        EXPECT(snapshot.value->same_as({snapshot.value->datatype, count, std::string(buffer.bytes())}),
                "the value that one thread saw", "another value");
 }
 
 /// The calls are made bare, so that whatever goes wrong counts against the thread rule and no other.
-void revisit(const Sight& sight, MPI_T_pvar_session session)
+void revisit(const Snapshot& snapshot, MPI_T_pvar_session session)
 {
-    const int index = sight.entity.index;
+    const int index = snapshot.entity.index;
     Entity now;
-    expect_success(query(*sight.area, index, now));
-    if (sight.area == &category_area()) {
-        if (EXPECT(now.name == sight.entity.name, "what one thread saw", "another name") &&
-            now.numbers == sight.entity.numbers)
-            EXPECT(cvars_in(now) == sight.members, "what one thread saw", "other members");
+    expect_success(query(*snapshot.area, index, now));
+    if (snapshot.area == &category_area()) {
+        if (EXPECT(now.name == snapshot.entity.name, "what one thread saw", "another name") &&
+            now.numbers == snapshot.entity.numbers)
+            EXPECT(cvars_in(now) == snapshot.members, "what one thread saw", "other members");
         return;
     }
-    const std::string changed = difference(*sight.area, sight.entity, now);
+    const std::string changed = difference(*snapshot.area, snapshot.entity, now);
     EXPECT(changed.empty(), "what one thread saw", "another " + changed);
     int count = 0;
-    if (sight.value && sight.area == &cvar_area()) {
+    if (snapshot.value && snapshot.area == &cvar_area()) {
         MPI_T_cvar_handle handle{};
         expect_success(MPI_T_cvar_handle_alloc(index, nullptr, &handle, &count));
-        expect_read(sight, count, [&](void* value) { return MPI_T_cvar_read(handle, value); });
+        expect_read(snapshot, count, [&](void* value) { return MPI_T_cvar_read(handle, value); });
         expect_success(MPI_T_cvar_handle_free(&handle));
-    } else if (sight.value) {
+    } else if (snapshot.value) {
         MPI_T_pvar_handle handle{};
         expect_success(MPI_T_pvar_handle_alloc(session, index, nullptr, &handle, &count));
-        if (sight.startable)
+        if (snapshot.startable)
             expect_success(MPI_T_pvar_start(session, handle));
-        expect_read(sight, count, [&](void* value) { return MPI_T_pvar_read(session, handle, value); });
-        if (sight.startable)
+        expect_read(snapshot, count, [&](void* value) { return MPI_T_pvar_read(session, handle, value); });
+        if (snapshot.startable)
             expect_success(MPI_T_pvar_stop(session, handle));
         expect_success(MPI_T_pvar_handle_free(session, &handle));
     }
 }
 
-void walk(const std::vector<Sight>& sights, std::size_t first)
+void walk(const std::vector<Snapshot>& snapshots, std::size_t first)
 {
     MPI_T_pvar_session session{};
     expect_success(MPI_T_pvar_session_create(&session));
-    for (std::size_t i = 0; i < sights.size(); ++i) {
-        const Sight& sight = sights[(first + i) % sights.size()];
-        with_subject(sight.subject, [&] { revisit(sight, session); });
+    for (std::size_t i = 0; i < snapshots.size(); ++i) {
+        const Snapshot& snapshot = snapshots[(first + i) % snapshots.size()];
+        with_subject(snapshot.subject, [&] { revisit(snapshot, session); });
     }
     expect_success(MPI_T_pvar_session_free(&session));
 }
@@ -240,10 +241,11 @@ long double lost_updates(const PvarSession& first, const PvarHandle& taken, cons
 void walk_together()
 {
     require_level(MPI_THREAD_MULTIPLE);
-    const std::vector<Sight> sights = look_alone();
+    const std::vector<Snapshot> snapshots = look_alone();
     // Half of the threads collide on the same entities, and half start elsewhere.
-    repeat_on_threads(
-        [&](int thread) { walk(sights, thread % 2 == 0 ? 0 : sights.size() * thread / integer_param("threads")); });
+    repeat_on_threads([&](int thread) {
+        walk(snapshots, thread % 2 == 0 ? 0 : snapshots.size() * thread / integer_param("threads"));
+    });
 }
 
 void share_handles()
@@ -333,8 +335,8 @@ const AtLoad races([] {
 EVERY_PHASE(turns, walk, rule("threads.serialized"))
 {
     require_level(MPI_THREAD_SERIALIZED);
-    const std::vector<Sight> sights = look_alone();
+    const std::vector<Snapshot> snapshots = look_alone();
     const SharedHandles shared;
     for (int turn = 0; turn < 2; ++turn)
-        run_threads(1, [&](int) { walk(sights, 0), shared.read_all(); });
+        run_threads(1, [&](int) { walk(snapshots, 0), shared.read_all(); });
 }

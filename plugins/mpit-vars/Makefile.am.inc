@@ -5,6 +5,7 @@ plugins_mpit_vars_la_SOURCES = \
     plugins/mpit-vars/binding.cpp \
     plugins/mpit-vars/categories.cpp \
     plugins/mpit-vars/constants.cpp \
+    plugins/mpit-vars/cvar_writing.cpp \
     plugins/mpit-vars/cvars.cpp \
     plugins/mpit-vars/enums.cpp \
     plugins/mpit-vars/lifetimes.cpp \

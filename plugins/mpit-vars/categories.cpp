@@ -40,8 +40,12 @@ const char* count_rule(const MemberKind& kind)
 int stated_count(const Entity& category, const MemberKind& kind)
 {
     int count = unwritten;
-    if (&kind.area != &event_area())
-        return category.numbers[&kind.area == &cvar_area() ? 0 : &kind.area == &pvar_area() ? 1 : 2];
+    if (&kind.area == &cvar_area())
+        return category.as_category().num_cvars;
+    if (&kind.area == &pvar_area())
+        return category.as_category().num_pvars;
+    if (&kind.area == &category_area())
+        return category.as_category().num_categories;
     NEED("category.events", MPI_T_category_get_num_events(category.index, &count));
     return count;
 }

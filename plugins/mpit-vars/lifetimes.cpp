@@ -208,7 +208,7 @@ EVERY_PHASE(init, nested, local(),
             return;
         for (const EnumItem& item : enumeration_items(it.cvar.enumeration)) {
             const Reading other = it.value.filled_with(item.value);
-            if (!other.same_as(it.value) && step("cvar.write.refusal-code", [&] {
+            if (!other.same_as(it.value) && step("cvar.write.returns", [&] {
                                                 return MPI_T_cvar_write(it.handle, other.input().data());
                                             }) == MPI_SUCCESS) {
                 written.emplace(&it, it.handle.read());

@@ -10,7 +10,7 @@ namespace {
 constexpr int far_index = 1'000'000'000;
 
 /// Scratch outputs, and the valid arguments that a misuse needs beside its invalid one.
-struct Props {
+struct MisuseArguments {
     int number = 0, length = 0;
     std::array<char, 65536> value{};
     MPI_T_cvar_handle cvar_handle = MPI_T_CVAR_HANDLE_NULL;
@@ -49,7 +49,7 @@ struct Props {
     }
 
     /// Sets `session` and `pvar_handle`.
-    Props& with_pvar()
+    MisuseArguments& with_pvar()
     {
         PvarSession own;
         for (const Pvar& pvar : pvars()) {
@@ -83,11 +83,11 @@ MPI_T_enum an_enumeration()
 }
 
 void add(const std::string& name, const std::string& rules, const std::vector<int>& accepted,
-         const std::function<int(Props&)>& call)
+         const std::function<int(MisuseArguments&)>& call)
 {
     add_misuse(name, rules, accepted, [call] {
-        static Props props;
-        return call(props);
+        static MisuseArguments arguments;
+        return call(arguments);
     });
 }
 
@@ -96,18 +96,19 @@ void add_bad_indices(const std::string& which, int index)
     const std::vector<int> invalid{MPI_T_ERR_INVALID_INDEX};
     for (const Area* area : {&cvar_area(), &pvar_area(), &category_area()})
         add(area->name + "_info_" + which, area->name + ".bad-index", invalid,
-            [=](Props& p) { return query(*area, index, p.entity); });
+            [=](MisuseArguments& p) { return query(*area, index, p.entity); });
     add("cvar_bind_" + which, "cvar.bad-index", invalid,
-        [=](Props& p) { return MPI_T_cvar_handle_alloc(index, nullptr, &p.cvar_handle, &p.number); });
-    add("pvar_bind_" + which, "pvar.bad-index", invalid,
-        [=](Props& p) { return MPI_T_pvar_handle_alloc(p.live_session(), index, nullptr, &p.pvar_handle, &p.number); });
+        [=](MisuseArguments& p) { return MPI_T_cvar_handle_alloc(index, nullptr, &p.cvar_handle, &p.number); });
+    add("pvar_bind_" + which, "pvar.bad-index", invalid, [=](MisuseArguments& p) {
+        return MPI_T_pvar_handle_alloc(p.live_session(), index, nullptr, &p.pvar_handle, &p.number);
+    });
     add("category_cvars_" + which, "category.bad-index", invalid,
-        [=](Props& p) { return MPI_T_category_get_cvars(index, 1, &p.number); });
+        [=](MisuseArguments& p) { return MPI_T_category_get_cvars(index, 1, &p.number); });
     add("category_pvars_" + which, "category.bad-index", invalid,
-        [=](Props& p) { return MPI_T_category_get_pvars(index, 1, &p.number); });
+        [=](MisuseArguments& p) { return MPI_T_category_get_pvars(index, 1, &p.number); });
     add("category_categories_" + which, "category.bad-index", invalid,
-        [=](Props& p) { return MPI_T_category_get_categories(index, 1, &p.number); });
-    const auto get_item = [=](Props& p) {
+        [=](MisuseArguments& p) { return MPI_T_category_get_categories(index, 1, &p.number); });
+    const auto get_item = [=](MisuseArguments& p) {
         return MPI_T_enum_get_item(an_enumeration(), index, &p.number, nullptr, &p.length);
     };
     add("enum_item_" + which + "_v3", "enum.get-item.bad-index.v3", {MPI_T_ERR_INVALID_ITEM}, get_item);
@@ -120,16 +121,17 @@ void add_bad_handles()
     const std::vector<int> session{MPI_T_ERR_INVALID_SESSION};
     const std::vector<int> any_enum{MPI_T_ERR_INVALID_INDEX, MPI_T_ERR_INVALID_HANDLE, MPI_T_ERR_INVALID};
     add("enum_info_null", "enum.bad-handle", any_enum,
-        [](Props& p) { return MPI_T_enum_get_info(MPI_T_ENUM_NULL, &p.number, nullptr, &p.length); });
+        [](MisuseArguments& p) { return MPI_T_enum_get_info(MPI_T_ENUM_NULL, &p.number, nullptr, &p.length); });
     add("enum_item_null", "enum.bad-handle", any_enum,
-        [](Props& p) { return MPI_T_enum_get_item(MPI_T_ENUM_NULL, 0, &p.number, nullptr, &p.length); });
+        [](MisuseArguments& p) { return MPI_T_enum_get_item(MPI_T_ENUM_NULL, 0, &p.number, nullptr, &p.length); });
     add("cvar_read_null", "cvar.bad-handle", handle,
-        [](Props& p) { return MPI_T_cvar_read(p.cvar_handle, p.value.data()); });
+        [](MisuseArguments& p) { return MPI_T_cvar_read(p.cvar_handle, p.value.data()); });
     add("cvar_write_null", "cvar.bad-handle", handle,
-        [](Props& p) { return MPI_T_cvar_write(p.cvar_handle, p.value.data()); });
-    add("cvar_free_null", "cvar.bad-handle", handle, [](Props& p) { return MPI_T_cvar_handle_free(&p.cvar_handle); });
+        [](MisuseArguments& p) { return MPI_T_cvar_write(p.cvar_handle, p.value.data()); });
+    add("cvar_free_null", "cvar.bad-handle", handle,
+        [](MisuseArguments& p) { return MPI_T_cvar_handle_free(&p.cvar_handle); });
     add("cvar_read_freed", "cvar.bad-handle", handle,
-        [](Props& p) { return MPI_T_cvar_read(p.freed_cvar(), p.value.data()); });
+        [](MisuseArguments& p) { return MPI_T_cvar_read(p.freed_cvar(), p.value.data()); });
 
     using Call = int (*)(MPI_T_pvar_session, MPI_T_pvar_handle, void*);
     const std::initializer_list<std::pair<std::string, Call>> calls{
@@ -148,20 +150,22 @@ void add_bad_handles()
         const std::string name = "pvar_" + entry.first;
         const Call call = entry.second;
         add(name + "_null", id, handle,
-            [call](Props& p) { return call(p.live_session(), MPI_T_PVAR_HANDLE_NULL, p.value.data()); });
+            [call](MisuseArguments& p) { return call(p.live_session(), MPI_T_PVAR_HANDLE_NULL, p.value.data()); });
         add(name + "_null_session", id, {MPI_T_ERR_INVALID_SESSION, MPI_T_ERR_INVALID_HANDLE},
-            [call](Props& p) { return call(MPI_T_PVAR_SESSION_NULL, p.with_pvar().pvar_handle, p.value.data()); });
+            [call](MisuseArguments& p) {
+                return call(MPI_T_PVAR_SESSION_NULL, p.with_pvar().pvar_handle, p.value.data());
+            });
         if (entry.first != "start" && entry.first != "stop" && entry.first != "reset")
             add(name + "_all_handles", "pvar.all-handles.misuse", handle,
-                [call](Props& p) { return call(p.live_session(), MPI_T_PVAR_ALL_HANDLES, p.value.data()); });
+                [call](MisuseArguments& p) { return call(p.live_session(), MPI_T_PVAR_ALL_HANDLES, p.value.data()); });
     }
-    add("pvar_read_freed", id, handle, [](Props& p) {
+    add("pvar_read_freed", id, handle, [](MisuseArguments& p) {
         const MPI_T_pvar_handle stale = p.freed_pvar();
         return MPI_T_pvar_read(p.session, stale, p.value.data());
     });
-    add("session_free_null", id, session, [](Props& p) { return MPI_T_pvar_session_free(&p.session); });
+    add("session_free_null", id, session, [](MisuseArguments& p) { return MPI_T_pvar_session_free(&p.session); });
     add("pvar_start_all_freed_session", id, session,
-        [](Props& p) { return MPI_T_pvar_start(p.freed_session(), MPI_T_PVAR_ALL_HANDLES); });
+        [](MisuseArguments& p) { return MPI_T_pvar_start(p.freed_session(), MPI_T_PVAR_ALL_HANDLES); });
 }
 
 void add_bad_pointers()
@@ -169,14 +173,15 @@ void add_bad_pointers()
     const char* const id = "errors.invalid-arguments";
     const std::vector<int> invalid{MPI_T_ERR_INVALID};
     for (const Area* area : {&cvar_area(), &pvar_area(), &category_area()})
-        add(area->name + "_count_null", id, invalid, [area](Props&) { return area->get_num(nullptr); });
+        add(area->name + "_count_null", id, invalid, [area](MisuseArguments&) { return area->get_num(nullptr); });
     add("cvar_lookup_null", id, {MPI_T_ERR_INVALID, MPI_T_ERR_INVALID_NAME},
-        [](Props& p) { return MPI_T_cvar_get_index(nullptr, &p.number); });
+        [](MisuseArguments& p) { return MPI_T_cvar_get_index(nullptr, &p.number); });
     add("cvar_bind_null_output", id, invalid,
-        [](Props&) { return MPI_T_cvar_handle_alloc(first_index(cvar_area()), nullptr, nullptr, nullptr); });
-    add("cvar_read_null_buffer", id, invalid, [](Props& p) { return MPI_T_cvar_read(p.live_cvar(), nullptr); });
-    add("session_create_null", id, invalid, [](Props&) { return MPI_T_pvar_session_create(nullptr); });
-    add("category_changed_null", id, invalid, [](Props&) { return MPI_T_category_changed(nullptr); });
+        [](MisuseArguments&) { return MPI_T_cvar_handle_alloc(first_index(cvar_area()), nullptr, nullptr, nullptr); });
+    add("cvar_read_null_buffer", id, invalid,
+        [](MisuseArguments& p) { return MPI_T_cvar_read(p.live_cvar(), nullptr); });
+    add("session_create_null", id, invalid, [](MisuseArguments&) { return MPI_T_pvar_session_create(nullptr); });
+    add("category_changed_null", id, invalid, [](MisuseArguments&) { return MPI_T_category_changed(nullptr); });
 }
 
 const AtLoad misuses([] {
@@ -197,7 +202,7 @@ void expect_excess_refused()
 
 void expect_closed()
 {
-    Props p;
+    MisuseArguments p;
     const auto probe = [](const char* name, const std::function<int()>& call) {
         with_subject(name, [&] {
             misusing("init.not-initialized");

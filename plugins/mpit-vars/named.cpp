@@ -35,11 +35,11 @@ void record_value(const std::string& name, const Reading& value)
     if (numbers.size() != 1)
         record(name + ".value", value.text());
     else if (value.datatype == MPI_DOUBLE)
-        record(name + ".value", static_cast<double>(numbers[0]));
-    else if (numbers[0] < 0)
-        record(name + ".value", static_cast<std::int64_t>(numbers[0]));
+        record(name + ".value", static_cast<double>(numbers.front()));
+    else if (numbers.front() < 0)
+        record(name + ".value", static_cast<std::int64_t>(numbers.front()));
     else
-        record(name + ".value", static_cast<std::uint64_t>(numbers[0]));
+        record(name + ".value", static_cast<std::uint64_t>(numbers.front()));
 }
 
 /// Any class will do here; it is the suite file that says which is right.

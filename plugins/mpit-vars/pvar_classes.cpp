@@ -126,9 +126,10 @@ EVERY_PHASE(pvar, metadata, rule("pvar.get-info.verbosity pvar.get-info.class pv
         under("pvar.get-info.bind");
         expect_constant(pvar.bind, bind_name, "bind type");
         under("pvar.get-info.flags");
-        for (std::size_t i = 3; i < pvar.numbers.size(); ++i)
-            EXPECT(pvar.numbers[i] == 0 || pvar.numbers[i] == 1, "0 or 1",
-                   fmt::format("{} {}", pvar_area().numbers[i], pvar.numbers[i]));
+        const Entity::PvarNumbers given = pvar.as_pvar();
+        for (const auto& [name, flag] :
+             {std::pair{"readonly", given.readonly}, {"continuous", given.continuous}, {"atomic", given.atomic}})
+            EXPECT(flag == 0 || flag == 1, "0 or 1", fmt::format("{} {}", name, flag));
     });
 }
 

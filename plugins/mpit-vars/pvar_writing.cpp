@@ -34,7 +34,7 @@ Reading charge(const PvarSession& session, const PvarHandle& handle, bool writab
     stir();
     handle.stop();
     if (const Reading value = handle.read(); is_zero(value) && writable)
-        step("pvar.write.takes-effect",
+        step("pvar.write.succeeds",
              [&] { return MPI_T_pvar_write(session, handle, value.filled_with(7).input().data()); });
     return handle.read();
 }
@@ -110,14 +110,16 @@ EVERY_PHASE(pvar, readreset_refused, rule("pvar.readreset.not-atomic pvar.readre
         });
 }
 
-EVERY_PHASE(pvar, write, rule("pvar.write.takes-effect"), alone())
+EVERY_PHASE(pvar, write, rule("pvar.write.succeeds pvar.write.takes-effect"), alone())
 {
     for_pvars(any_writable_sum, is_any_writable_sum, [](const Pvar& pvar, const PvarTrial& trial) {
         for (const int number : {41, 0, 1'000'003}) {
             const Reading value = trial.handle.read().filled_with(number);
+            under("pvar.write.succeeds");
             if (!accepted(MPI_T_pvar_write(trial.session, trial.handle, value.input().data())) || pvar.continuous)
                 return;
             const Reading after = trial.handle.read();
+            under("pvar.write.takes-effect");
             EXPECT(after.same_as(value), "the value just written", "another value",
                    fmt::format("wrote {}, read {}", value.text(), after.text()));
             trial.handle.start();
@@ -214,7 +216,7 @@ EVERY_PHASE(pvar, isolated_values, rule("pvar.session.isolated-value"), alone())
             beside("MPI_T_pvar_readreset",
                    [&] { return MPI_T_pvar_readreset(other.session, other.handle, other.handle.buffer().data()); });
         beside("MPI_T_pvar_write", [&] {
-            return step("pvar.write.takes-effect",
+            return step("pvar.write.succeeds",
                         [&] { return MPI_T_pvar_write(other.session, other.handle, huge.input().data()); });
         });
     });

@@ -90,7 +90,8 @@ std::vector<Source> all_sources()
                     outputs.description = description.buffer, outputs.description_length = description.length;
                     const int code = area->get_info(index, outputs);
                     if (code == MPI_SUCCESS && !area->numbers.empty() && (!name.length || !description.length))
-                        EXPECT(rest.numbers[0] != unwritten, "the other outputs filled", "no " + area->numbers[0]);
+                        EXPECT(rest.numbers.front() != unwritten, "the other outputs filled",
+                               "no " + area->numbers.front());
                     return code;
                 };
                 sources.push_back(

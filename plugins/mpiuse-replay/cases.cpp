@@ -1,5 +1,5 @@
-#include "harness/profiler/settings.hpp"
 #include "harness/traffic/log.hpp"
+#include "harness/traffic/profiler_settings.hpp"
 #include "plugins/mpiuse-replay/counters.hpp"
 #include "plugins/mpiuse-replay/replay.hpp"
 

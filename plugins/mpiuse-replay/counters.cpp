@@ -1,7 +1,7 @@
 #include "plugins/mpiuse-replay/counters.hpp"
 
-#include "harness/profiler/settings.hpp"
 #include "harness/traffic/monitoring_names.hpp"
+#include "harness/traffic/profiler_settings.hpp"
 #include "plugins/mpiuse-replay/replay.hpp"
 #include "plugins/pml-monitoring/prof_file.hpp"
 

@@ -1,5 +1,5 @@
 // Open MPI's monitoring against the matrices that known traffic must give, and against mpitcheck's own profiler.
-#include "harness/profiler/settings.hpp"
+#include "harness/traffic/profiler_settings.hpp"
 #include "plugins/pml-monitoring/compare.hpp"
 #include "plugins/pml-monitoring/prof_file.hpp"
 

@@ -29,7 +29,7 @@ std::vector<Entity> some_of(const Area& area)
 /// What must be unique: the name, and for a pvar its class too.
 std::string key_of(const Area& area, const Entity& entity)
 {
-    return is_pvar(area) ? entity.name + " " + pvar_class_name(entity.numbers[2]) : entity.name;
+    return is_pvar(area) ? entity.name + " " + pvar_class_name(entity.as_pvar().var_class) : entity.name;
 }
 
 std::string uniqueness_rule(const Area& area)
@@ -167,10 +167,10 @@ void check_lookup(const Area& area)
         ++uses[key_of(area, entity)];
     sweep(all, [&](const Entity& entity) {
         if (entity.name.empty() || uses[key_of(area, entity)] > 1 ||
-            (is_pvar(area) && pvar_class_name(entity.numbers[2]).empty()))
+            (is_pvar(area) && pvar_class_name(entity.as_pvar().var_class).empty()))
             pass_over("no name picks them out");
         int index = unwritten;
-        const int code = get_index(area, entity.name, entity.numbers[2], &index);
+        const int code = get_index(area, entity.name, entity.as_pvar().var_class, &index);
         if (code == MPI_SUCCESS)
             EXPECT(index == entity.index, "the index that gave the name", "another index",
                    fmt::format("{}, not {}", index, entity.index));
@@ -203,7 +203,7 @@ std::map<std::string, std::string> public_facts(const Area& area, const Entity& 
         facts[area.numbers[i]] = std::to_string(entity.numbers[i]);
     const bool enumerated = entity.has_enumeration() && (!is_variable(area) || entity.datatype == MPI_INT);
     facts["enumeration"] = enumerated ? "named " + enumeration_name(entity.enumeration) : "none";
-    if (int count = entity.numbers[2]; !is_variable(area) && count > 0 && count < 100'000) {
+    if (int count = entity.as_event().num_elements; !is_variable(area) && count > 0 && count < 100'000) {
         std::vector<MPI_Datatype> types(count);
         std::vector<MPI_Aint> offsets(count);
         NEED("event.get-info.num-elements",

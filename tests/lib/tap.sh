@@ -14,7 +14,13 @@ failures=0
 status=0
 : >stdout
 : >stderr
-trap 'echo "1..$points"; cd /; chmod -R u+w "$scratch"; rm -rf "$scratch"' EXIT
+finish() {
+    local code=$?
+    echo "1..$points"
+    cd / && chmod -R u+w "$scratch" && rm -rf "$scratch"
+    exit $((failures > 0 ? 1 : code))
+}
+trap finish EXIT
 export source_dir targets
 
 # shellcheck source=tests/lib/one-host.sh
@@ -65,6 +71,13 @@ ends() {
     done
 }
 
+# silent COMMAND...: it succeeds and prints nothing. For a command that lists what is wrong.
+silent() {
+    local printed
+    printed=$("$@") || return
+    [[ -z $printed ]] || { echo "$printed" && return 1; }
+}
+
 # holds FILTER [FILE]: the jq filter is true of out/results.json.
 holds() {
     jq -e "$1" "${2:-out/results.json}" >/dev/null
@@ -79,6 +92,11 @@ case_is() {
 # module TARGET NAME: the path of a shared object that the target built, such as fixtures/misbehave.
 module() {
     echo "$build_dir/targets/$1/$(dirname "$2")/.libs/$(basename "$2").so"
+}
+
+# preload TARGET NAME: builds fixtures/preloads/NAME.c for the target, and prints the path of that library.
+preload() {
+    "$build_dir/targets/$1/mpicc" -shared -fPIC "$source_dir/fixtures/preloads/$2.c" -ldl -o "$2-$1.so" && echo "$PWD/$2-$1.so"
 }
 
 # manifest TARGET KEY: launcher, wrapper, family, plugin...

@@ -70,7 +70,7 @@ BOOST_AUTO_TEST_CASE(a_rule_goes_by_the_claimed_version)
     BOOST_TEST(
         (!rule.applies_to("3.0") && rule.applies_to("3.1") && rule.applies_to("4.0") && !rule.applies_to("4.1")));
     BOOST_TEST(rule.section("3.1") == "MPI-3.1 14.3.7");
-    BOOST_TEST(rule.section("4.0") == "MPI-5.0 15.3.7");
+    BOOST_TEST(rule.section("4.0") == "MPI-4.0 15.3.7");
 }
 
 BOOST_AUTO_TEST_CASE(numbers_compare_exactly_across_types)

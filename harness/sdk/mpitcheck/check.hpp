@@ -132,12 +132,20 @@ void leave_open();
 /// that subject. False if the subject was passed over.
 bool with_subject(std::string_view name, const std::function<void()>& body);
 
+/// The findings on the current subject carry this name, such as "MPI_INT". It must be a literal.
+void subject_has_datatype(const char* name);
+
 /// Calls `body` on each item, whose `subject` member names it.
 template <class Items, class Body>
 void sweep(Items&& items, const Body& body)
 {
-    for (auto& item : items)
-        with_subject(item.subject, [&] { body(item); });
+    for (auto& item : items) {
+        with_subject(item.subject, [&] {
+            if constexpr (requires { item.name_datatype_in_findings(); })
+                item.name_datatype_in_findings();
+            body(item);
+        });
+    }
 }
 
 // Values and parameters

@@ -63,8 +63,11 @@ Trait scout();
 Trait race();
 /// No pattern selects the case; it runs when named in full, or to judge another.
 Trait auxiliary();
-/// Findings count only if the case `id`, which takes the same steps without MPI_T, has none.
+/// The case `id` takes the same steps without MPI_T. A failure that it shows too is excused, and if it fails in
+/// another way, this case only warns.
 Trait control(const std::string& id);
+/// The case makes one invalid call, whose outcome reports compare between libraries.
+Trait invalid_call();
 
 /// Registers a generated case, as "group/name" or "name", while the plugin loads.
 void add_case(const std::string& path, const std::vector<Trait>& traits, const std::function<void()>& body);

@@ -53,6 +53,26 @@ struct Entity {
     bool has_enumeration() const { return enumeration != MPI_T_ENUM_NULL && enumeration != unwritten_enumeration(); }
     /// Pointers to its own fields, apart from the strings.
     Outputs outputs();
+    /// `sweep` calls this, so that a baseline entry can be about the variables of one datatype.
+    void name_datatype_in_findings() const;
+
+    // `numbers` by name, for an entity of each area.
+    struct CvarNumbers {
+        int verbosity, bind, scope;
+    };
+    struct PvarNumbers {
+        int verbosity, bind, var_class, readonly, continuous, atomic;
+    };
+    struct CategoryNumbers {
+        int num_cvars, num_pvars, num_categories;
+    };
+    struct EventNumbers {
+        int verbosity, bind, num_elements;
+    };
+    CvarNumbers as_cvar() const;
+    PvarNumbers as_pvar() const;
+    CategoryNumbers as_category() const;
+    EventNumbers as_event() const;
 };
 
 struct Cvar : Entity {

@@ -1,0 +1,122 @@
+#include "harness/cli/rerun.hpp"
+
+#include "harness/judge/stored_run.hpp"
+#include "harness/model/environment.hpp"
+#include "harness/model/error.hpp"
+#include "harness/model/format.hpp"
+#include "harness/model/layout.hpp"
+#include "harness/model/text.hpp"
+
+#include <algorithm>
+
+namespace mpitcheck {
+namespace {
+
+Suite failures_of(const Run& run, bool strict)
+{
+    Suite suite;
+    for (const CaseResult& result : run.cases) {
+        const bool unmet =
+            std::ranges::any_of(run.unmet, [&](const Unmet& it) { return glob_match(it.case_id, result.id); });
+        if (!result.unexpected(strict) && result.status != Status::error && !unmet)
+            continue;
+        Settings env = result.env;
+        env.insert(run.options.inherited.begin(), run.options.inherited.end());
+        suite.runs.push_back({"--rerun-failed", {result.id}, {}, {result.np}, result.params, env, result.required});
+    }
+    return suite;
+}
+
+void add_expectations(Suite& suite, const TargetPlan& target)
+{
+    for (const Expectation& expectation : target.expectations) {
+        const auto concerns = [&](const SuiteRun& run) {
+            return glob_match(expectation.case_pattern, run.cases.front()) &&
+                   expectation.np.value_or(run.np.front()) == run.np.front();
+        };
+        if (std::ranges::any_of(suite.runs, concerns))
+            suite.expectations.push_back(expectation);
+    }
+}
+
+template <class Setting>
+void unless_given(Setting& setting, const Setting& earlier)
+{
+    if (setting == Setting{})
+        setting = earlier;
+}
+
+void adopt_options(RunRequest& request, const RunOptions& earlier)
+{
+    unless_given(request.plugins, earlier.plugins);
+    unless_given(request.launching.preload, earlier.preload);
+    unless_given(request.launching.launcher, earlier.launcher);
+    unless_given(request.launching.hostfile, earlier.hostfile);
+    unless_given(request.launching.wrapper, earlier.wrapper);
+    unless_given(request.timeout, earlier.timeout);
+    unless_given(request.jobs, earlier.jobs);
+    unless_given(request.repeat, earlier.repeat);
+    unless_given(request.isolate, std::string(earlier.isolate ? "case" : ""));
+    unless_given(request.strict, earlier.strict);
+    if (request.baseline.empty() && !request.no_baseline) {
+        request.baseline = earlier.baseline;
+        request.no_baseline = earlier.no_baseline;
+    }
+}
+
+void spare_origin(RunRequest& request, const std::string& origin)
+{
+    if (const std::string name = rerun_directory(stored::default_directory, origin); name != stored::default_directory)
+        unless_given(request.out, name);
+    if (!request.out.empty() && fs::exists(request.out) && fs::equivalent(request.out, origin))
+        throw UsageError(fmt::format(
+            "--out {}: that would overwrite the run that --rerun-failed reads; name another directory", request.out));
+}
+
+} // namespace
+
+RunOptions options_of(const RunRequest& request)
+{
+    return {.plugins = request.plugins,
+            .preload = request.launching.preload,
+            .launcher = request.launching.launcher,
+            .hostfile = request.launching.hostfile,
+            .wrapper = request.launching.wrapper,
+            .baseline = request.baseline.empty() ? "" : fs::absolute(request.baseline).string(),
+            .inherited = inherited_preload(),
+            .timeout = request.timeout,
+            .jobs = request.jobs,
+            .repeat = request.repeat,
+            .isolate = request.isolate == "case",
+            .no_baseline = request.no_baseline,
+            .strict = request.strict};
+}
+
+std::map<std::string, Suite> adopt_failures(RunRequest& request, const Catalogue& catalogue)
+{
+    const Results earlier = judge_stored({request.rerun_failed}, catalogue);
+    std::map<std::string, Suite> suites;
+    const Run* model = nullptr;
+    for (const Run& run : earlier.runs) {
+        Suite suite = failures_of(run, earlier.strict);
+        if (suite.runs.empty() || (!request.mpis.empty() && std::ranges::count(request.mpis, run.mpi.name) == 0))
+            continue;
+        suites[run.mpi.name] = std::move(suite);
+        // The runs differ only in whether the named baseline was for their library.
+        if (!model || !run.options.baseline.empty())
+            model = &run;
+    }
+    if (!model)
+        throw UsageError(fmt::format("--rerun-failed {}: nothing failed there", request.rerun_failed));
+    for (const TargetPlan& target : stored_plan(model->directory).targets)
+        if (const auto suite = suites.find(target.description.mpi.name); suite != suites.end())
+            add_expectations(suite->second, target);
+    request.mpis.clear();
+    for (const auto& suite : suites)
+        request.mpis.push_back(suite.first);
+    adopt_options(request, model->options);
+    spare_origin(request, model->directory);
+    return suites;
+}
+
+} // namespace mpitcheck

@@ -1,0 +1,25 @@
+// Carries out a plan: launches what the cores have room for, and whatever each launch's records call for next.
+#pragma once
+
+#include "harness/launch/launcher.hpp"
+#include "harness/model/result.hpp"
+#include "harness/model/rule.hpp"
+#include "harness/plan/grouping.hpp"
+
+namespace mpitcheck {
+
+struct RunSettings {
+    std::vector<Target> targets; ///< one for each of the plan's
+    LaunchOptions launching;
+    Grouping grouping; ///< its slots are the ranks that may run at once
+    fs::path out;      ///< an OutputDirectory
+    bool quiet = false;
+};
+
+/// Stores the plan and the records in `out`, and returns the judged results; incomplete ones after a stop signal.
+Results run_plan(const RunPlan& plan, const RunSettings& settings, const Catalogue& catalogue);
+
+/// Throws UsageError, saying what to run instead, if this process is a rank of some launcher.
+void refuse_to_be_a_rank(const std::vector<Target>& targets);
+
+} // namespace mpitcheck

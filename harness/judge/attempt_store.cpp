@@ -1,0 +1,62 @@
+#include "harness/judge/attempt_store.hpp"
+
+#include <algorithm>
+
+namespace mpitcheck {
+
+const LaunchLog& AttemptStore::add(LaunchLog added)
+{
+    const LaunchLog& log = logs_.emplace_back(std::move(added));
+    if (wrong_launcher_.empty())
+        wrong_launcher_ = log.mismatch;
+    for (std::size_t i = 0; i < log.launch.entries.size(); ++i) {
+        const Entry& entry = log.launch.entries[i];
+        History& history = history_for(entry.job);
+        history.confirmation_launched = history.confirmation_launched || entry.confirming;
+        if (!entry.confirming || !history.launch)
+            history.launch = &log;
+        if (i < log.attempts.size())
+            (entry.confirming ? history.confirming : history.first).push_back({&log, &log.attempts[i]});
+    }
+    return log;
+}
+
+History& AttemptStore::history_for(const Job& job)
+{
+    for (auto [it, end] = by_case_.equal_range(job.id); it != end; ++it)
+        if (it->second->job.key() == job.key())
+            return *it->second;
+    return *by_case_.emplace(job.id, &histories_.emplace_back(History{job}))->second;
+}
+
+const CaseInfo& AttemptStore::info_of(const std::string& id) const
+{
+    static const CaseInfo unknown;
+    const CaseInfo* info = find_case(plan_.description.cases, id);
+    return info ? *info : unknown;
+}
+
+const History* AttemptStore::history_of(const Job& job) const
+{
+    for (auto [it, end] = by_case_.equal_range(job.id); it != end; ++it)
+        if (it->second->job.key() == job.key())
+            return it->second;
+    return nullptr;
+}
+
+const History* AttemptStore::find_history(const std::string& id, const Settings& env, int np) const
+{
+    for (auto [it, end] = by_case_.equal_range(id); it != end; ++it)
+        if (it->second->job.env == env && (np == 0 || it->second->job.np == np))
+            return it->second;
+    return nullptr;
+}
+
+const LaunchLog& AttemptStore::first_failed_start(const LaunchLog& log) const
+{
+    return *std::ranges::find_if(logs_, [&](const LaunchLog& other) {
+        return other.mpi_did_not_start && other.launch.env == log.launch.env && other.launch.np == log.launch.np;
+    });
+}
+
+} // namespace mpitcheck

@@ -1,0 +1,88 @@
+#include "harness/judge/attribution.hpp"
+
+namespace mpitcheck {
+namespace {
+
+/// A process can die under a rule that the library's version does not have, since only checks are left out there.
+Finding under_a_rule_of_its_version(Finding finding, const CaseInfo& info, const AttemptStore& store)
+{
+    const std::string& standard = store.plan().description.mpi.standard;
+    if (store.catalogue().get(finding.rule).applies_to(standard))
+        return finding;
+    const Rule rule = store.catalogue().first_applicable(info.rules, standard);
+    finding.rule = rule.id;
+    if (fails(finding.level))
+        finding.level = rule.level;
+    return finding;
+}
+
+} // namespace
+
+void JobFindings::add(Sighting sighting)
+{
+    const auto [position, fresh] = positions.try_emplace(key_of(sighting.finding), sightings.size());
+    if (fresh) {
+        sightings.push_back(std::move(sighting));
+        return;
+    }
+    Sighting& earlier = sightings[position->second];
+    merge_into(earlier.finding, sighting.finding);
+    earlier.conclusive = earlier.conclusive || sighting.conclusive;
+    earlier.controls.insert(earlier.controls.end(), sighting.controls.begin(), sighting.controls.end());
+    earlier.suspects.insert(earlier.suspects.end(), sighting.suspects.begin(), sighting.suspects.end());
+}
+
+JobFindings& Attribution::of(const Job& job, const AttemptStore& store)
+{
+    for (auto [it, end] = by_case_.equal_range(job.id); it != end; ++it)
+        if (jobs_[it->second].job.key() == job.key())
+            return jobs_[it->second];
+    by_case_.emplace(job.id, jobs_.size());
+    return jobs_.emplace_back(JobFindings{job, &store.info_of(job.id), store.history_of(job)});
+}
+
+const JobFindings* Attribution::find(const Job& job) const
+{
+    for (auto [it, end] = by_case_.equal_range(job.id); it != end; ++it)
+        if (jobs_[it->second].job.key() == job.key())
+            return &jobs_[it->second];
+    return nullptr;
+}
+
+Job lifecycle_job(const Launch& launch)
+{
+    return {lifecycle_case(launch.lifecycle), launch.np, launch.env};
+}
+
+Attribution collect_findings(const AttemptStore& store)
+{
+    Attribution attribution;
+    for (const Job& job : store.plan().jobs)
+        attribution.of(job, store).planned = true;
+    for (const History& history : store.histories()) {
+        JobFindings& job = attribution.of(history.job, store);
+        for (const std::vector<Tried>* attempts : {&history.first, &history.confirming})
+            for (const Tried& tried : *attempts)
+                for (const Finding& finding : tried.attempt->seen.findings)
+                    job.add({under_a_rule_of_its_version(finding, *job.info, store),
+                             tried.attempt->conclusive && !finding.unconfirmed()});
+    }
+    for (const LaunchLog& log : store.logs()) {
+        for (const Finding& finding : log.opening) {
+            JobFindings& lifecycle = attribution.of(lifecycle_job(log.launch), store);
+            lifecycle.add({finding, true});
+            lifecycle.launch = log.directory;
+        }
+    }
+    return attribution;
+}
+
+Attribution attribute(const AttemptStore& store)
+{
+    Attribution attribution = collect_findings(store);
+    for (const auto pass : {blame_teardown, apply_controls, apply_confirmations, leave_to_owners})
+        attribution = pass(std::move(attribution), store);
+    return attribution;
+}
+
+} // namespace mpitcheck

@@ -1,0 +1,72 @@
+// Gives every finding of a store its case and its disposition, in a row of passes. Each pass is a pure function that
+// may add a finding or change a disposition, and never removes one. None of them looks at a baseline.
+#pragma once
+
+#include "harness/judge/attempt_store.hpp"
+
+namespace mpitcheck {
+
+/// A finding of one job, with what the passes need to know of how it was seen.
+struct Sighting {
+    Finding finding;
+    bool conclusive = false;    ///< some attempt that saw it needs no confirmation
+    bool while_closing = false; ///< it came after the case had ended
+    std::vector<Job> controls;  ///< those that bear on it, whether or not they have run
+    std::vector<Job> suspects;  ///< the cases to run alone, to see which of them causes it
+    std::string unjudged;       ///< why it makes its case an error, unless an owner reports it
+};
+
+struct JobFindings {
+    Job job;
+    const CaseInfo* info = nullptr;
+    const History* history = nullptr; ///< none if the job was never launched
+    bool planned = false;
+    std::vector<Sighting> sightings;
+    std::string launch; ///< that showed a lifecycle failing, where the job itself was not in it
+
+    /// Merges it with an earlier sighting of the same finding.
+    void add(Sighting sighting);
+
+    std::map<FindingKey, std::size_t> positions; ///< in `sightings`
+};
+
+/// The planned jobs in their order, and then every other that was launched or is blamed for something.
+class Attribution {
+public:
+    /// Makes its entry if there is none. That stays valid when others are made.
+    JobFindings& of(const Job& job, const AttemptStore& store);
+    const JobFindings* find(const Job& job) const;
+
+    auto begin() { return jobs_.begin(); }
+    auto end() { return jobs_.end(); }
+    auto begin() const { return jobs_.begin(); }
+    auto end() const { return jobs_.end(); }
+
+private:
+    std::deque<JobFindings> jobs_;
+    std::multimap<std::string, std::size_t> by_case_;
+};
+
+/// The job that only opens and closes what `launch` does, in the same surroundings.
+Job lifecycle_job(const Launch& launch);
+
+/// Each job's findings over all its attempts. Failures to open a lifecycle go to that lifecycle's own case.
+Attribution collect_findings(const AttemptStore& store);
+/// Adds the failures of closing, each to the case that causes it, or else to the lifecycle's.
+Attribution blame_teardown(Attribution attribution, const AttemptStore& store);
+/// Excuses what also fails without MPI_T, and puts in doubt what a control that fails or has not run stands before.
+Attribution apply_controls(Attribution attribution, const AttemptStore& store);
+/// Puts in doubt the failures of a shared process that a second run, alone, came to and did not have.
+Attribution apply_confirmations(Attribution attribution, const AttemptStore& store);
+/// Leaves a finding to the case that owns its rule, if that reports the same with no less weight.
+Attribution leave_to_owners(Attribution attribution, const AttemptStore& store);
+
+/// All of the above, in that order.
+Attribution attribute(const AttemptStore& store);
+
+/// Whether only a confirmation could still put the finding in doubt.
+bool needs_confirmation(const JobFindings& job, const Sighting& sighting);
+/// Whether `owner` checks its rules in the phase of MPI in which `borrower` may have met them.
+bool shares_phase(const CaseInfo& borrower, const CaseInfo& owner);
+
+} // namespace mpitcheck

@@ -1,0 +1,126 @@
+#include "harness/judge/next_launches.hpp"
+
+#include "harness/judge/attribution.hpp"
+#include "harness/judge/known.hpp"
+
+#include <algorithm>
+
+namespace mpitcheck {
+namespace {
+
+void add_once(std::vector<Entry>& entries, const Entry& wanted)
+{
+    if (std::ranges::none_of(entries, [&](const Entry& entry) { return entry.job.key() == wanted.job.key(); }))
+        entries.push_back(wanted);
+}
+
+/// The cases that own the rule of a finding and have not run. One that is left to an owner needs no other, unless its
+/// case goes through the phases of MPI: the fault of one phase must not stand for that of another.
+std::vector<Job> missing_owners(const JobFindings& job, const std::string& rule, bool has_owner,
+                                const AttemptStore& store)
+{
+    std::vector<Job> owners;
+    for (const CaseInfo& other : store.plan().description.cases) {
+        const bool wanted =
+            !has_owner || (other.lifecycle != job.info->lifecycle && other.lifecycle != Lifecycle::bare);
+        if (wanted && other.cites(rule) && !other.auxiliary && shares_phase(*job.info, other) &&
+            !store.find_history(other.id, job.job.env, 0))
+            owners.push_back({other.id, other.ranks.front(), job.job.env});
+    }
+    return owners;
+}
+
+/// The controls and owners that could still set a finding of the job aside.
+std::vector<Job> missing_witnesses(const JobFindings& job, const AttemptStore& store)
+{
+    std::vector<Job> missing;
+    std::set<std::pair<std::string, bool>> borrowed;
+    for (const Sighting& sighting : job.sightings) {
+        const Finding& finding = sighting.finding;
+        if (finding.disposition != Disposition::excused && !job.info->cites(finding.rule) &&
+            !is_lifecycle_case(job.job.id))
+            borrowed.emplace(finding.rule, finding.disposition == Disposition::left_to_owner);
+        for (const Job& control : sighting.controls)
+            if (!finding.set_aside() && store.has_case(control.id) &&
+                !store.find_history(control.id, control.env, control.np))
+                missing.push_back(control);
+    }
+    for (const auto& [rule, has_owner] : borrowed)
+        std::ranges::move(missing_owners(job, rule, has_owner, store), std::back_inserter(missing));
+    return missing;
+}
+
+std::vector<Job> jobs_to_run_alone(const JobFindings& job, const AttemptStore& store)
+{
+    std::vector<Job> jobs;
+    for (const Sighting& sighting : job.sightings) {
+        jobs.insert(jobs.end(), sighting.suspects.begin(), sighting.suspects.end());
+        if (needs_confirmation(job, sighting) && !known_entry(store.plan().baseline, job.job.id, sighting.finding))
+            jobs.push_back(job.job);
+    }
+    std::erase_if(jobs, [&](const Job& it) { return store.history_of(it)->confirmation_launched; });
+    return jobs;
+}
+
+} // namespace
+
+std::vector<Entry> continuation(const AttemptStore& store, const LaunchLog& log)
+{
+    if (log.attempts.empty() || log.interrupted || !log.trouble.empty())
+        return {};
+    std::vector<Entry> entries(log.launch.entries.begin() + std::ssize(log.attempts), log.launch.entries.end());
+    const Attempt& last = log.attempts.back();
+    Entry again = last.entry;
+    // The worker resumes a forked sweep by itself.
+    if (!last.fatal || again.fork || !again.resume_after(last.fatal->subject, last.outcome == Outcome::timeout))
+        return entries;
+    entries.insert(entries.begin(), again);
+    // The case died of a step that it only builds on. A scout finds all such subjects in one launch.
+    if (!store.info_of(again.job.id).cites(last.fatal->rule))
+        for (const CaseInfo& info : store.plan().description.cases)
+            if (info.scout && info.lifecycle == log.launch.lifecycle && info.cites(last.fatal->rule) &&
+                !store.find_history(info.id, again.job.env, again.job.np))
+                entries.push_back({{info.id, again.job.np, again.job.env, {}, again.job.repeat}});
+    return entries;
+}
+
+std::vector<Entry> follow_ups(const AttemptStore& store)
+{
+    std::vector<Entry> entries;
+    for (const JobFindings& job : attribute(store)) {
+        const std::vector<Job> witnesses = missing_witnesses(job, store);
+        for (const Job& witness : witnesses)
+            add_once(entries, {witness});
+        // A confirmation costs a launch, which a witness may yet spare.
+        if (witnesses.empty())
+            for (const Job& alone : jobs_to_run_alone(job, store))
+                add_once(entries, {.job = alone, .confirming = true});
+    }
+    return entries;
+}
+
+std::set<Step> fatal_steps(const AttemptStore& store, const Launch& launch)
+{
+    // A bare case goes through the other lifecycles in turn, and its own surroundings are no other case's.
+    const auto relevant = [&](Lifecycle other) {
+        return other != Lifecycle::bare && (other == launch.lifecycle || launch.lifecycle == Lifecycle::bare);
+    };
+    std::set<Step> steps;
+    for (const LaunchLog& log : store.logs())
+        for (const Attempt& attempt : log.attempts)
+            if (relevant(log.launch.lifecycle))
+                steps.insert(attempt.killed_by.begin(), attempt.killed_by.end());
+    if (!launch.entries.front().confirming)
+        return steps;
+    // A confirmation must try whatever no owner stands for.
+    std::set<Step> owned;
+    for (const JobFindings& job : attribute(store))
+        for (const Sighting& sighting : job.sightings)
+            if (const Finding& finding = sighting.finding;
+                finding.disposition == Disposition::stands && job.info->cites(finding.rule) &&
+                relevant(job.info->lifecycle) && steps.contains(step_of(finding)))
+                owned.insert(step_of(finding));
+    return owned;
+}
+
+} // namespace mpitcheck

@@ -1,0 +1,19 @@
+// What the launches so far call for next. Pure. This is the one place where a baseline bears on a run: a finding that
+// it knows is not confirmed again.
+#pragma once
+
+#include "harness/judge/attempt_store.hpp"
+
+namespace mpitcheck {
+
+/// What a launch left undone: the sweep to resume, then the cases that it did not reach.
+std::vector<Entry> continuation(const AttemptStore& store, const LaunchLog& log);
+
+/// The controls, owners and confirmations that the findings call for. Ask again after running them; each is asked
+/// for once, so that comes to an end.
+std::vector<Entry> follow_ups(const AttemptStore& store);
+
+/// The steps that have killed a process, and that the cases of `launch` need not try again.
+std::set<Step> fatal_steps(const AttemptStore& store, const Launch& launch);
+
+} // namespace mpitcheck

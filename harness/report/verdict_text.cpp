@@ -1,0 +1,84 @@
+#include "harness/report/verdict_text.hpp"
+
+#include "harness/model/format.hpp"
+#include "harness/model/text.hpp"
+
+#include <algorithm>
+
+namespace mpitcheck {
+namespace {
+
+std::string part_checked(const Run& run)
+{
+    if (run.coverage.total == 0)
+        return "; how much of suite standard was judged is not on record";
+    if (!run.coverage.whole())
+        return fmt::format("; judged {} of the {} cases of suite standard", run.coverage.judged, run.coverage.total);
+    return run.has_errors() ? "; some cases could not be judged" : "";
+}
+
+} // namespace
+
+std::string tools_around(const Library& library)
+{
+    std::vector<std::string> parts;
+    if (!library.preload.empty())
+        parts.push_back("with preloaded " + join(library.preload, ", "));
+    if (!library.wrapper.empty())
+        parts.push_back("under " + library.wrapper);
+    return printable(join(parts, ", "));
+}
+
+std::string verdict_of(const Run& run)
+{
+    const RuleTally& must = run.must;
+    const std::string standard = printable(run.mpi.standard);
+    const std::string partial = part_checked(run);
+    const std::string tools = tools_around(run.mpi);
+    std::string verdict = "no verdict on conformance";
+    if (!must.broken.empty())
+        verdict = "does not conform to MPI " + standard;
+    else if (partial.empty() && !must.held.empty())
+        verdict = fmt::format("conforms to MPI {} as far as checked", standard);
+    return fmt::format("{}{}{}: {} broken, {} held, {} not exercised{}", verdict, tools.empty() ? "" : ", ", tools,
+                       counted(must.broken.size(), "must rule"), must.held.size(), must.not_exercised.size(), partial);
+}
+
+std::string cause_count_of(const Run& run)
+{
+    std::map<std::string, std::set<std::string>> named;    // the rules, by the name of their cause
+    std::set<std::pair<std::string, std::string>> unnamed; // rule and reason
+    std::set<CauseKey> unknown;
+    for (const CaseResult& result : run.cases) {
+        for (const Finding& finding : result.findings) {
+            if (!finding.failing() || finding.level != Level::must)
+                continue;
+            if (!finding.known)
+                unknown.insert(cause_of(finding));
+            else if (finding.cause.empty())
+                unnamed.emplace(finding.rule, finding.reason);
+            else
+                named[finding.cause].insert(finding.rule);
+        }
+    }
+    if (named.empty() && unnamed.empty())
+        return "";
+    std::string text = counted(named.size() + unnamed.size(), "cause") + " by the baseline";
+    if (!unknown.empty())
+        text += fmt::format(", and {} that it does not know", counted(unknown.size(), "finding"));
+    for (const auto& [name, rules] : named)
+        if (rules.size() > 1)
+            text += fmt::format("; {} rules are one bug: {}", rules.size(), name);
+    return printable(text);
+}
+
+std::string surprises_of(const Run& run, const Results& results)
+{
+    if (const std::size_t unexpected = run.unexpected_count(results.strict); unexpected > 0)
+        return counted(unexpected, "unexpected result");
+    if (run.has_errors() || !results.incomplete.empty())
+        return "could not be judged in full";
+    return run.has_judged_a_case() ? "nothing unexpected" : "nothing was checked";
+}
+
+} // namespace mpitcheck

@@ -1,0 +1,20 @@
+// The verdict on a library, in words. It says no more than was checked, and every report prints it through these.
+#pragma once
+
+#include "harness/model/result.hpp"
+
+namespace mpitcheck {
+
+/// "does not conform to MPI 3.1: 9 must rules broken, ...". The same under any baseline.
+std::string verdict_of(const Run& run);
+
+/// "with preloaded tool.so, under valgrind": what stood between the cases and the plain library. Empty if nothing did.
+std::string tools_around(const Library& library);
+
+/// "4 causes, as the baseline tells them apart; ...". Empty unless it knows a finding under a must rule.
+std::string cause_count_of(const Run& run);
+
+/// "2 unexpected results", "could not be judged in full" or "nothing unexpected", in agreement with the exit code.
+std::string surprises_of(const Run& run, const Results& results);
+
+} // namespace mpitcheck

@@ -1,0 +1,227 @@
+// Writing control variables. Only the current value and the items of an enumeration are known to be legal. Any other
+// value is a guess, which a library may refuse, adjust or choke on.
+#include "plugins/shared/area_cases.hpp"
+
+#include <algorithm>
+#include <list>
+#include <map>
+
+using namespace mpitcheck::sdk;
+
+namespace {
+
+std::optional<Reading> another_legal_value(const Cvar& cvar, const Reading& current)
+{
+    if (cvar.datatype == MPI_INT && cvar.has_enumeration())
+        for (const EnumItem& item : enumeration_items(cvar.enumeration))
+            if (Reading other = current.filled_with(item.value); !other.same_as(current))
+                return other;
+    return std::nullopt;
+}
+
+/// A write of a legal value. Passes over a variable that has gone inactive.
+int write(const CvarHandle& handle, const Reading& value)
+{
+    const int code = step("cvar.write.returns", [&] { return MPI_T_cvar_write(handle, value.input().data()); });
+    if (code == MPI_T_ERR_INVALID_INDEX)
+        pass_over("they are inactive");
+    return code;
+}
+
+void check_write(const Cvar& cvar, const CvarHandle& handle, const Reading& value)
+{
+    const Reading before = handle.read();
+    const int code = write(handle, value);
+    under("cvar.write.returns");
+    held();
+    if (cvar.read_only()) {
+        under("cvar.write.read-only");
+        if (EXPECT_CLASS(code, MPI_T_ERR_CVAR_SET_NEVER, MPI_T_ERR_CVAR_SET_NOT_NOW))
+            ADVISE(code == MPI_T_ERR_CVAR_SET_NEVER, "MPI_T_ERR_CVAR_SET_NEVER", class_name(code));
+    } else {
+        under("cvar.write.refusal-code");
+        EXPECT_CLASS(code, MPI_SUCCESS, MPI_T_ERR_CVAR_SET_NOT_NOW, MPI_T_ERR_CVAR_SET_NEVER);
+    }
+    const Reading after = handle.read();
+    if (code == MPI_SUCCESS) {
+        // A second handle sees the same object only if that is a predefined one.
+        const bool same_object = cvar.bind == MPI_T_BIND_NO_OBJECT || cvar.bind == MPI_T_BIND_MPI_COMM;
+        const Reading elsewhere = same_object ? CvarHandle(cvar).read() : after;
+        under("cvar.write.takes-effect", "MPI_T_cvar_read");
+        if (!after.same_as(value) || !elsewhere.same_as(value))
+            fail("the value just written",
+                 after.same_as(value) ? "another value through a second handle" : "another value",
+                 fmt::format("wrote {}, read {}", value.text(), (after.same_as(value) ? elsewhere : after).text()));
+        else if (!value.same_as(before)) // writing the current value cannot show that a write does anything
+            held();
+    } else if (!value.same_as(before)) {
+        under("cvar.write.refused-unchanged");
+        EXPECT(!after.same_as(value), "the old value after a refused write", "the refused value");
+    }
+    if (code == MPI_T_ERR_CVAR_SET_NEVER) {
+        const int again = write(handle, value);
+        under("cvar.write.never-is-final");
+        EXPECT(again != MPI_SUCCESS, "a refusal, as before", "MPI_SUCCESS");
+    }
+}
+
+/// What became of guessed values. One variable that keeps its value may have no other. If all of them do, although
+/// the library says that it has written them, its writes do nothing.
+class Guesses {
+public:
+    void try_on(const Cvar& cvar, const CvarHandle& handle, const Reading& original)
+    {
+        if (stored_ >= enough || cvar.read_only() || cvar.datatype != MPI_INT || cvar.has_enumeration() ||
+            handle.count() != 1)
+            return;
+        const auto current = static_cast<long long>(original.numbers().front());
+        bool accepted = false;
+        for (const long long number : {current == 0 ? 1 : current / 2, current + 1, current * 2}) {
+            const Reading guess = original.filled_with(number);
+            if (guess.same_as(original) || !write_guess(handle, guess))
+                continue;
+            accepted = true;
+            const Reading after = handle.read();
+            write_guess(handle, original);
+            moved_ = moved_ || !after.same_as(original);
+            if (after.same_as(guess)) {
+                ++stored_;
+                under("cvar.write.takes-effect", "MPI_T_cvar_read");
+                held();
+                return;
+            }
+        }
+        accepted_in_vain_ += accepted ? 1 : 0;
+    }
+
+    void expect_an_effect() const
+    {
+        under("cvar.write.takes-effect", "MPI_T_cvar_write");
+        if (!moved_ && accepted_in_vain_ >= enough)
+            fail("a new value after some accepted write", "success, and no variable changed",
+                 fmt::format("each of {} variables was given other values", accepted_in_vain_));
+    }
+
+private:
+    static constexpr int enough = 8;
+
+    static bool write_guess(const CvarHandle& handle, const Reading& value)
+    {
+        misusing("cvar.write.guessed-value");
+        const int code = MPI_T_cvar_write(handle, value.input().data());
+        held();
+        return code == MPI_SUCCESS;
+    }
+
+    int stored_ = 0, accepted_in_vain_ = 0;
+    bool moved_ = false;
+};
+
+void check_writes(const std::vector<Cvar>& all)
+{
+    Guesses guesses;
+    sweep(all, [&](const Cvar& cvar) {
+        if (scope_name(cvar.scope).empty())
+            pass_over("their scope is unknown");
+        const CvarHandle handle(cvar);
+        const Reading original = handle.read();
+        check_write(cvar, handle, original);
+        if (const std::optional<Reading> other = another_legal_value(cvar, original)) {
+            check_write(cvar, handle, *other);
+            write(handle, original);
+        }
+        guesses.try_on(cvar, handle, original);
+    });
+    guesses.expect_an_effect();
+}
+
+Trait write_rules()
+{
+    return rule("cvar.write.returns cvar.write.refusal-code cvar.write.read-only cvar.write.takes-effect "
+                "cvar.write.refused-unchanged cvar.write.never-is-final cvar.write.guessed-value");
+}
+
+} // namespace
+
+// On one rank, that rank is every member of any scope.
+EVERY_PHASE(cvar, write, write_rules(), local(), one_rank())
+{
+    check_writes(some(cvars(), "unbound cvar", [](const Cvar& it) { return it.bind == MPI_T_BIND_NO_OBJECT; }));
+}
+
+CASE(cvar, write_bound, write_rules(), alone(), one_rank())
+{
+    check_writes(
+        some(cvars(), "cvar that binds to an object", [](const Cvar& it) { return it.bind != MPI_T_BIND_NO_OBJECT; }));
+}
+
+CASE(cvar, local_scope, rule("cvar.scope.local"), alone(), ranks({2}, 2))
+{
+    struct Trial {
+        std::string subject;
+        Cvar cvar;
+        std::optional<CvarHandle> handle;
+        std::optional<Reading> original, other;
+    };
+    std::list<Trial> trials;
+    sweep(cvars(), [&](const Cvar& cvar) {
+        if (cvar.scope != MPI_T_SCOPE_LOCAL || cvar.datatype != MPI_INT || !cvar.has_enumeration())
+            return;
+        Trial& trial = trials.emplace_back();
+        trial.subject = cvar.subject, trial.cvar = cvar;
+        trial.original = trial.handle.emplace(cvar).read();
+        trial.other = another_legal_value(cvar, *trial.original);
+    });
+    std::erase_if(trials, [](const Trial& trial) { return !trial.other; });
+    rendezvous();
+    std::string written;
+    sweep(trials, [&](const Trial& trial) {
+        if (rank() == 0 && write(*trial.handle, *trial.other) == MPI_SUCCESS)
+            written += fmt::format("[{}={}]", trial.cvar.name, trial.other->text());
+    });
+    written = gather_all(written).front();
+    MPI_Barrier(MPI_COMM_WORLD);
+    sweep(trials, [&](const Trial& trial) {
+        if (rank() == 0 ||
+            written.find(fmt::format("[{}={}]", trial.cvar.name, trial.other->text())) == std::string::npos)
+            return;
+        const Reading now = trial.handle->read();
+        EXPECT(!now.same_as(*trial.other), "its own value", "the value that rank 0 wrote");
+    });
+    rendezvous();
+    sweep(trials, [&](const Trial& trial) {
+        if (rank() == 0)
+            write(*trial.handle, *trial.original);
+    });
+    if (written.empty())
+        skip("the library offers no writable local cvar with two known values");
+}
+
+CASE(cvar, writes_across_lifecycle, bare(), one_rank(), rule("cvar.write.never-is-final init.startup-cvars-early"))
+{
+    std::map<std::string, Reading> refused_for_good;
+    std::map<std::string, bool> listed_early;
+    int look = 0;
+    across_lifecycle([&] {
+        const bool before_init = look++ == 0;
+        sweep(cvars(), [&](const Cvar& cvar) {
+            if (before_init)
+                listed_early[cvar.name] = true;
+            if (cvar.read_only() || cvar.bind != MPI_T_BIND_NO_OBJECT || look == 3)
+                return;
+            const CvarHandle handle(cvar);
+            const Reading value = handle.read();
+            const int code = write(handle, value);
+            under("cvar.write.never-is-final");
+            if (const auto earlier = refused_for_good.find(cvar.name);
+                earlier != refused_for_good.end() && earlier->second.same_as(value))
+                EXPECT(code != MPI_SUCCESS, "a refusal, as before", "MPI_SUCCESS");
+            if (code != MPI_T_ERR_CVAR_SET_NEVER)
+                return;
+            refused_for_good.emplace(cvar.name, value);
+            under("init.startup-cvars-early", "");
+            if (look == 2)
+                EXPECT(listed_early[cvar.name], "a listing while it could still be set", "no listing before MPI_Init");
+        });
+    });
+}
