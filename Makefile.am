@@ -48,12 +48,13 @@ include harness/cli/Makefile.am.inc
 include harness/sdk/Makefile.am.inc
 include harness/worker/Makefile.am.inc
 include plugins/shared/Makefile.am.inc
+include plugins/workloads/Makefile.am.inc
+include plugins/activity/Makefile.am.inc
 include plugins/mpit-vars/Makefile.am.inc
 include plugins/mpit-threads/Makefile.am.inc
 include plugins/mpit-events/Makefile.am.inc
 include plugins/pmpi/Makefile.am.inc
 include plugins/inventory/Makefile.am.inc
-include plugins/workloads/Makefile.am.inc
 include plugins/spc-counter/Makefile.am.inc
 include plugins/pml-monitoring/Makefile.am.inc
 include suites/Makefile.am.inc

@@ -64,6 +64,7 @@ Listing list_cases(const std::vector<CaseInfo>& cases)
         listing.items.push_back({{"id", info.id},
                                  {"lifecycle", name_of(info.lifecycle)},
                                  {"np", info.ranks},
+                                 {"least_np", info.min_ranks},
                                  {"rules", info.rules},
                                  {"params", parameters},
                                  {"env", info.env},

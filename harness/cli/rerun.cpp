@@ -83,7 +83,7 @@ RunOptions options_of(const RunRequest& request)
             .hostfile = request.launching.hostfile,
             .wrapper = request.launching.wrapper,
             .baseline = request.baseline.empty() ? "" : fs::absolute(request.baseline).string(),
-            .inherited = inherited_preload(),
+            .inherited = inherited_settings(),
             .timeout = request.timeout,
             .jobs = request.jobs,
             .repeat = request.repeat,

@@ -146,7 +146,8 @@ private:
         std::vector<std::string> worker = split_command(settings_.launching.wrapper, "--wrapper");
         worker.insert(worker.end(), {queue.target.worker().string(), "--launch", command.directory.string()});
         command.words = launch.command =
-            launch_command(queue.plan.description.mpi.launcher, launch.np, rank_command(launch.env, preload, worker));
+            launch_command(queue.plan.description.mpi.launcher, launch.np,
+                           rank_command(with_perturbed_memory(launch.env), preload, worker));
 
         fs::create_directories(command.directory);
         replace_file(command.directory / stored::launch, to_json(launch));

@@ -36,6 +36,21 @@ const CaseInfo& AttemptStore::info_of(const std::string& id) const
     return info ? *info : unknown;
 }
 
+Offers AttemptStore::offers() const
+{
+    const auto found = by_case_.find(offers_case);
+    if (found == by_case_.end() || found->second->first.empty())
+        return std::nullopt;
+    const Attempt& attempt = *found->second->first.back().attempt;
+    if (attempt.outcome != Outcome::completed)
+        return std::nullopt;
+    std::vector<std::string> names;
+    for (const Value& value : attempt.seen.values)
+        if (const auto* name = std::get_if<std::string>(&value.value))
+            names.push_back(*name);
+    return names;
+}
+
 const History* AttemptStore::history_of(const Job& job) const
 {
     for (auto [it, end] = by_case_.equal_range(job.id); it != end; ++it)

@@ -35,6 +35,8 @@ public:
     const std::deque<History>& histories() const { return histories_; }
     /// Why nothing of this target counts and there is no point in launching more; empty if the launcher is right.
     const std::string& wrong_launcher() const { return wrong_launcher_; }
+    /// What the build offers, if a launch has listed that.
+    Offers offers() const;
 
     bool has_case(const std::string& id) const { return find_case(plan_.description.cases, id) != nullptr; }
     /// An empty description for a case that the target does not have.

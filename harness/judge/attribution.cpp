@@ -16,6 +16,17 @@ Finding under_a_rule_of_its_version(Finding finding, const CaseInfo& info, const
     return finding;
 }
 
+void mark_general(JobFindings& job)
+{
+    std::set<Step> left_out;
+    for (const std::vector<Tried>* attempts : {&job.history->first, &job.history->confirming})
+        for (const Tried& tried : *attempts)
+            left_out.insert(tried.attempt->left_out.begin(), tried.attempt->left_out.end());
+    for (Sighting& sighting : job.sightings)
+        sighting.finding.general =
+            sighting.finding.kind != Kind::wrong && left_out.contains(on_every_subject(step_of(sighting.finding)));
+}
+
 } // namespace
 
 void JobFindings::add(Sighting sighting)
@@ -66,6 +77,7 @@ Attribution collect_findings(const AttemptStore& store)
                 for (const Finding& finding : tried.attempt->seen.findings)
                     job.add({under_a_rule_of_its_version(finding, *job.info, store),
                              tried.attempt->conclusive && !finding.unconfirmed()});
+        mark_general(job);
     }
     for (const LaunchLog& log : store.logs()) {
         for (const Finding& finding : log.opening) {

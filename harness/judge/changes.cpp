@@ -53,6 +53,7 @@ std::string label_of(const CaseResult& result)
 
 std::map<std::string, Summary> summaries_of(const Run& run, const Baseline& baseline)
 {
+    const Baseline of_build = for_build(baseline, run.offers);
     std::map<std::string, Summary> summaries;
     for (const CaseResult& result : run.cases) {
         Summary& summary = summaries[label_of(result)];
@@ -68,7 +69,7 @@ std::map<std::string, Summary> summaries_of(const Run& run, const Baseline& base
         for (const CallTally& tally : result.calls)
             summary.classes[tally.call].insert(tally.error_class);
         for (const Finding& finding : result.findings) {
-            const KnownFinding* entry = known_entry(baseline, result.id, finding);
+            const KnownFinding* entry = known_entry(of_build, result.id, finding);
             Fault& fault = summary.faults[{finding.rule, finding.call}];
             summary.rules.insert(finding.rule);
             fault.outcomes.insert(finding.actual);

@@ -15,8 +15,11 @@ bool came_to(const Tried& confirmation, const Sighting& sighting, const CaseInfo
     if (sighting.while_closing)
         return attempt.outcome == Outcome::completed && confirmation.log->closed;
     const std::string& subject = sighting.finding.subject;
-    const auto avoids_it = [&](const Step& step) { return step.subject == subject && !info.cites(step.rule); };
+    const auto avoids_it = [&](const Step& step) {
+        return (step.subject == subject || step.subject == every_subject) && !info.cites(step.rule);
+    };
     return attempt.outcome == Outcome::completed && attempt.seen.checks > 0 &&
+           !attempt.left_out.contains(on_every_subject(step_of(sighting.finding))) &&
            !attempt.entry.fatal_subjects.contains(subject) &&
            std::ranges::none_of(confirmation.log->launch.fatal_steps, avoids_it);
 }

@@ -48,11 +48,11 @@ message::Death presumed_death(const Straggler& straggler, bool hung)
     return death;
 }
 
-/// Of the ranks that hang, one that hangs inside MPI and says so makes the best witness.
+/// Of the ranks that hang, one that hangs inside MPI, at a subject, and says so makes the best witness.
 const Straggler& witness(const std::vector<Straggler>& stragglers)
 {
     return *std::ranges::min_element(stragglers, {}, [](const Straggler& it) {
-        return std::tuple(it.finished, it.state.inside == 0, !it.death, it.rank);
+        return std::tuple(it.finished, it.state.inside == 0, it.state.subject[0] == 0, !it.death, it.rank);
     });
 }
 
@@ -72,7 +72,7 @@ Ending ending_by(const message::Death& death, const StageEnds& ends)
         if (other.death && !other.finished && key_of(finding_of_death(*other.death)) == key_of(finding))
             merge_into(finding, other.death->finding);
     const bool resumable = death.resumable && !finding.subject.empty();
-    return {death.outcome, "", std::move(finding), resumable};
+    return {death.outcome, "", std::move(finding), resumable, death.never_returned};
 }
 
 /// After a hang, or an end that no rank explains, the last calls of all ranks are the evidence.

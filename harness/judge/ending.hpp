@@ -30,7 +30,7 @@ struct Ending {
     Outcome outcome = Outcome::completed;
     std::string reason;
     std::optional<Finding> finding; ///< the death that ended the stage; its level is not filled in
-    bool resumable = false;
+    bool resumable = false, never_returned = false;
     bool presumed = false;          ///< no rank had time to record that death
     std::vector<Finding> aftermath; ///< the other recorded deaths, unconfirmed: they may only follow from the end
 };

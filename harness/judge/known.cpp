@@ -59,8 +59,18 @@ const KnownFinding* known_entry(const Baseline& baseline, const std::string& cas
     return entry == baseline.known.end() ? nullptr : &*entry;
 }
 
-void apply_baseline(Run& run, const Baseline& baseline)
+Baseline for_build(Baseline baseline, const Offers& offers)
 {
+    std::erase_if(baseline.known, [&](const KnownFinding& entry) {
+        const auto is_needed = [&](const std::string& offer) { return glob_match(entry.needs, offer); };
+        return !entry.needs.empty() && offers && std::ranges::none_of(*offers, is_needed);
+    });
+    return baseline;
+}
+
+void apply_baseline(Run& run, const Baseline& of_all_builds)
+{
+    const Baseline baseline = for_build(of_all_builds, run.offers);
     run.baseline = baseline.file;
     for (CaseResult& result : run.cases) {
         for (Finding& finding : result.findings) {
@@ -81,7 +91,7 @@ void apply_baseline(Run& run, const Baseline& baseline)
                 return matches(finding.known ? entry : place, result.id, finding);
             });
         };
-        if (!entry.flaky && std::ranges::none_of(run.cases, still_broken) &&
+        if (!entry.flaky && (entry.needs.empty() || run.offers) && std::ranges::none_of(run.cases, still_broken) &&
             std::ranges::any_of(run.cases, [&](const CaseResult& result) { return exercises(result, entry); }))
             run.fixed.push_back(entry);
     }

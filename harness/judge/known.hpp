@@ -7,6 +7,9 @@ namespace mpitcheck {
 
 const KnownFinding* known_entry(const Baseline& baseline, const std::string& case_id, const Finding& finding);
 
+/// Without the entries that need what the build does not offer. If that is not known, they stay, but are never fixed.
+Baseline for_build(Baseline baseline, const Offers& offers);
+
 /// Marks the known findings and cases, and lists as fixed the entries that were exercised and did not show.
 void apply_baseline(Run& run, const Baseline& baseline);
 

@@ -131,6 +131,7 @@ void LaunchReader::Gathering::add_stage(const RankLog& rank, std::size_t positio
     }
     Attempt& attempt = into.attempt;
     into.begun = true;
+    attempt.left_out.insert(stage.left_out.begin(), stage.left_out.end());
     attempt.conclusive = attempt.conclusive && !stage.shared;
     attempt.tool = std::max(
         {attempt.tool, stage.end ? stage.end->tool : ToolUse::none, stage.death ? stage.death->tool : ToolUse::none});
@@ -190,6 +191,7 @@ void LaunchReader::Gathering::finish_trials()
         // No rank's own timer ran out, so the ranks may have been stopped from outside.
         if (ending.presumed && ending.outcome == Outcome::timeout && !attempt.entry.confirming)
             attempt.conclusive = false;
+        attempt.never_returned = ending.never_returned;
         if (ending.resumable)
             attempt.killed_by.push_back(attempt.fatal.emplace(step_of(*ending.finding)));
     }

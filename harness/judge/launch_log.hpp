@@ -21,6 +21,8 @@ struct Attempt {
     CaseResult seen;             ///< findings, values and counts; its status is not decided yet
     std::optional<Step> fatal;   ///< the subject that ended it, if the sweep can go on
     std::vector<Step> killed_by; ///< every such subject, those that the worker itself resumed after included
+    bool never_returned = false; ///< as in the death at `fatal`
+    std::set<Step> left_out;     ///< steps that it went without, since they kill on every subject
     ToolUse tool = ToolUse::none;
 };
 

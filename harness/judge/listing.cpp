@@ -5,6 +5,18 @@
 #include <algorithm>
 
 namespace mpitcheck {
+namespace {
+
+/// Without a `workload`, it only notes that some were tried.
+void add_activity(Listed& entry, const std::string& workload)
+{
+    if (!entry.activity)
+        entry.activity.emplace();
+    if (!workload.empty())
+        entry.activity->insert(workload);
+}
+
+} // namespace
 
 std::vector<Listed> entries_of(const CaseResult& result, const std::function<std::string(const Finding&)>& sentence)
 {
@@ -26,6 +38,8 @@ std::vector<Listed> entries_of(const CaseResult& result, const std::function<std
         const std::size_t equals = text->rfind('=');
         if (parts[2] == "name")
             entry->name = *text;
+        else if (parts[2] == "tried" || parts[2] == "activity")
+            add_activity(*entry, parts[2] == "activity" ? *text : "");
         else if (parts[2] == "in")
             entry->categories.push_back(*text);
         else if (parts[2] == "item" && equals != std::string::npos)

@@ -50,16 +50,26 @@ std::vector<Job> missing_witnesses(const JobFindings& job, const AttemptStore& s
     return missing;
 }
 
-std::vector<Job> jobs_to_run_alone(const JobFindings& job, const AttemptStore& store)
+std::vector<Job> jobs_to_run_alone(const JobFindings& job, const Baseline& baseline, const AttemptStore& store)
 {
     std::vector<Job> jobs;
     for (const Sighting& sighting : job.sightings) {
         jobs.insert(jobs.end(), sighting.suspects.begin(), sighting.suspects.end());
-        if (needs_confirmation(job, sighting) && !known_entry(store.plan().baseline, job.job.id, sighting.finding))
+        if (needs_confirmation(job, sighting) && !known_entry(baseline, job.job.id, sighting.finding))
             jobs.push_back(job.job);
     }
     std::erase_if(jobs, [&](const Job& it) { return store.history_of(it)->confirmation_launched; });
     return jobs;
+}
+
+/// Whether an entry that is for some builds only could know a finding of the job, or be reported as fixed by it.
+bool depends_on_the_build(const JobFindings& job, const Baseline& baseline)
+{
+    return std::ranges::any_of(baseline.known, [&](const KnownFinding& entry) {
+        const auto has_its_rule = [&](const Sighting& it) { return it.finding.rule == entry.rule; };
+        return !entry.needs.empty() && job.history &&
+               (job.info->cites(entry.rule) || std::ranges::any_of(job.sightings, has_its_rule));
+    });
 }
 
 } // namespace
@@ -72,7 +82,8 @@ std::vector<Entry> continuation(const AttemptStore& store, const LaunchLog& log)
     const Attempt& last = log.attempts.back();
     Entry again = last.entry;
     // The worker resumes a forked sweep by itself.
-    if (!last.fatal || again.fork || !again.resume_after(last.fatal->subject, last.outcome == Outcome::timeout))
+    if (!last.fatal || again.fork ||
+        !again.resume_after(*last.fatal, last.outcome == Outcome::timeout, last.never_returned, log.launch.fatal_steps))
         return entries;
     entries.insert(entries.begin(), again);
     // The case died of a step that it only builds on. A scout finds all such subjects in one launch.
@@ -86,14 +97,18 @@ std::vector<Entry> continuation(const AttemptStore& store, const LaunchLog& log)
 
 std::vector<Entry> follow_ups(const AttemptStore& store)
 {
+    const Baseline baseline = for_build(store.plan().baseline, store.offers());
     std::vector<Entry> entries;
     for (const JobFindings& job : attribute(store)) {
+        const Job offers{offers_case, 1, store.plan().jobs.front().env};
+        if (depends_on_the_build(job, baseline) && store.has_case(offers.id) && !store.history_of(offers))
+            add_once(entries, {offers});
         const std::vector<Job> witnesses = missing_witnesses(job, store);
         for (const Job& witness : witnesses)
             add_once(entries, {witness});
         // A confirmation costs a launch, which a witness may yet spare.
         if (witnesses.empty())
-            for (const Job& alone : jobs_to_run_alone(job, store))
+            for (const Job& alone : jobs_to_run_alone(job, baseline, store))
                 add_once(entries, {.job = alone, .confirming = true});
     }
     return entries;
@@ -106,20 +121,27 @@ std::set<Step> fatal_steps(const AttemptStore& store, const Launch& launch)
         return other != Lifecycle::bare && (other == launch.lifecycle || launch.lifecycle == Lifecycle::bare);
     };
     std::set<Step> steps;
-    for (const LaunchLog& log : store.logs())
-        for (const Attempt& attempt : log.attempts)
-            if (relevant(log.launch.lifecycle))
+    for (const LaunchLog& log : store.logs()) {
+        for (const Attempt& attempt : log.attempts) {
+            if (relevant(log.launch.lifecycle)) {
                 steps.insert(attempt.killed_by.begin(), attempt.killed_by.end());
+                steps.insert(attempt.left_out.begin(), attempt.left_out.end());
+            }
+        }
+    }
     if (!launch.entries.front().confirming)
         return steps;
     // A confirmation must try whatever no owner stands for.
     std::set<Step> owned;
-    for (const JobFindings& job : attribute(store))
-        for (const Sighting& sighting : job.sightings)
-            if (const Finding& finding = sighting.finding;
-                finding.disposition == Disposition::stands && job.info->cites(finding.rule) &&
-                relevant(job.info->lifecycle) && steps.contains(step_of(finding)))
-                owned.insert(step_of(finding));
+    for (const JobFindings& job : attribute(store)) {
+        for (const Sighting& sighting : job.sightings) {
+            const Finding& finding = sighting.finding;
+            const Step step = finding.general ? on_every_subject(step_of(finding)) : step_of(finding);
+            if (finding.disposition == Disposition::stands && job.info->cites(finding.rule) &&
+                relevant(job.info->lifecycle) && steps.contains(step))
+                owned.insert(step);
+        }
+    }
     return owned;
 }
 

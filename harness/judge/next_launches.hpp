@@ -9,7 +9,8 @@ namespace mpitcheck {
 /// What a launch left undone: the sweep to resume, then the cases that it did not reach.
 std::vector<Entry> continuation(const AttemptStore& store, const LaunchLog& log);
 
-/// The controls, owners and confirmations that the findings call for. Ask again after running them; each is asked
+/// The controls, owners and confirmations that the findings call for, and the list of what the build offers if the
+/// baseline does. Ask again after running them; each is asked
 /// for once, so that comes to an end.
 std::vector<Entry> follow_ups(const AttemptStore& store);
 

@@ -14,14 +14,24 @@ struct Reported {
 using Reports = std::multimap<Symptom, Reported>;
 using Test = std::function<bool(const JobFindings&, const Finding&)>;
 
+Symptom on_every_subject(Symptom symptom)
+{
+    symptom.subject = every_subject;
+    return symptom;
+}
+
 /// The findings that are in the results and pass `test`.
 Reports reports_of(const Attribution& attribution, const Test& test)
 {
     Reports reports;
-    for (const JobFindings& job : attribution)
-        for (const Sighting& sighting : job.sightings)
-            if (!sighting.finding.set_aside() && test(job, sighting.finding))
-                reports.emplace(symptom_of(sighting.finding), Reported{&job, &sighting.finding});
+    for (const JobFindings& job : attribution) {
+        for (const Sighting& sighting : job.sightings) {
+            const Finding& finding = sighting.finding;
+            if (!finding.set_aside() && test(job, finding))
+                reports.emplace(finding.general ? on_every_subject(symptom_of(finding)) : symptom_of(finding),
+                                Reported{&job, &finding});
+        }
+    }
     return reports;
 }
 
@@ -35,11 +45,13 @@ bool stands_for(const Reported& report, const JobFindings& job, const Finding& f
 void leave_to_first(const Reports& reports, const JobFindings& job, Finding& finding, bool same_rule)
 {
     const std::string* owner = nullptr;
-    for (auto [it, end] = reports.equal_range(symptom_of(finding)); it != end; ++it) {
-        const Reported& report = it->second;
-        if ((!same_rule || report.finding->rule == finding.rule) && stands_for(report, job, finding) &&
-            (!owner || report.job->job.id < *owner))
-            owner = &report.job->job.id;
+    for (const Symptom& symptom : {symptom_of(finding), on_every_subject(symptom_of(finding))}) {
+        for (auto [it, end] = reports.equal_range(symptom); it != end; ++it) {
+            const Reported& report = it->second;
+            if ((!same_rule || report.finding->rule == finding.rule) && stands_for(report, job, finding) &&
+                (!owner || report.job->job.id < *owner))
+                owner = &report.job->job.id;
+        }
     }
     if (owner)
         finding.leave_to(*owner);

@@ -58,7 +58,7 @@ struct MessageReader {
 
     void operator()(const message::Begin& begin) const
     {
-        log.stages.push_back({Stage::trial, begin.entry, begin.shared});
+        log.stages.push_back({Stage::trial, begin.entry, begin.shared, begin.left_out});
     }
 
     void operator()(message::Found found) const { stage().findings.push_back(placed(std::move(found.finding))); }

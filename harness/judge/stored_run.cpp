@@ -173,6 +173,7 @@ void judge_target(const RunPlan& plan, const AttemptStore& store, const fs::path
     Run run{.mpi = target.description.mpi, .cases = case_results(store), .options = plan.options};
     run.directory = fs::weakly_canonical(directory).string();
     run.coverage = coverage_of(store, run.cases);
+    run.offers = store.offers();
     name_preloads(run.mpi, store);
     apply_baseline(run, target.baseline);
     if (!plan.options.baseline.empty())

@@ -30,7 +30,13 @@ struct KnownFinding {
     bool flaky = false;
     std::string datatype; ///< of the subject
     std::string cause;    ///< a name that the entries of one bug share
+    std::string needs;    ///< something that the build offers, such as "pvar runtime_spc_*"
 };
+
+/// The pvars and event types of a build, as "pvar NAME" and "event NAME"; nothing if it was not asked.
+using Offers = std::optional<std::vector<std::string>>;
+/// The case that records them, as values named `offers`.
+constexpr const char* offers_case = "inventory/offers";
 
 struct Baseline {
     std::string file; ///< empty: no baseline

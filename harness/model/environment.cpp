@@ -42,10 +42,24 @@ std::vector<std::string> preloaded_libraries()
     return libraries;
 }
 
-Settings inherited_preload()
+Settings inherited_settings()
 {
-    const std::vector<std::string> libraries = preloaded_libraries();
-    return libraries.empty() ? Settings{} : Settings{{"LD_PRELOAD", join(libraries, ":")}};
+    Settings settings;
+    for (const char* name : {"LD_PRELOAD", "MALLOC_PERTURB_", "GLIBC_TUNABLES"})
+        if (const char* value = std::getenv(name); value && *value != '\0')
+            settings[name] = value;
+    return settings;
+}
+
+Settings with_perturbed_memory(Settings env)
+{
+    if (env.contains("MALLOC_PERTURB_") || std::getenv("MALLOC_PERTURB_"))
+        return env;
+    env["MALLOC_PERTURB_"] = std::to_string(perturbing_byte);
+    // Small blocks go through a cache of each thread, which is not filled.
+    if (!std::getenv("GLIBC_TUNABLES"))
+        env.try_emplace("GLIBC_TUNABLES", "glibc.malloc.tcache_count=0");
+    return env;
 }
 
 } // namespace mpitcheck

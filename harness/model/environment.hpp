@@ -17,7 +17,15 @@ std::optional<LaunchedAs> launched_as();
 
 /// The libraries in this process's LD_PRELOAD.
 std::vector<std::string> preloaded_libraries();
-/// That variable, if it is set: ranks inherit it, and a rerun from another shell would not have it.
-Settings inherited_preload();
+/// That variable and those of `with_perturbed_memory`, where they are set: ranks inherit them, and a rerun from
+/// another shell would not have them.
+Settings inherited_settings();
+
+/// The C library fills freed memory with this byte, and new memory with its complement. As a pointer neither is valid,
+/// and as a double the second is too small to swallow what a timer adds to it.
+constexpr int perturbing_byte = 0xee;
+/// `env` for a rank, with what makes a use of uninitialized or freed memory show every time, unless the user has set
+/// those variables.
+Settings with_perturbed_memory(Settings env);
 
 } // namespace mpitcheck

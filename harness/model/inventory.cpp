@@ -26,6 +26,8 @@ Json json_of(const Listed& entry)
     for (const auto& [name, value] : entry.items)
         json["items"].push_back({{"name", name}, {"value", value}});
     json["categories"] = entry.categories;
+    if (entry.activity)
+        json["activity"] = *entry.activity;
     return json;
 }
 
@@ -44,6 +46,8 @@ Listed listed_of(const Json& json)
         else
             entry.facts[name] = fact.is_string() ? fact.get<std::string>() : fact.dump();
     }
+    if (json.contains("activity"))
+        json.at("activity").get_to(entry.activity.emplace());
     return entry;
 }
 

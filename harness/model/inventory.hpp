@@ -3,6 +3,9 @@
 
 #include "harness/model/case.hpp"
 
+#include <optional>
+#include <set>
+
 namespace mpitcheck {
 
 inline constexpr std::array listed_kinds{"cvar", "pvar", "category", "event", "source"};
@@ -17,6 +20,8 @@ struct Listed {
     Settings facts; ///< those of `listed_facts` that it has, but for the two lists
     std::vector<std::pair<std::string, std::int64_t>> items; ///< of its enumeration
     std::vector<std::string> categories;                     ///< those that hold it directly
+    /// The workloads that move or raise it; nothing unless that was tried.
+    std::optional<std::set<std::string>> activity;
 
     /// Any of `listed_facts` as text; empty if it has none.
     std::string fact(const std::string& which) const;

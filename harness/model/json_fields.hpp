@@ -58,7 +58,8 @@ void fields(auto& io, Is<Finding> auto& it)
     MPITCHECK_ALWAYS(rule), MPITCHECK_ALWAYS(level), MPITCHECK_ALWAYS(kind), MPITCHECK_ALWAYS(rank);
     MPITCHECK_IF_SET(ranks), MPITCHECK_IF_SET(hosts), MPITCHECK_ALWAYS(subject), MPITCHECK_ALWAYS(call);
     MPITCHECK_ALWAYS(expected), MPITCHECK_ALWAYS(actual), MPITCHECK_IF_SET(detail), MPITCHECK_IF_SET(location);
-    MPITCHECK_IF_SET(datatype), MPITCHECK_ALWAYS(known), MPITCHECK_IF_SET(reason), MPITCHECK_IF_SET(cause);
+    MPITCHECK_IF_SET(datatype), MPITCHECK_IF_SET(general), MPITCHECK_ALWAYS(known), MPITCHECK_IF_SET(reason),
+        MPITCHECK_IF_SET(cause);
     MPITCHECK_IF_SET(disposition), MPITCHECK_IF_SET(doubt), MPITCHECK_IF_SET(other_case);
     // Released files, and the programs that read them, have this flag and no disposition.
     bool unconfirmed = it.unconfirmed();
@@ -79,7 +80,7 @@ void fields(auto& io, Is<KnownFinding> auto& it)
 {
     MPITCHECK_ALWAYS(where), MPITCHECK_ALWAYS(rule), MPITCHECK_ALWAYS(actual), io.field("case", it.case_pattern, false);
     MPITCHECK_IF_SET(subject), MPITCHECK_IF_SET(call), MPITCHECK_IF_SET(reason), MPITCHECK_IF_SET(flaky);
-    MPITCHECK_IF_SET(datatype), MPITCHECK_IF_SET(cause);
+    MPITCHECK_IF_SET(datatype), MPITCHECK_IF_SET(cause), MPITCHECK_IF_SET(needs);
 }
 
 void fields(auto& io, Is<Baseline> auto& it)
@@ -101,7 +102,7 @@ void fields(auto& io, Is<Step> auto& it)
 void fields(auto& io, Is<Entry> auto& it)
 {
     MPITCHECK_ALWAYS(job), MPITCHECK_ALWAYS(timeout), MPITCHECK_IF_SET(confirming), MPITCHECK_IF_SET(fork);
-    MPITCHECK_IF_SET(fatal_subjects), MPITCHECK_IF_SET(hangs);
+    MPITCHECK_IF_SET(fatal_subjects), MPITCHECK_IF_SET(hangs), MPITCHECK_IF_SET(strikes), MPITCHECK_IF_SET(left_out);
 }
 
 void fields(auto& io, Is<Launch> auto& it)
@@ -141,7 +142,7 @@ void fields(auto& io, Is<message::World> auto& it)
 
 void fields(auto& io, Is<message::Begin> auto& it)
 {
-    MPITCHECK_IF_SET(entry), MPITCHECK_IF_SET(shared);
+    MPITCHECK_IF_SET(entry), MPITCHECK_IF_SET(shared), MPITCHECK_IF_SET(left_out);
 }
 
 void fields(auto& io, Is<message::Found> auto& it)
@@ -170,7 +171,7 @@ void fields(auto& io, Is<message::Death> auto& it)
 {
     MPITCHECK_IF_SET(resumable), MPITCHECK_ALWAYS(outcome), io.field("text", it.last_call, false);
     MPITCHECK_ALWAYS(finding), MPITCHECK_IF_SET(checks), io.field("seconds", it.time_of_day, false);
-    MPITCHECK_IF_SET(tool);
+    MPITCHECK_IF_SET(never_returned), MPITCHECK_IF_SET(tool);
 }
 
 void fields(auto& io, Is<message::Trace> auto& it)
@@ -215,7 +216,7 @@ void fields(auto& io, Is<Run> auto& it)
     MPITCHECK_ALWAYS(mpi), MPITCHECK_ALWAYS(baseline), MPITCHECK_IF_SET(options), MPITCHECK_ALWAYS(cases);
     MPITCHECK_ALWAYS(unmet), MPITCHECK_ALWAYS(fixed);
     io.field("must_rules", it.must, true), io.field("other_rules", it.other, true);
-    io.field("standard_cases", it.coverage, true);
+    io.field("standard_cases", it.coverage, true), MPITCHECK_IF_SET(offers);
 }
 
 void fields(auto& io, Is<Results> auto& it)

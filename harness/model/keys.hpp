@@ -13,6 +13,14 @@ struct Step {
     auto operator<=>(const Step&) const = default;
 };
 
+/// As the subject of a fatal step: it has killed on every subject that it was tried on.
+inline const std::string every_subject = "(every subject)";
+
+inline Step on_every_subject(const Step& step)
+{
+    return {step.rule, step.call, every_subject};
+}
+
 /// What the library did, whichever rule was being checked. An owner or a control must show this.
 struct Symptom {
     std::string call, subject;

@@ -1,17 +1,41 @@
 #include "harness/model/plan.hpp"
 
+#include <utility>
+
 namespace mpitcheck {
 
-bool Entry::resume_after(const std::string& subject, bool hung)
+bool Entry::resume_after(const Step& fatal, bool hung, bool never_returned, const std::set<Step>& fatal_steps)
 {
-    // A library that dies on everything must not cost a process, or a timeout, for each of its variables.
+    // A library that dies on much must not cost a process, or a timeout, for each of its variables.
     constexpr std::size_t max_launches = 100;
     constexpr std::size_t max_forks = 3000;
     constexpr int max_hangs = 3;
-    if (subject.empty() || !fatal_subjects.insert(subject).second)
+    constexpr std::size_t max_strikes = 4;
+    if (fatal.subject.empty() || !fatal_subjects.insert(fatal.subject).second)
         return false;
     hangs += hung ? 1 : 0;
+    const Step everywhere = on_every_subject(fatal);
+    if (!never_returned || (!strikes.empty() && on_every_subject(strikes.front()) != everywhere))
+        strikes.clear();
+    if (never_returned)
+        strikes.push_back(fatal);
+    if (never_returned && (strikes.size() >= max_strikes || fatal_steps.contains(everywhere))) {
+        // Their other steps can still be checked.
+        for (const Step& strike : std::exchange(strikes, {}))
+            fatal_subjects.erase(strike.subject);
+        return left_out.insert(everywhere).second;
+    }
     return fatal_subjects.size() <= (fork ? max_forks : max_launches) && hangs <= max_hangs;
+}
+
+std::size_t Entry::first_subject(std::size_t count) const
+{
+    switch (count == 0 ? 0 : strikes.size()) {
+    case 1: return count - 1;
+    case 2: return count / 2;
+    case 3: return count / 4;
+    default: return 0;
+    }
 }
 
 } // namespace mpitcheck

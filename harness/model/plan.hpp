@@ -38,8 +38,15 @@ struct Entry {
     std::set<std::string> fatal_subjects; ///< at which earlier attempts died
     int hangs = 0;                        ///< how many of those were timeouts
 
-    /// Notes that an attempt died at `subject`, and says whether the sweep is to start over without it.
-    bool resume_after(const std::string& subject, bool hung);
+    std::vector<Step> strikes; ///< the latest deaths, if they are of one step that has not returned for any subject
+    std::set<Step> left_out;   ///< steps that kill on every subject
+
+    /// Notes that an attempt died in that step, and says whether the sweep is to start over. It then goes without the
+    /// subject; or, once the step has killed on subjects from all over the list, without the step. One death is enough
+    /// for that if the step is among `fatal_steps` on every subject.
+    bool resume_after(const Step& fatal, bool hung, bool never_returned, const std::set<Step>& fatal_steps);
+    /// Where a sweep over that many subjects begins. While a step is under suspicion, it is tried far apart.
+    std::size_t first_subject(std::size_t count) const;
 };
 
 /// One start of the launcher.

@@ -1,7 +1,7 @@
 // What a rank leaves behind: one message on each line of rank-N.jsonl, and where it is in rank-N.state.
 #pragma once
 
-#include "harness/model/finding.hpp"
+#include "harness/model/keys.hpp"
 #include "harness/model/value.hpp"
 
 #include <map>
@@ -37,8 +37,9 @@ struct World {
 };
 
 struct Begin {
-    int entry = 0;       ///< the position in the launch
-    bool shared = false; ///< the process is forked, or has run another case
+    int entry = 0;           ///< the position in the launch
+    bool shared = false;     ///< the process is forked, or has run another case
+    std::set<Step> left_out; ///< of this try, as in its Entry
 };
 
 struct Found {
@@ -66,8 +67,9 @@ struct End {
 
 struct Death {
     Outcome outcome = Outcome::signal;
-    bool resumable = false; ///< the sweep can go on after its subject
-    std::string last_call;  ///< "in CALL" or "after CALL"
+    bool resumable = false;      ///< the sweep can go on after its subject
+    bool never_returned = false; ///< under that rule, the call has not come back for any earlier subject
+    std::string last_call;       ///< "in CALL" or "after CALL"
     Finding finding;
     std::int64_t checks = 0;
     double time_of_day = 0;
@@ -101,8 +103,9 @@ struct RankState {
     std::array<char, 256> subject;
     std::array<char, 62> call;
     char inside; ///< 1 while that call has not returned
-    /// What a forked case has written of its end: nothing, a death, a death at a subject to resume after, or all.
-    enum : char { silent, final, resumable, came_through } recorded;
+    /// What a forked case has written of its end: nothing, a death, a death at a subject to resume after, all, or such
+    /// a death in a call that has never returned.
+    enum : char { silent, final, resumable, came_through, never_returned } recorded;
     std::array<char, 608> trouble; ///< why the rank gave up
 };
 

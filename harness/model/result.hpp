@@ -59,6 +59,7 @@ struct Run {
     std::vector<Unmet> unmet;
     RuleTally must, other;
     Coverage coverage;
+    Offers offers;
     RunOptions options;
     std::string directory; ///< where it was read from or written to, which is not stored
 

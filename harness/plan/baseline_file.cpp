@@ -40,13 +40,19 @@ Baseline parse_baseline(std::string_view text, const std::string& file)
     } catch (const UsageError& error) {
         top.refuse("versions", error.what());
     }
-    for (const TomlTable& table :
-         top.tables("known", {"rule", "actual", "case", "subject", "datatype", "call", "reason", "cause", "flaky"})) {
+    for (const TomlTable& table : top.tables(
+             "known", {"rule", "actual", "case", "subject", "datatype", "call", "reason", "cause", "needs", "flaky"})) {
+        if (const std::string needs = table.text("needs");
+            table.has("needs") && !glob_match_any({"pvar ?*", "event ?*"}, needs))
+            table.refuse(
+                "needs",
+                fmt::format("'needs' is \"pvar NAME\" or \"event NAME\", with a pattern for the name, not '{}'",
+                            needs));
         const std::string rule = table.required_text("rule");
         for (const std::string& actual : table.required_texts("actual")) {
             baseline.known.push_back({table.where("rule"), rule, actual, table.text("case"), table.text("subject"),
                                       table.text("call"), table.text("reason"), table.flag("flaky"),
-                                      table.text("datatype"), table.text("cause")});
+                                      table.text("datatype"), table.text("cause"), table.text("needs")});
         }
     }
     return baseline;
@@ -62,9 +68,10 @@ std::string format_baseline(const Baseline& baseline)
     std::string text = assignment("family", baseline.family) + assignment("versions", baseline.versions);
     for (const KnownFinding& entry : baseline.known) {
         text += "\n[[known]]\n" + assignment("rule", entry.rule) + assignment("actual", entry.actual);
-        for (const auto& [key, value] : {std::pair{"call", entry.call}, std::pair{"case", entry.case_pattern},
-                                         std::pair{"subject", entry.subject}, std::pair{"datatype", entry.datatype},
-                                         std::pair{"cause", entry.cause}, std::pair{"reason", entry.reason}})
+        for (const auto& [key, value] :
+             {std::pair{"call", entry.call}, std::pair{"case", entry.case_pattern}, std::pair{"subject", entry.subject},
+              std::pair{"datatype", entry.datatype}, std::pair{"needs", entry.needs}, std::pair{"cause", entry.cause},
+              std::pair{"reason", entry.reason}})
             text += value.empty() ? "" : assignment(key, value);
         text += entry.flaky ? "flaky = true\n" : "";
     }

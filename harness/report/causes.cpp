@@ -21,7 +21,8 @@ std::string place_of(const Cause& cause)
     const Finding& finding = *cause.finding;
     std::vector<std::string> parts;
     if (!cause.subjects.empty())
-        parts.push_back("on " + some_of(cause.subjects.front(), cause.subjects.size()));
+        parts.push_back("on " + (finding.general ? cause.subjects.front() + " and every other that was tried"
+                                                 : some_of(cause.subjects.front(), cause.subjects.size())));
     if (!finding.ranks.empty() && (cause.cases.front()->np > 1 || finding.kind != Kind::wrong)) {
         parts.push_back(fmt::format("{}rank{} {} of {}", parts.empty() ? "on " : "",
                                     finding.ranks.size() > 1 ? "s" : "", rank_ranges(finding.ranks),

@@ -57,7 +57,57 @@ std::string csv_row(const std::vector<std::string>& cells)
     return row + "\r\n";
 }
 
+std::vector<std::string> workloads_of(const Listed& entry)
+{
+    return entry.activity ? std::vector<std::string>(entry.activity->begin(), entry.activity->end())
+                          : std::vector<std::string>{};
+}
+
+std::string state_of(const Listed& entry)
+{
+    return !entry.activity ? "not tried" : entry.activity->empty() ? "idle" : "active";
+}
+
 } // namespace
+
+std::string activity_text(const std::vector<Inventory>& inventories)
+{
+    std::string text;
+    for (const Inventory& inventory : inventories) {
+        const auto active = std::ranges::count(inventory.entries, "active", state_of);
+        text += fmt::format("{}# {}, {}: {} of {} pvars and event types are active\n", text.empty() ? "" : "\n",
+                            title_of(inventory.mpi), printable(inventory.phase), active, inventory.entries.size());
+        for (const Listed& entry : inventory.entries) {
+            const std::vector<std::string> workloads = workloads_of(entry);
+            const char* verb = entry.kind == "pvar" ? "moved" : "raised";
+            const std::string state = !entry.activity ? "could not be tried"
+                                      : workloads.empty()
+                                          ? fmt::format("{} by no workload", verb)
+                                          : fmt::format("{} by {}", verb, counted(workloads.size(), "workload"));
+            // Pvars of different classes may share a name.
+            const std::string of_class = entry.kind == "pvar" ? " (" + entry.fact("class") + ")" : "";
+            text += printable(fmt::format("{} {}{}: {}", entry.kind, entry.name, of_class, state)) + '\n';
+            if (!workloads.empty())
+                text += "    " + printable(join(workloads, "; ")) + '\n';
+        }
+    }
+    return text;
+}
+
+std::string activity_csv(const std::vector<Inventory>& inventories)
+{
+    std::string text = csv_row({"mpi", "kind", "index", "name", "class", "state", "workload"});
+    for (const Inventory& inventory : inventories) {
+        for (const Listed& entry : inventory.entries) {
+            std::vector<std::string> workloads = workloads_of(entry);
+            workloads.resize(std::max<std::size_t>(workloads.size(), 1));
+            for (const std::string& workload : workloads)
+                text += csv_row({inventory.mpi.name, entry.kind, std::to_string(entry.index), entry.name,
+                                 entry.fact("class"), state_of(entry), workload});
+        }
+    }
+    return text;
+}
 
 std::string inventory_text(const std::vector<Inventory>& inventories)
 {

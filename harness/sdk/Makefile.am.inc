@@ -24,6 +24,7 @@ sdk_sources = \
     harness/sdk/file_barrier.hpp \
     harness/sdk/ranks.cpp \
     harness/sdk/registry.hpp \
+    harness/sdk/tool_events.cpp \
     harness/sdk/tool_handles.cpp \
     harness/sdk/tool_inventory.cpp \
     harness/sdk/tool_objects.cpp \

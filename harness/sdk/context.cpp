@@ -37,6 +37,22 @@ const std::string& given_parameter(const std::string& name)
 
 } // namespace
 
+void Context::note_return()
+{
+    const std::pair<const RuleState*, const char*> step{focus.rule, call};
+    const auto* const end = returned.cbegin() + returned_count;
+    if (leads && focus.subject[0] != '\0' && returned_count < returned.size() &&
+        std::find(returned.cbegin(), end, step) == end)
+        returned[returned_count++] = step;
+}
+
+bool Context::never_returned() const
+{
+    const std::pair<const RuleState*, const char*> step{focus.rule, call};
+    const auto* const end = returned.cbegin() + proven;
+    return leads && inside && returned_count < returned.size() && std::find(returned.cbegin(), end, step) == end;
+}
+
 Context& context()
 {
     return this_thread;
@@ -204,6 +220,7 @@ bool with_subject(std::string_view name, const std::function<void()>& body)
         ~Restore()
         {
             this_thread.focus = before;
+            this_thread.proven = this_thread.returned_count;
             publish_focus(this_thread);
         }
     } const restore;
@@ -224,6 +241,17 @@ bool with_subject(std::string_view name, const std::function<void()>& body)
         ++case_state().passed_over[leaving.reason];
         return false;
     }
+}
+
+std::size_t first_subject(std::size_t count)
+{
+    return case_state().entry.first_subject(count);
+}
+
+bool has_been_fatal(std::string_view rule, std::string_view subject)
+{
+    return std::ranges::any_of(worker_config().launch.fatal_steps,
+                               [&](const Step& step) { return step.rule == rule && step.subject == subject; });
 }
 
 void subject_has_datatype(const char* name)

@@ -51,6 +51,13 @@ struct Context {
     bool leads = false; ///< this is the case's own thread
     std::array<TracedCall, 12> trail;
     std::size_t calls = 0;
+    /// The steps that have returned on some subject. Those before `proven` have seen a subject through.
+    std::array<std::pair<const RuleState*, const char*>, 48> returned{};
+    std::size_t returned_count = 0, proven = 0;
+
+    void note_return();
+    /// Whether the current call is known not to have returned, under this rule, on any earlier subject.
+    bool never_returned() const;
 };
 
 Context& context();

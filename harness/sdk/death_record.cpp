@@ -111,6 +111,7 @@ void write_death(const Context& thread, Outcome outcome, const char* actual, con
                   names_of(outcome)[static_cast<std::size_t>(outcome)], static_cast<long long>(now.tv_sec),
                   now.tv_nsec / 1000, checks);
     line.raw(text.data()).raw(thread.leads ? R"(,"resumable":true)" : "");
+    line.raw(thread.never_returned() ? R"(,"never_returned":true)" : "");
     line.raw(R"(,"tool":)").quoted(names_of(ToolUse{})[static_cast<std::size_t>(case_state().tool.load())]);
     std::snprintf(text.data(), text.size(), "%s %s", thread.inside ? "in" : "after", thread.call);
     line.raw(R"(,"text":)").quoted(thread.call[0] == '\0' ? "" : text.data());
@@ -120,7 +121,9 @@ void write_death(const Context& thread, Outcome outcome, const char* actual, con
     line.raw(R"(,"datatype":)").quoted(thread.focus.datatype);
     line.raw(R"(,"call":)").quoted(thread.inside ? thread.call : "");
     line.raw(R"(,"actual":)").quoted(actual).raw(R"(,"detail":)").quoted(detail).raw("}}\n").write();
-    journal::rank_state().recorded = thread.leads ? RankState::resumable : RankState::final;
+    journal::rank_state().recorded = thread.never_returned() ? RankState::never_returned
+                                     : thread.leads          ? RankState::resumable
+                                                             : RankState::final;
 
     line.raw(R"({"type":"trace","finding":{"trail":[)");
     for_each_traced_call(thread, [](const char* call) { line.item(call); });

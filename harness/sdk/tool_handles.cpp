@@ -186,7 +186,18 @@ PvarHandle::~PvarHandle()
 
 Reading PvarHandle::read() const
 {
-    return read_by([this](void* value) { return MPI_T_pvar_read(session_, handle_, value); });
+    return read_by([this](void* value) {
+        const int code = MPI_T_pvar_read(session_, handle_, value);
+        if (continuous_ || !is_tool_error(code) || code == MPI_T_ERR_INVALID_INDEX)
+            return code;
+        // That refusal is for the case of pvar.read.before-start to judge.
+        const auto start_once = [this] {
+            const Aside aside;
+            return MPI_T_pvar_start(session_, handle_) == MPI_SUCCESS &&
+                   MPI_T_pvar_stop(session_, handle_) == MPI_SUCCESS;
+        };
+        return step("pvar.start-stop.succeed", start_once) != 0 ? MPI_T_pvar_read(session_, handle_, value) : code;
+    });
 }
 
 void PvarHandle::start() const

@@ -111,14 +111,13 @@ int category_info(int index, const Outputs& to)
                                    num_pvars, num_categories);
 }
 
-int event_info(int index, const Outputs& to)
+/// An event type's enumeration only labels its elements, so one that cannot be queried must not hide the type.
+bool enumeration_works(const Entity& type)
 {
-    const auto [verbosity, bind, num_elements] = first_three(to.numbers);
-    // On the way in, it is the room in the two arrays.
-    if (num_elements)
-        *num_elements = 0;
-    return MPI_T_event_get_info(index, to.name, to.name_length, verbosity, nullptr, nullptr, num_elements,
-                                to.enumeration, nullptr, to.description, to.description_length, bind);
+    return with_subject("enumeration of " + type.subject, [&] {
+        int count = 0;
+        NEED("event.get-info.enum", query_enumeration(type.enumeration, count));
+    });
 }
 
 } // namespace
@@ -163,36 +162,6 @@ const Area& category_area()
                            false,
                            [](int* count) { return MPI_T_category_get_num(count); },
                            category_info};
-    return area;
-}
-
-const Area& event_area()
-{
-    static const Area area{"event",
-                           "MPI_T_event_get_info",
-                           {"verbosity", "bind", "num_elements"},
-                           false,
-                           true,
-                           [](int* count) { return MPI_T_event_get_num(count); },
-                           event_info};
-    return area;
-}
-
-const Area& source_area()
-{
-    static const Area area{"source",
-                           "MPI_T_source_get_info",
-                           {},
-                           false,
-                           false,
-                           [](int* count) { return MPI_T_source_get_num(count); },
-                           [](int index, const Outputs& to) {
-                               MPI_T_source_order ordering{};
-                               MPI_Count rate = 0;
-                               MPI_Count limit = 0;
-                               return MPI_T_source_get_info(index, to.name, to.name_length, to.description,
-                                                            to.description_length, &ordering, &rate, &limit, nullptr);
-                           }};
     return area;
 }
 
@@ -285,6 +254,8 @@ std::vector<Entity> entities(const Area& area)
             entity.subject = entity.name.empty() ? numbered
                              : use == 1          ? entity.name
                                                  : fmt::format("{} ({})", entity.name, use);
+            if (&area == &event_area() && entity.has_enumeration())
+                entity.enumeration_works = enumeration_works(entity);
             found.push_back(std::move(entity));
         });
     }
@@ -312,6 +283,13 @@ std::vector<Pvar> pvars()
     return found;
 }
 
+int query_enumeration(MPI_T_enum enumeration, int& count)
+{
+    std::array<char, 256> name{};
+    int length = name.size();
+    return MPI_T_enum_get_info(enumeration, &count, name.data(), &length);
+}
+
 std::string enumeration_name(MPI_T_enum enumeration)
 {
     std::string name;
@@ -326,8 +304,7 @@ std::string enumeration_name(MPI_T_enum enumeration)
 std::vector<EnumItem> enumeration_items(MPI_T_enum enumeration)
 {
     int count = 0;
-    int length = 0;
-    NEED("enum.get-info.count-positive", MPI_T_enum_get_info(enumeration, &count, nullptr, &length));
+    NEED("enum.get-info.count-positive", query_enumeration(enumeration, count));
     std::vector<EnumItem> items(count > max_entities ? 0 : std::max(count, 0), {"", unwritten});
     for (int i = 0; i < std::ssize(items); ++i) {
         do

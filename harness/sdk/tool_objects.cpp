@@ -87,7 +87,11 @@ BoundObject::BoundObject(int bind) : bind_(bind)
 void BoundObject::create()
 {
     int code = MPI_SUCCESS;
-    const auto made = [&](void* address, int result = MPI_SUCCESS) { address_ = address, code = result; };
+    const auto made = [&](auto* handle, int result = MPI_SUCCESS) {
+        address_ = handle;
+        code = result;
+        guarded_.emplace(GuardedBuffer::holding({reinterpret_cast<const char*>(handle), sizeof *handle}));
+    };
     if (bind_ == MPI_T_BIND_MPI_COMM) {
         made(&comm_);
     } else if (bind_ == MPI_T_BIND_MPI_DATATYPE) {
@@ -112,8 +116,7 @@ void BoundObject::create()
         made(&window_, with_errors_returned(
                            [&] { return MPI_Win_allocate(8, 1, MPI_INFO_NULL, MPI_COMM_SELF, &memory, &window_); }));
     } else {
-// An MPICH built without MPI-IO does not even declare it.
-#if defined(MPI_MODE_CREATE) || !defined(MPICH_VERSION)
+#ifdef MPITCHECK_HAS_MPI_IO
         static std::atomic<int> files = 0;
         const std::string path = fmt::format("{}/bound-{}-{}-{}", launch_directory(), rank(), getpid(), files++);
         constexpr int mode = MPI_MODE_CREATE | MPI_MODE_RDWR | MPI_MODE_DELETE_ON_CLOSE;
@@ -144,7 +147,7 @@ BoundObject::~BoundObject()
         MPI_Session_finalize(&session_);
     } else if (address_ == &window_) {
         MPI_Win_free(&window_);
-#if defined(MPI_MODE_CREATE) || !defined(MPICH_VERSION)
+#ifdef MPITCHECK_HAS_MPI_IO
     } else if (address_ == &file_) {
         MPI_File_close(&file_);
 #endif

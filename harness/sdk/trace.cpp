@@ -73,6 +73,22 @@ void judge_failure(const detail::Site& site, int code)
         pass_over(fmt::format("{} declined with {}", site.name, class_name(code)));
 }
 
+/// Passes over the subject if the call is known to kill the process. Where that cannot be done, it returns true.
+bool is_left_out(const Context& thread, const detail::Site& site)
+{
+    const std::set<Step>& fatal = worker_config().launch.fatal_steps;
+    const std::set<Step>& left_out = case_state().entry.left_out;
+    if ((!thread.needing || fatal.empty()) && (left_out.empty() || !thread.focus.rule))
+        return false;
+    const Step step{thread.focus.rule->id, site.name, thread.focus.subject.data()};
+    const Step everywhere = on_every_subject(step);
+    if (!(thread.needing && (fatal.contains(step) || fatal.contains(everywhere))) && !left_out.contains(everywhere))
+        return false;
+    if (thread.unjudged == 0)
+        pass_over(fmt::format("{} is fatal on them; see the cases of {}", site.name, step.rule));
+    return true;
+}
+
 void set_call(Context& thread, const char* name, bool inside)
 {
     thread.call = name;
@@ -88,9 +104,8 @@ void* detail::enter(Site& site, const Argument* arguments, int count)
     resolve(site);
     if (!site.address && thread.unjudged == 0)
         find_function(site.name);
-    if (const auto& fatal = worker_config().launch.fatal_steps; thread.needing && !fatal.empty())
-        if (fatal.contains({thread.focus.rule->id, site.name, thread.focus.subject.data()}))
-            pass_over(fmt::format("{} is fatal on them; see the cases of {}", site.name, thread.focus.rule->id));
+    if (is_left_out(thread, site))
+        return nullptr;
 
     TracedCall& call = thread.trail[thread.calls++ % thread.trail.size()];
     call.name = site.name;
@@ -123,6 +138,7 @@ int detail::leave(const Site& site, int code)
         }
     }
     set_call(thread, site.name, false);
+    thread.note_return();
     if ((site.traits & aborts) != 0)
         crash_handler::await_end();
     // Libraries install handlers of their own as they start.

@@ -96,7 +96,7 @@ void depart()
 Outcome run_case(const LoadedPlugins& plugins, int position, const Entry& entry, bool shared,
                  const std::string& obstacle)
 {
-    journal::write(message::Begin{position, shared});
+    journal::write(message::Begin{position, shared, entry.left_out});
     begin_case(*find_case(plugins.cases, entry.job.id), entry);
     crash_handler::catch_signals();
     crash_handler::set_timer(entry.timeout);
@@ -183,11 +183,16 @@ void run_forked(const LoadedPlugins& plugins, int position, Entry entry)
         const bool hung = fork_case(plugins, position, entry);
         const RankState& state = journal::rank_state();
         const Step fatal{text_of(state.rule), text_of(state.call), text_of(state.subject)};
-        if (state.recorded != RankState::resumable || fatal.subject.empty())
+        const bool never_returned = state.recorded == RankState::never_returned;
+        if ((state.recorded != RankState::resumable && !never_returned) || fatal.subject.empty())
             return;
-        if (worker_config().launch.lifecycle != Lifecycle::bare)
-            worker_config().launch.fatal_steps.insert(fatal);
-        if (!entry.resume_after(fatal.subject, hung))
+        Launch& launch = worker_config().launch;
+        const bool again = entry.resume_after(fatal, hung, never_returned, launch.fatal_steps);
+        if (launch.lifecycle != Lifecycle::bare) {
+            launch.fatal_steps.insert(fatal);
+            launch.fatal_steps.insert(entry.left_out.begin(), entry.left_out.end());
+        }
+        if (!again)
             return;
     }
 }

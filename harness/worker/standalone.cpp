@@ -16,6 +16,7 @@
 
 #include <climits>
 
+#include <malloc.h>
 #include <unistd.h>
 
 namespace mpitcheck {
@@ -91,7 +92,7 @@ Planned plan_run(const StandaloneRequest& request, int np)
     std::vector<std::string> files = config.target.plugin_files();
     Planned planned{.plan = {.strict = request.strict}};
     planned.plan.options = {.baseline = request.baseline.empty() ? "" : fs::absolute(request.baseline).string(),
-                            .inherited = inherited_preload(),
+                            .inherited = inherited_settings(),
                             .timeout = request.timeout,
                             .no_baseline = request.no_baseline,
                             .strict = request.strict};
@@ -143,6 +144,8 @@ fs::path share_output_directory(const StandaloneRequest& request, const Planned&
 int run_standalone(const StandaloneRequest& request)
 {
     const LaunchedAs launched = launched_as().value_or(LaunchedAs{0, std::nullopt});
+    if (!std::getenv("MALLOC_PERTURB_"))
+        mallopt(M_PERTURB, perturbing_byte);
     std::optional<Planned> planned;
     try {
         planned = plan_run(request, launched.size.value_or(0));

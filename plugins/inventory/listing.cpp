@@ -112,11 +112,7 @@ void add_elements(Facts& facts, const Entity& event)
     int count = std::max(event.as_event().num_elements, 0);
     std::vector<MPI_Datatype> datatypes(count, MPI_DATATYPE_NULL);
     std::vector<MPI_Aint> displacements(count);
-    int verbosity = 0;
-    int bind = 0;
-    MPI_T_enum enumeration{};
-    if (MPI_T_event_get_info(event.index, nullptr, nullptr, &verbosity, datatypes.data(), displacements.data(), &count,
-                             &enumeration, nullptr, nullptr, nullptr, &bind) != MPI_SUCCESS)
+    if (query_elements(event.index, datatypes.data(), displacements.data(), &count) != MPI_SUCCESS)
         return;
     std::string text;
     for (std::size_t i = 0; i < datatypes.size(); ++i)
@@ -155,10 +151,25 @@ void list_everything()
     leave_open();
 }
 
+/// For the baseline entries that name what a build must offer.
+void list_offers()
+{
+    std::vector<std::string> offers;
+    for (const Area* area : areas())
+        if (area == &pvar_area() || area == &event_area())
+            for (const Entity& entity : entities(*area))
+                offers.push_back(area->name + " " + entity.name);
+    for (std::size_t i = 0; i < offers.size(); ++i)
+        record(fmt::format("offer/{}", i), offers[i]);
+    record("complete", true);
+    leave_open();
+}
+
 const AtLoad cases([] {
     // `race`, since a crash is only noted here and needs no second opinion.
     add_case("before_init", {auxiliary(), race(), tool()}, list_everything);
-    add_case("after_init", {auxiliary(), race(), world(), local()}, list_everything);
+    add_case("after_init", {auxiliary(), race(), world(), local(), ranks({1}, 1, 1)}, list_everything);
+    add_case("offers", {auxiliary(), race(), world(), local(), ranks({1}, 1, 1)}, list_offers);
 });
 
 } // namespace

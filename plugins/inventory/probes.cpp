@@ -45,7 +45,7 @@ void probe_features()
 
 void probe_file()
 {
-#if defined(MPICH_VERSION) && !defined(MPI_MODE_CREATE)
+#ifndef MPITCHECK_HAS_MPI_IO
     skip("the library was built without MPI-IO");
 #else
     const auto require = [](int code) {

@@ -1,34 +1,15 @@
-// What a callback can learn and do, and what the library says of the events that it drops.
-#include "plugins/mpit-events/listener.hpp"
+// What a callback can learn and do.
+#include "plugins/activity/event_activity.hpp"
 
 #include <algorithm>
 #include <list>
 #include <map>
 #include <memory>
-#include <set>
-#include <span>
 #include <utility>
 
 using namespace mpitcheck::sdk;
 
 namespace {
-
-struct Source {
-    bool ordered;
-    MPI_Count limit;
-};
-
-std::optional<Source> source_at(int index)
-{
-    MPI_T_source_order ordering{};
-    MPI_Count rate = 0;
-    MPI_Count limit = 0;
-    if (const Aside aside; index < 0 || index >= count_of(source_area()) ||
-                           MPI_T_source_get_info(index, nullptr, nullptr, nullptr, nullptr, &ordering, &rate, &limit,
-                                                 nullptr) != MPI_SUCCESS)
-        return std::nullopt;
-    return Source{ordering == MPI_T_SOURCE_ORDERED, limit};
-}
 
 /// Checks the code of a call that a callback made.
 bool expect_in_callback(const char* id, const char* call, int code)
@@ -118,26 +99,43 @@ void check_timestamps(const EventType& type)
         const int sources = count_of(source_area());
         under("event.get-source", "MPI_T_event_get_source");
         EXPECT(heard->source >= 0 && heard->source < sources, "the index of a source", "an index outside the count");
-        const std::optional<Source> source = source_at(heard->source);
+        const std::optional<EventSource> source = source_at(heard->source);
         if (!expect_in_callback("event.get-timestamp", "MPI_T_event_get_timestamp", heard->timestamp_code) ||
             !EXPECT(heard->timestamp != unwritten, "a timestamp", "none") || !source)
             continue;
         under("source.get-info.max-ticks");
         EXPECT(heard->timestamp <= source->limit, "a timestamp of at most max_ticks", "a larger one");
-        // A step back over half the range is a step forward across the wrap.
-        const auto precedes = [&](MPI_Count one, MPI_Count other) {
-            return one < other && other - one < source->limit / 2;
-        };
         under("source.ordered.monotonic");
         if (const auto [before, first] = latest.try_emplace(heard->source, heard->timestamp); !first && source->ordered)
-            EXPECT(!precedes(heard->timestamp, std::exchange(before->second, heard->timestamp)),
+            EXPECT(!source->precedes(heard->timestamp, std::exchange(before->second, heard->timestamp)),
                    "timestamps that do not go back", "an earlier one");
         if (MPI_Count now = 0;
             earliest.contains(heard->source) && MPI_T_source_get_timestamp(heard->source, &now) == MPI_SUCCESS) {
             under("event.get-timestamp.early", "MPI_T_event_get_timestamp");
-            EXPECT(!precedes(heard->timestamp, earliest[heard->source]) && !precedes(now, heard->timestamp),
+            EXPECT(!source->precedes(heard->timestamp, earliest[heard->source]) &&
+                       !source->precedes(now, heard->timestamp),
                    "a time during the workload", "a time outside it");
         }
+    }
+}
+
+/// An ordered source keeps its order across all the types that it raises.
+void check_order_across(const std::list<Listener>& listeners)
+{
+    std::map<std::size_t, std::pair<const Heard*, const Listener*>> by_turn;
+    for (const Listener& listener : listeners)
+        for (const Heard* heard : listener.heard())
+            if (heard->source_code == MPI_SUCCESS && heard->timestamp_code == MPI_SUCCESS)
+                by_turn[heard->turn] = {heard, &listener};
+    std::map<int, std::pair<const Heard*, const Listener*>> latest;
+    for (const auto& [turn, event] : by_turn) {
+        const auto [heard, listener] = event;
+        const auto [earlier, its_listener] = std::exchange(latest[heard->source], event);
+        const std::optional<EventSource> source = source_at(heard->source);
+        under("source.ordered.monotonic", "MPI_T_event_get_timestamp");
+        if (earlier && its_listener != listener && source && source->ordered)
+            EXPECT(!source->precedes(heard->timestamp, earlier->timestamp), "timestamps that do not go back",
+                   "an earlier one for another event type");
     }
 }
 
@@ -148,209 +146,152 @@ struct CallbackCalls {
     std::atomic<bool> done = false;
 };
 
-/// Runs them in the first callback of `type`, if that is at `level` or below.
-bool run_in_callback(const EventType& type, int level, const std::shared_ptr<CallbackCalls>& inside)
+/// An event callback is registered for a level, but a free callback has to look at the one that it is told.
+Listener::Probe probe_with(const std::shared_ptr<CallbackCalls>& inside, int level)
 {
     inside->codes.resize(inside->calls.size());
-    const Listener listener(type);
-    listener.set_probe([inside](MPI_T_event_instance, const Heard&) {
+    return [inside, level](MPI_T_event_instance, const Heard& heard) {
+        if (heard.kind == Heard::freed && rank_of(heard.safety) != level)
+            return;
         for (std::size_t i = 0; i < inside->calls.size(); ++i)
             inside->codes[i] = inside->calls[i].second();
         inside->done = true;
-    });
+    };
+}
+
+/// Runs them in the first event callback of `type` that is at `level` or below.
+bool run_in_callback(const EventType& type, int level, const std::shared_ptr<CallbackCalls>& inside)
+{
+    const Listener listener(type);
+    listener.set_probe(probe_with(inside, level));
     NEED("event.register.each-level", listener.listen(level, level));
-    provoke(listener);
+    raise_events(type, 3);
     return inside->done;
 }
 
-/// A registration that can serve only the lowest level, beside one that hears everything.
-struct Losing {
-    explicit Losing(const EventType& type) : witness(type), weak(type)
-    {
-        witness.listen_at_every_level();
-        NEED("event.register.each-level", weak.listen(0, 0));
-    }
-
-    void lose() const
-    {
-        provoke(witness);
-        if (witness.count(Heard::event) <= weak.count(Heard::event))
-            pass_over("none of their events is dropped");
-    }
-
-    Listener witness, weak;
-};
-
-/// The first `earlier` events that the witness heard came before the handler was set.
-void check_reported_in_time(const Losing& pair, std::size_t earlier)
+/// The same for the free callback, if that is at `level`.
+bool run_in_free_callback(const EventType& type, int level, const std::shared_ptr<CallbackCalls>& inside)
 {
-    std::map<int, std::set<MPI_Count>> lost;
-    for (const std::vector<const Heard*> all = pair.witness.heard();
-         const Heard* heard : std::span(all).subspan(earlier))
-        if (const auto source = source_at(heard->source);
-            source && source->ordered && heard->timestamp_code == MPI_SUCCESS)
-            lost[heard->source].insert(heard->timestamp);
-    const std::vector<const Heard*> notes = pair.weak.heard();
-    for (const Heard* heard : notes)
-        if (heard->kind == Heard::event)
-            lost[heard->source].erase(heard->timestamp);
-    std::map<int, MPI_Count> delivered;
-    std::set<int> reported;
-    under("event.dropped.before-next-event", "");
-    for (const Heard* heard : notes) {
-        if (heard->kind == Heard::dropped) {
-            reported.insert(heard->source);
-            continue;
-        }
-        const auto last = delivered.try_emplace(heard->source, std::numeric_limits<MPI_Count>::min()).first;
-        const auto loss = lost[heard->source].upper_bound(last->second);
-        if (loss != lost[heard->source].end() && *loss < heard->timestamp)
-            EXPECT(reported.contains(heard->source), "a report of the loss ahead of the next event",
-                   "the next event first");
-        last->second = heard->timestamp;
-        reported.erase(heard->source);
-    }
+    Listener listener(type);
+    listener.set_probe(probe_with(inside, level), Heard::freed);
+    // With calls in its callback, the free is no plain step any more.
+    const Unjudged unjudged;
+    listener.free(true);
+    return inside->done;
 }
+
+/// A sum to use in callbacks: of those that can be bound, the one that allows the most calls.
+struct SumForCallbacks {
+    SumForCallbacks()
+    {
+        std::vector<Pvar> all = pvars();
+        std::ranges::stable_sort(all, std::greater{}, [](const Pvar& it) {
+            return std::tuple{!it.continuous, !it.readonly, it.atomic};
+        });
+        for (const Pvar& candidate : all) {
+            if (candidate.bind == MPI_T_BIND_NO_OBJECT && candidate.is_sum() &&
+                with_subject(candidate.subject, [&] { handle.emplace(session, candidate).read(); })) {
+                pvar = candidate;
+                return;
+            }
+        }
+    }
+
+    void add_calls(CallbackCalls& inside) const
+    {
+        if (!pvar || !handle)
+            return;
+        const MPI_T_pvar_session in = session;
+        const MPI_T_pvar_handle it = *handle;
+        const auto value = std::make_shared<GuardedBuffer>(handle->buffer());
+        const auto add = [&](bool legal, const char* name, std::function<int()> call) {
+            if (legal)
+                inside.calls.emplace_back(name, std::move(call));
+        };
+        add(!pvar->continuous, "MPI_T_pvar_start", [=, call = FUNCTION(MPI_T_pvar_start)] { return call(in, it); });
+        add(true, "MPI_T_pvar_read", [=, call = FUNCTION(MPI_T_pvar_read)] { return call(in, it, value->data()); });
+        add(!pvar->continuous, "MPI_T_pvar_stop", [=, call = FUNCTION(MPI_T_pvar_stop)] { return call(in, it); });
+        add(!pvar->readonly, "MPI_T_pvar_write",
+            [=, call = FUNCTION(MPI_T_pvar_write)] { return call(in, it, value->data()); });
+        add(!pvar->readonly && pvar->atomic, "MPI_T_pvar_readreset",
+            [=, call = FUNCTION(MPI_T_pvar_readreset)] { return call(in, it, value->data()); });
+        add(!pvar->readonly, "MPI_T_pvar_reset", [=, call = FUNCTION(MPI_T_pvar_reset)] { return call(in, it); });
+    }
+
+    PvarSession session;
+    std::optional<Pvar> pvar;
+    std::optional<PvarHandle> handle;
+};
 
 } // namespace
 
-CASE(callback, contents, rule("event.read.element event.copy.layout event.safety.always-accessible"))
+TRAFFIC_CASE(callback, contents, rule("event.read.element event.copy.layout event.safety.always-accessible"))
 {
-    sweep(event_types(), check_contents);
+    for_raised_events(check_contents);
 }
 
-CASE(callback, timestamps,
-     rule("event.get-source event.get-timestamp event.get-timestamp.early source.ordered.monotonic "
-          "source.get-info.max-ticks "
-          "event.safety.always-accessible"))
+TRAFFIC_CASE(callback, timestamps,
+             rule("event.get-source event.get-timestamp event.get-timestamp.early source.ordered.monotonic "
+                  "source.get-info.max-ticks event.safety.always-accessible"))
 {
-    sweep(event_types(), check_timestamps);
+    for_raised_events(check_timestamps);
 }
 
-CASE(callback, tool_calls, rule("event.safety.always-accessible"), time_limit(10))
+TRAFFIC_CASE(callback, order_across_types, rule("source.ordered.monotonic"))
 {
     const std::vector<EventType> types = event_types();
-    const PvarSession session;
-    std::list<PvarHandle> handles;
-    sweep(pvars(), [&](const Pvar& pvar) {
-        if (handles.empty() && pvar.bind == MPI_T_BIND_NO_OBJECT && pvar.is_sum() && !pvar.readonly &&
-            !pvar.continuous && pvar.atomic)
-            handles.emplace_back(session, pvar);
+    find_event_activity(types);
+    take_turns([&] {
+        const std::list<Listener> listeners = listen_to_all(types);
+        for (const Listener& listener : listeners)
+            raise_events(listener.type());
+        check_order_across(listeners);
     });
-    const int sources = count_of(source_area());
-    sweep(types, [&](const EventType& type) {
+}
+
+TRAFFIC_CASE(callback, tool_calls, rule("event.safety.always-accessible"), time_limit(20))
+{
+    for_raised_events([](const EventType& type) {
+        const SumForCallbacks sum;
         const auto inside = std::make_shared<CallbackCalls>();
-        const auto value = std::make_shared<GuardedBuffer>(handles.empty() ? GuardedBuffer(sizeof(MPI_Count))
-                                                                           : handles.front().buffer());
-        if (!handles.empty()) {
-            const MPI_T_pvar_session in = session;
-            const MPI_T_pvar_handle it = handles.front();
-            inside->calls = {
-                {"MPI_T_pvar_start", [=, call = FUNCTION(MPI_T_pvar_start)] { return call(in, it); }},
-                {"MPI_T_pvar_read", [=, call = FUNCTION(MPI_T_pvar_read)] { return call(in, it, value->data()); }},
-                {"MPI_T_pvar_stop", [=, call = FUNCTION(MPI_T_pvar_stop)] { return call(in, it); }},
-                {"MPI_T_pvar_write", [=, call = FUNCTION(MPI_T_pvar_write)] { return call(in, it, value->data()); }},
-                {"MPI_T_pvar_readreset",
-                 [=, call = FUNCTION(MPI_T_pvar_readreset)] { return call(in, it, value->data()); }},
-                {"MPI_T_pvar_reset", [=, call = FUNCTION(MPI_T_pvar_reset)] { return call(in, it); }}};
-        }
-        for (int index = 0; index < sources; ++index)
+        sum.add_calls(*inside);
+        for (int index = 0, sources = count_of(source_area()); index < sources; ++index)
             inside->calls.emplace_back("MPI_T_source_get_timestamp",
                                        [index, call = FUNCTION(MPI_T_source_get_timestamp)] {
                                            MPI_Count ticks = 0;
                                            return call(index, &ticks);
                                        });
-        if (run_in_callback(type, 3, inside))
-            for (std::size_t i = 0; i < inside->calls.size(); ++i)
-                expect_in_callback(nullptr, inside->calls[i].first, inside->codes[i]);
+        if (!run_in_callback(type, 3, inside))
+            pass_over("no workload raises their events");
+        for (std::size_t i = 0; i < inside->calls.size(); ++i)
+            expect_in_callback(nullptr, inside->calls[i].first, inside->codes[i]);
     });
 }
 
-CASE(callback, timers, rule("event.safety.timers-callable"), time_limit(10))
+TRAFFIC_CASE(callback, timers, rule("event.safety.timers-callable"), time_limit(20))
 {
-    sweep(event_types(), [](const EventType& type) {
+    for_raised_events([](const EventType& type) {
         // At the highest level, a callback may call only what is also safe in a signal handler.
         const auto inside = std::make_shared<CallbackCalls>();
         inside->calls = {{"MPI_Wtime", [] { return MPI_Wtime(), MPI_SUCCESS; }},
                          {"MPI_Wtick", [] { return MPI_Wtick(), MPI_SUCCESS; }}};
-        if (run_in_callback(type, 2, inside))
-            held();
+        if (!run_in_callback(type, 2, inside))
+            pass_over("no workload raises their events below the highest level");
+        held();
     });
 }
 
-CASE(callback, unrestricted, rule("event.safety.none-unrestricted"), time_limit(10))
+TRAFFIC_CASE(callback, unrestricted, rule("event.safety.none-unrestricted"), time_limit(20))
 {
-    sweep(event_types(), [](const EventType& type) {
+    for_raised_events([](const EventType& type) {
         const auto inside = std::make_shared<CallbackCalls>();
         inside->calls = {{"MPI_Comm_rank", [call = FUNCTION(MPI_Comm_rank)] {
                               int self = 0;
                               return call(MPI_COMM_WORLD, &self);
                           }}};
-        if (!run_in_callback(type, 0, inside))
-            return;
+        if (!run_in_callback(type, 0, inside) && !run_in_free_callback(type, 0, inside))
+            pass_over("none of their callbacks is told MPI_T_CB_REQUIRE_NONE");
         under("event.safety.none-unrestricted", "MPI_Comm_rank");
         EXPECT_CLASS(inside->codes.front(), MPI_SUCCESS);
-    });
-}
-
-CASE(dropped, reports, rule("event.dropped.arguments event.dropped.needs-callback event.dropped.before-next-event"))
-{
-    sweep(event_types(), [](const EventType& type) {
-        const Losing pair(type);
-        NEED("event.dropped.set-handler", pair.weak.handle_losses(0));
-        const std::size_t earlier = pair.witness.heard().size();
-        pair.lose();
-        const int sources = count_of(source_area());
-        bool arguments_right = true;
-        for (const Heard* heard : pair.weak.heard()) {
-            if (heard->kind != Heard::dropped)
-                continue;
-            under("event.dropped.arguments", "");
-            EXPECT(heard->registration == pair.weak.handle(), "the registration that lost events",
-                   "another registration");
-            EXPECT(heard->user_data == pair.weak.user_data(0), "the user_data of a registered callback",
-                   "other user_data");
-            arguments_right = EXPECT(heard->source >= 0 && heard->source < sources, "the index of a source",
-                                     "an index outside the count") &&
-                              arguments_right;
-            EXPECT(rank_of(heard->safety) >= 0, "a defined safety level", "another value");
-            under("event.dropped.needs-callback");
-            EXPECT(rank_of(heard->safety) <= 0, "a level that has a suitable callback", "a higher level");
-        }
-        if (arguments_right && !pair.witness.overflowed())
-            check_reported_in_time(pair, earlier);
-    });
-}
-
-CASE(dropped, handlers, rule("event.dropped.set-handler event.dropped.null-handler"))
-{
-    sweep(event_types(), [](const EventType& type) {
-        const Losing pair(type);
-        // Reports that are under way may still reach the handler that they were meant for.
-        const auto hears_of_new_losses = [&](int function) {
-            pair.lose();
-            const std::size_t before = pair.weak.count(Heard::dropped, function);
-            pair.lose();
-            under(function == 0 ? "event.dropped.set-handler" : "event.dropped.null-handler",
-                  "MPI_T_event_set_dropped_handler");
-            return pair.weak.count(Heard::dropped, function) > before;
-        };
-        NEED("event.dropped.set-handler", pair.weak.handle_losses(0));
-        NEED("event.dropped.set-handler", pair.weak.handle_losses(1));
-        EXPECT(!hears_of_new_losses(0), "reports to the newest handler only", "reports to the one before");
-        NEED("event.dropped.null-handler", pair.weak.handle_losses(-1));
-        EXPECT(!hears_of_new_losses(1), "no report without a handler", "reports to the one before");
-
-        // With a callback for every level nothing more is lost, so any report now is of the time without a handler.
-        pair.weak.listen_at_every_level();
-        stir(2), stir(2);
-        const std::size_t reports = pair.weak.count(Heard::dropped, 0);
-        const std::size_t lag = pair.witness.count(Heard::event) - pair.weak.count(Heard::event);
-        NEED("event.dropped.set-handler", pair.weak.handle_losses(0));
-        stir(2), stir(2);
-        under("event.dropped.null-handler", "MPI_T_event_set_dropped_handler");
-        if (pair.witness.count(Heard::event) - pair.weak.count(Heard::event) == lag && !pair.witness.overflowed())
-            EXPECT(pair.weak.count(Heard::dropped, 0) == reports, "no report of losses from the time without a handler",
-                   "such a report");
     });
 }

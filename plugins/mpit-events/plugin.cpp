@@ -1,5 +1,5 @@
 // Event types and sources, as the queries of MPI 4 describe them.
-#include "plugins/mpit-events/listener.hpp"
+#include "plugins/activity/listener.hpp"
 #include "plugins/shared/area_cases.hpp"
 #include "plugins/shared/constants.hpp"
 #include "plugins/shared/misuse.hpp"
@@ -20,8 +20,7 @@ namespace {
 int get_layout(int index, void* datatypes, void* displacements, int* count)
 {
     const int code =
-        MPI_T_event_get_info(index, nullptr, nullptr, nullptr, static_cast<MPI_Datatype*>(datatypes),
-                             static_cast<MPI_Aint*>(displacements), count, nullptr, nullptr, nullptr, nullptr, nullptr);
+        query_elements(index, static_cast<MPI_Datatype*>(datatypes), static_cast<MPI_Aint*>(displacements), count);
     if (code == MPI_T_ERR_INVALID_INDEX)
         pass_over("they are not on offer");
     return code;
@@ -96,17 +95,7 @@ void expect_info(const std::function<int(MPI_Info*)>& get)
         EXPECT_CLASS(MPI_Info_free(&info), MPI_SUCCESS);
 }
 
-struct SourceInfo {
-    MPI_T_source_order ordering = static_cast<MPI_T_source_order>(unwritten);
-    MPI_Count rate = 0, limit = 0;
-
-    int fetch(int index, MPI_Info* info = nullptr)
-    {
-        return MPI_T_source_get_info(index, nullptr, nullptr, nullptr, nullptr, &ordering, &rate, &limit, info);
-    }
-};
-
-void check_clock(int index, const SourceInfo& source)
+void check_clock(int index, const SourceFacts& source)
 {
     using Clock = std::chrono::steady_clock;
     const auto stamp = [&] {
@@ -184,8 +173,10 @@ const AtLoad generated([] {
                        skip("needs MPI 4.0 or later");
                    return MPI_T_category_get_num_events(-1, &number);
                });
-    add_misuse("source_info_negative", "source.get-info.null-outputs", {MPI_T_ERR_INVALID_INDEX},
-               [] { return SourceInfo().fetch(-1); });
+    add_misuse("source_info_negative", "source.get-info.null-outputs", {MPI_T_ERR_INVALID_INDEX}, [] {
+        SourceFacts facts;
+        return query_source(-1, facts);
+    });
     add_misuse("source_info_null_outputs", "source.get-info.null-outputs", {MPI_SUCCESS, MPI_T_ERR_INVALID}, [] {
         const int index = some(entities(source_area()), "source").front().index;
         return MPI_T_source_get_info(index, nullptr, nullptr, nullptr, nullptr, nullptr, nullptr, nullptr, nullptr);
@@ -217,25 +208,28 @@ EVERY_PHASE(event, bad_index, rule("event.get-info.bad-index"), local())
     }
 }
 
-EVERY_PHASE(event, metadata, rule("event.get-info.verbosity-bind event.get-info.enum event.get-info.info"))
+// Listing the types tries their enumerations, and leaves out those that cannot be queried.
+EVERY_PHASE(event, enumerations, rule("event.get-info.enum"), scout())
+{
+    sweep(event_types(), [](const EventType& type) {
+        under("event.get-info.enum", "MPI_T_event_get_info");
+        int items = 0;
+        if (type.enumeration_works &&
+            EXPECT(type.enumeration != unwritten_enumeration(), "MPI_T_ENUM_NULL or an enumeration", "no enumtype") &&
+            type.has_enumeration() && EXPECT_CLASS(query_enumeration(type.enumeration, items), MPI_SUCCESS) &&
+            items != type.as_event().num_elements)
+            note(type.subject + " has another number of labels than of elements");
+    });
+}
+
+EVERY_PHASE(event, metadata, rule("event.get-info.verbosity-bind event.get-info.info"))
 {
     sweep(event_types(), [](const EventType& type) {
         under("event.get-info.verbosity-bind", "MPI_T_event_get_info");
         expect_constant(type.as_event().verbosity, verbosity_name, "verbosity");
         expect_constant(type.bind, bind_name, "bind type");
-        under("event.get-info.enum");
-        int items = 0;
-        int length = 0;
-        if (EXPECT(type.enumeration != unwritten_enumeration(), "MPI_T_ENUM_NULL or an enumeration", "no enumtype") &&
-            type.has_enumeration() &&
-            EXPECT_CLASS(MPI_T_enum_get_info(type.enumeration, &items, nullptr, &length), MPI_SUCCESS) &&
-            items != type.as_event().num_elements)
-            note(type.subject + " has another number of labels than of elements");
         under("event.get-info.info");
-        expect_info([&](MPI_Info* info) {
-            return MPI_T_event_get_info(type.index, nullptr, nullptr, nullptr, nullptr, nullptr, nullptr, nullptr, info,
-                                        nullptr, nullptr, nullptr);
-        });
+        expect_info([&](MPI_Info* info) { return query_event_info(type.index, info); });
     });
 }
 
@@ -269,13 +263,13 @@ EVERY_PHASE(source, metadata, rule("source.get-info.in-range source.get-info.inf
         skip("the library offers no source");
     for (int index = 0; index < count; ++index) {
         with_subject(fmt::format("source #{}", index), [&] {
-            SourceInfo source;
-            if (!EXPECT_CLASS(source.fetch(index), MPI_SUCCESS))
+            SourceFacts source;
+            if (!EXPECT_CLASS(query_source(index, source), MPI_SUCCESS))
                 return;
             EXPECT(source.ordering == MPI_T_SOURCE_ORDERED || source.ordering == MPI_T_SOURCE_UNORDERED,
                    "a defined ordering", "another value");
             under("source.get-info.info");
-            expect_info([&](MPI_Info* info) { return source.fetch(index, info); });
+            expect_info([&](MPI_Info* info) { return query_source(index, source, info); });
         });
     }
 }
@@ -283,8 +277,8 @@ EVERY_PHASE(source, metadata, rule("source.get-info.in-range source.get-info.inf
 EVERY_PHASE(source, clocks, rule("source.get-timestamp.result source.get-info.tick-rate source.get-info.max-ticks"))
 {
     sweep(some(entities(source_area()), "source"), [](const Entity& entity) {
-        SourceInfo source;
-        NEED("source.get-info.in-range", source.fetch(entity.index));
+        SourceFacts source;
+        NEED("source.get-info.in-range", query_source(entity.index, source));
         under("source.get-info.tick-rate");
         if (EXPECT(source.rate > 0, "a positive ticks_per_second", "0 or less"))
             check_clock(entity.index, source);

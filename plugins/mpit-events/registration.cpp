@@ -1,5 +1,5 @@
 // Registrations: making and freeing them, their hints, and which callback gets an event.
-#include "plugins/mpit-events/listener.hpp"
+#include "plugins/activity/event_activity.hpp"
 
 #include <algorithm>
 #include <map>
@@ -55,11 +55,9 @@ void check_hints(const std::function<int(MPI_Info*)>& get, const std::function<i
 /// Whether `function` hears of events that are raised from now on. Those under way may still come first.
 bool still_hears(const Listener& listener, int function)
 {
-    for (int round = 0; round < 3; ++round)
-        stir(2);
+    raise_events(listener.type(), 3);
     const std::size_t before = listener.count(Heard::event, function);
-    for (int round = 0; round < 3; ++round)
-        stir(2);
+    raise_events(listener.type(), 3);
     return listener.count(Heard::event, function) > before;
 }
 
@@ -69,9 +67,9 @@ void check_choice(const EventType& type, const std::vector<int>& levels)
     for (const int level : levels)
         NEED("event.register.each-level", listener.listen(level, level));
     // Until all were registered, another choice was right.
-    stir(2), stir(2);
+    raise_events(type, 2);
     const std::size_t settled = listener.heard().size();
-    stir(2), stir(2);
+    raise_events(type, 2);
     const std::vector<const Heard*> heard = listener.heard();
     for (std::size_t i = 0; i < heard.size(); ++i) {
         const int demanded = rank_of(heard[i]->safety);
@@ -93,6 +91,29 @@ struct Duplicate {
     ~Duplicate() { MPI_Comm_free(&comm); }
     MPI_Comm comm = MPI_COMM_NULL;
 };
+
+void check_bound_object(const EventType& type)
+{
+    constexpr int rounds = 3;
+    const Duplicate idle;
+    const Listener on_busy(type, MPI_COMM_SELF);
+    const Listener on_idle(type, idle.comm);
+    on_busy.listen_at_every_level();
+    on_idle.listen_at_every_level();
+    for (int round = 0; round < rounds; ++round)
+        play_alone(raisers_of(type));
+    if (on_busy.count(Heard::event) == 0)
+        pass_over("no workload of one rank raises their events");
+    // An event of its own may come late, but not one for each burst of the other's traffic.
+    int echoes = 0;
+    for (int round = 0; round < rounds; ++round) {
+        const std::size_t before = on_idle.count(Heard::event);
+        play_alone(raisers_of(type));
+        echoes += on_idle.count(Heard::event) > before ? 1 : 0;
+    }
+    under("event.callback.bound-object", "");
+    EXPECT(echoes < rounds, "events of its own communicator only", "events of another");
+}
 
 } // namespace
 
@@ -131,20 +152,21 @@ EVERY_PHASE(registration, hints, rule("event.hints.get-info event.hints.set-keep
     });
 }
 
-CASE(registration, free_callback, rule("event.handle-free.callback event.handle-free.quiet-after"))
+TRAFFIC_CASE(registration, free_callback, rule("event.handle-free.callback event.handle-free.quiet-after"))
 {
-    sweep(event_types(), [](const EventType& type) {
+    for_raised_events([](const EventType& type) {
         Listener listener(type);
         listener.listen_at_every_level();
-        stir(2);
+        raise_events(type);
+        const bool was_raised = listener.count(Heard::event) > 0;
         NEED("event.handle-free.succeeds", listener.free(true));
-        for (int round = 0; round < 4; ++round)
-            stir(2);
+        raise_events(type, 4);
         int frees = 0;
         for (const Heard* heard : listener.heard()) {
             under(heard->kind == Heard::freed ? "event.handle-free.callback" : "event.handle-free.quiet-after", "");
             if (heard->kind != Heard::freed) {
-                EXPECT(frees == 0, "no event after the free callback", "another event");
+                if (frees > 0)
+                    fail("no event after the free callback", "another event");
                 continue;
             }
             EXPECT(++frees == 1, "one call of the free callback", "a second call");
@@ -152,6 +174,9 @@ CASE(registration, free_callback, rule("event.handle-free.callback event.handle-
                    "the arguments of the free call", "other arguments");
             EXPECT(rank_of(heard->safety) >= 0, "a defined safety level", "another value");
         }
+        under("event.handle-free.quiet-after", "");
+        if (was_raised && frees > 0 && listener.heard().back()->kind == Heard::freed)
+            held();
     });
 }
 
@@ -168,18 +193,18 @@ CASE(registration, freed_twice, rule("event.handle-free.bad-handle"), alone())
     });
 }
 
-CASE(registration, freed_in_callback, rule("event.handle-free.in-callback"), time_limit(10))
+TRAFFIC_CASE(registration, freed_in_callback, rule("event.handle-free.in-callback"), alone(), time_limit(20))
 {
-    sweep(event_types(), [](const EventType& type) {
+    for_raised_events([](const EventType& type) {
         Listener listener(type);
         const auto code = std::make_shared<std::atomic<int>>(unwritten);
         listener.listen_at_every_level();
         listener.set_probe([code, handle = listener.handle(), free = FUNCTION(MPI_T_event_handle_free)](
                                MPI_T_event_instance, const Heard&) { *code = free(handle, nullptr, nullptr); });
-        for (int round = 0; round < 3; ++round)
-            stir(2);
+        under("event.handle-free.in-callback");
+        raise_events(type, 3);
         if (*code == unwritten)
-            pass_over("the workload raises none of their events");
+            pass_over("no workload raises their events");
         if (*code == MPI_SUCCESS)
             listener.forget();
         under("event.handle-free.in-callback", "MPI_T_event_handle_free");
@@ -187,9 +212,9 @@ CASE(registration, freed_in_callback, rule("event.handle-free.in-callback"), tim
     });
 }
 
-CASE(callback, replaced, rule("event.register.replaces"))
+TRAFFIC_CASE(callback, replaced, rule("event.register.replaces"))
 {
-    sweep(event_types(), [](const EventType& type) {
+    for_raised_events([](const EventType& type) {
         const Listener listener(type);
         NEED("event.register.each-level", listener.listen(highest, 0));
         provoke(listener);
@@ -201,9 +226,9 @@ CASE(callback, replaced, rule("event.register.replaces"))
     });
 }
 
-CASE(callback, removed, rule("event.register.null-removes"))
+TRAFFIC_CASE(callback, removed, rule("event.register.null-removes"))
 {
-    sweep(event_types(), [](const EventType& type) {
+    for_raised_events([](const EventType& type) {
         const Listener listener(type);
         NEED("event.register.each-level", listener.listen(highest, highest));
         provoke(listener);
@@ -232,28 +257,24 @@ CASE(callback, removed, rule("event.register.null-removes"))
     });
 }
 
-CASE(callback, choice, rule("event.callback.lowest-sufficient event.callback.too-weak-dropped"))
+TRAFFIC_CASE(callback, choice, rule("event.callback.lowest-sufficient event.callback.too-weak-dropped"))
 {
-    sweep(event_types(), [](const EventType& type) {
+    for_raised_events([](const EventType& type) {
         for (const std::vector<int>& levels : {std::vector{0, 1, 2, 3}, {1, 3}, {2, 3}, {0, 2}, {0}, {1}, {2}})
             check_choice(type, levels);
     });
 }
 
-CASE(callback, arguments, rule("event.callback.arguments event.safety.lowest-possible"))
+TRAFFIC_CASE(callback, arguments, rule("event.callback.arguments event.safety.lowest-possible"))
 {
     std::array<std::size_t, 4> seen{};
-    sweep(event_types(), [&](const EventType& type) {
+    for_raised_events([&](const EventType& type) {
         const Listener listener(type);
         listener.listen_at_every_level();
         provoke(listener);
-        under("event.callback.arguments", "");
-        for (const Heard* heard : listener.heard()) {
-            EXPECT(heard->registration == listener.handle(), "the callback's own registration", "another registration");
-            EXPECT(heard->user_data == listener.user_data(heard->function), "the user_data that it was registered with",
-                   "other user_data");
+        expect_own_arguments(listener);
+        for (const Heard* heard : listener.heard())
             ++seen.at(std::max(rank_of(heard->safety), 0));
-        }
     });
     for (std::size_t level = 0; level < seen.size(); ++level)
         record(fmt::format("events_at_level_{}", level), seen[level]);
@@ -263,27 +284,11 @@ CASE(callback, arguments, rule("event.callback.arguments event.safety.lowest-pos
         EXPECT(seen[0] + seen[1] + seen[2] > 0, "some event below the highest level", "the highest level for all");
 }
 
-CASE(callback, bound_object, rule("event.callback.bound-object"))
+TRAFFIC_CASE(callback, bound_object, rule("event.callback.bound-object"))
 {
-    sweep(some(event_types(), "event type that binds to a communicator",
-               [](const EventType& it) { return it.bind == MPI_T_BIND_MPI_COMM; }),
-          [](const EventType& type) {
-              const Duplicate busy;
-              const Duplicate idle;
-              const Listener on_busy(type, busy.comm);
-              const Listener on_idle(type, idle.comm);
-              on_busy.listen_at_every_level();
-              on_idle.listen_at_every_level();
-              provoke(on_busy, busy.comm);
-              // An event of its own may come late, but not one for each burst of the other's traffic.
-              int echoes = 0;
-              constexpr int rounds = 3;
-              for (int round = 0; round < rounds; ++round) {
-                  const std::size_t before = on_idle.count(Heard::event);
-                  stir(2, busy.comm);
-                  echoes += on_idle.count(Heard::event) > before ? 1 : 0;
-              }
-              under("event.callback.bound-object", "");
-              EXPECT(echoes < rounds, "events of its own communicator only", "events of another");
-          });
+    const std::vector<EventType> all = event_types();
+    const std::vector<EventType> bound = some(all, "event type that binds to a communicator",
+                                              [](const EventType& it) { return it.bind == MPI_T_BIND_MPI_COMM; });
+    find_event_activity(all);
+    sweep(bound, check_bound_object);
 }

@@ -1,6 +1,9 @@
 if IN_TARGET
 plugin_LTLIBRARIES += plugins/mpit-threads.la
 plugins_mpit_threads_la_SOURCES = \
+    plugins/mpit-threads/collisions.cpp \
+    plugins/mpit-threads/collisions.hpp \
+    plugins/mpit-threads/opening_race.cpp \
     plugins/mpit-threads/plugin.cpp \
     plugins/mpit-threads/races.cpp
 plugins_mpit_threads_la_LDFLAGS = $(MODULE_LDFLAGS)

@@ -31,15 +31,20 @@ std::optional<int> open_at(int level, const char* opening_rule)
     return valid ? std::optional(provided) : std::nullopt;
 }
 
+void open_nested(int level, std::optional<int> first)
+{
+    const std::optional<int> nested = open_at(level, "init.init-thread.nested");
+    under("threads.provided.nested-same");
+    if (first && nested)
+        EXPECT(nested == first, "the level of the first call", "another level");
+}
+
 void check_granted_levels(int first_request)
 {
     const std::optional<int> first = open_at(first_request, "init.init-thread.succeeds");
     record("provided", first.value_or(-1));
     for (const auto& level : levels) {
-        const std::optional<int> nested = open_at(level.second, "init.init-thread.nested");
-        under("threads.provided.nested-same");
-        if (first && nested)
-            EXPECT(nested == first, "the level of the first call", "another level");
+        open_nested(level.second, first);
         NEED("init.finalize.balanced", MPI_T_finalize());
     }
     NEED("init.finalize.balanced", MPI_T_finalize());
@@ -50,16 +55,17 @@ void check_mpi_level(int mpi_request)
     const int provided = start_mpi(mpi_request);
     const auto expect_unchanged = [&] {
         int reported = unwritten;
+        under("threads.query-thread.unchanged");
         MPI_Query_thread(&reported);
         EXPECT(reported == provided, "the level that MPI_Init_thread gave", "another level",
                fmt::format("{}, not {}", reported, provided));
     };
     // Some libraries act only on the first call, so that one asks for the level farthest from MPI's.
-    open_tool(provided >= MPI_THREAD_SERIALIZED ? MPI_THREAD_SINGLE : MPI_THREAD_MULTIPLE);
+    const std::optional<int> first = open_at(
+        provided >= MPI_THREAD_SERIALIZED ? MPI_THREAD_SINGLE : MPI_THREAD_MULTIPLE, "init.init-thread.succeeds");
     expect_unchanged();
     for (const auto& level : levels) {
-        int ignored = 0;
-        NEED("init.init-thread.nested", MPI_T_init_thread(level.second, &ignored));
+        open_nested(level.second, first);
         expect_unchanged();
         NEED("init.finalize.balanced", MPI_T_finalize());
     }
@@ -129,7 +135,9 @@ const AtLoad level_cases([] {
             std::string("level/") + entry.first,
             {bare(), local(), rule("threads.provided.valid threads.provided.nested-same init.init-thread.succeeds")},
             [level] { check_granted_levels(level); });
-        add_case(std::string("level/mpi_") + entry.first, {bare(), one_rank(), rule("threads.query-thread.unchanged")},
+        add_case(std::string("level/mpi_") + entry.first,
+                 {bare(), one_rank(),
+                  rule("threads.query-thread.unchanged threads.provided.valid threads.provided.nested-same")},
                  [level] { check_mpi_level(level); });
     }
     for (const bool tool_first : {true, false})

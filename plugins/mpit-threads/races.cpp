@@ -1,5 +1,5 @@
 // Several threads in the tool interface, in turns and at once. Each race repeats for a bounded time.
-#include "plugins/shared/phases.hpp"
+#include "plugins/mpit-threads/collisions.hpp"
 
 #include <algorithm>
 #include <atomic>
@@ -11,12 +11,6 @@ using namespace mpitcheck::sdk;
 namespace {
 
 using Clock = std::chrono::steady_clock;
-
-std::vector<Trait> race_traits(const char* rules, int milliseconds = 30)
-{
-    return {rule(rules), race(), time_limit(60), parameter("threads", 8, 2, 200),
-            parameter("milliseconds", milliseconds, 0, 30'000)};
-}
 
 void require_level(int level)
 {
@@ -262,37 +256,26 @@ void read_during_traffic()
     repeat_on_threads([&](int thread) { thread == 0 ? stir() : shared.read_all(); });
 }
 
-void open_and_close_together()
+/// A nested opening only counts, so a tool that asks for less must not take away what an earlier one was granted.
+void share_session_after_nested_opening()
 {
+    require_level(MPI_THREAD_MULTIPLE);
+    const std::vector<Snapshot> snapshots = look_alone();
+    const auto is_bindable_pvar = [](const Snapshot& it) { return it.area == &pvar_area() && it.value; };
+    const int index = some(snapshots, "unbound pvar", is_bindable_pvar).front().entity.index;
     int provided = 0;
-    NEED("init.init-thread.succeeds", MPI_T_init_thread(MPI_THREAD_MULTIPLE, &provided));
     leave_open();
-    if (provided != MPI_THREAD_MULTIPLE)
-        skip("the library does not grant MPI_THREAD_MULTIPLE");
-    NEED("init.init-thread.nested", MPI_T_init_thread(MPI_THREAD_MULTIPLE, &provided));
-    NEED("init.finalize.balanced", MPI_T_finalize());
-    std::atomic<int> depth = 1;
-    repeat_on_threads([&, open = FUNCTION(MPI_T_init_thread), close = FUNCTION(MPI_T_finalize)](int) {
-        // A check between the calls would take longer than they do, and the threads would hardly meet in them.
-        int code = MPI_SUCCESS;
-        int left_open = 0;
-        const Calling calling("MPI_T_init_thread and MPI_T_finalize");
-        for (int round = 0, level = 0; round < 2000 && code == MPI_SUCCESS; ++round) {
-            code = open(MPI_THREAD_MULTIPLE, &level);
-            if (code != MPI_SUCCESS)
-                break;
-            code = close();
-            left_open = code == MPI_SUCCESS ? 0 : 1;
-        }
-        depth += left_open;
-        if (code != MPI_T_ERR_MEMORY && code != MPI_T_ERR_NOT_ACCESSIBLE)
-            expect_success(code);
-    });
-    // A lost update of the count shows as an interface that closes too early or too late.
-    for (; depth > 0; --depth)
-        expect_success(MPI_T_finalize());
-    misusing("threads.multiple");
-    EXPECT(MPI_T_finalize() != MPI_SUCCESS, "a count that is back at 0", "an interface that is still open");
+    NEED("init.init-thread.nested", MPI_T_init_thread(MPI_THREAD_SINGLE, &provided));
+    const MPI_T_pvar_session session = PvarSession().release();
+    const Calling calling("MPI_T_pvar_handle_alloc and MPI_T_pvar_handle_free");
+    const auto bind_and_free = [=, bind = FUNCTION(MPI_T_pvar_handle_alloc), free = FUNCTION(MPI_T_pvar_handle_free)] {
+        MPI_T_pvar_handle handle{};
+        int count = 0;
+        const int code = bind(session, index, nullptr, &handle, &count);
+        return code == MPI_SUCCESS ? free(session, &handle) : code;
+    };
+    for (Collisions collisions; collisions.more_needed();)
+        EXPECT_CLASS(collisions.race(bind_and_free).failure, MPI_SUCCESS, MPI_T_ERR_MEMORY, MPI_T_ERR_NOT_ACCESSIBLE);
 }
 
 void readreset_together()
@@ -324,10 +307,10 @@ const AtLoad races([] {
     add_in_every_phase("race/shared_handles", race_traits("threads.multiple", 10), share_handles);
     add_case("race/reads_during_traffic", race_traits("threads.multiple"), read_during_traffic);
     add_case("race/readreset", race_traits("pvar.readreset.atomic"), readreset_together);
-    std::vector<Trait> fresh = race_traits("threads.multiple");
-    fresh.push_back(bare());
-    fresh.push_back(local());
-    add_case("race/open_and_close", fresh, open_and_close_together);
+    std::vector<Trait> forked = race_traits("threads.multiple");
+    for (const Trait& trait : {tool(), local(), time_limit(10)})
+        forked.push_back(trait);
+    add_case("race/after_nested_opening", forked, share_session_after_nested_opening);
 });
 
 } // namespace

@@ -45,6 +45,9 @@ void check_cvar(const Cvar& cvar)
     check_string(handle.read());
     if (cvar.datatype == MPI_CHAR)
         check_string_fits(handle, [&](void* value) { return MPI_T_cvar_read(handle, value); });
+    under("cvar.handle-free.nulls");
+    if (MPI_T_cvar_handle freed = handle.release(); EXPECT_CLASS(MPI_T_cvar_handle_free(&freed), MPI_SUCCESS))
+        EXPECT(freed == MPI_T_CVAR_HANDLE_NULL, "MPI_T_CVAR_HANDLE_NULL in the variable", "the old handle");
     if (cvar.bind == MPI_T_BIND_NO_OBJECT) {
         under("cvar.handle-alloc.no-object");
         const GuardedBuffer unrelated(sizeof(void*));
@@ -55,9 +58,6 @@ void check_cvar(const Cvar& cvar)
             NEED("cvar.handle-free.nulls", MPI_T_cvar_handle_free(&other));
         }
     }
-    under("cvar.handle-free.nulls");
-    if (MPI_T_cvar_handle freed = handle.release(); EXPECT_CLASS(MPI_T_cvar_handle_free(&freed), MPI_SUCCESS))
-        EXPECT(freed == MPI_T_CVAR_HANDLE_NULL, "MPI_T_CVAR_HANDLE_NULL in the variable", "the old handle");
 }
 
 void check_pvar(const Pvar& pvar)
@@ -74,6 +74,9 @@ void check_pvar(const Pvar& pvar)
     handle.start();
     check_string(handle.read());
     handle.stop();
+    under("pvar.handle-free.nulls");
+    if (MPI_T_pvar_handle freed = handle.release(); EXPECT_CLASS(MPI_T_pvar_handle_free(session, &freed), MPI_SUCCESS))
+        EXPECT(freed == MPI_T_PVAR_HANDLE_NULL, "MPI_T_PVAR_HANDLE_NULL in the variable", "the old handle");
     if (pvar.bind == MPI_T_BIND_NO_OBJECT) {
         under("pvar.handle-alloc.no-object");
         const GuardedBuffer unrelated(sizeof(void*));
@@ -84,9 +87,6 @@ void check_pvar(const Pvar& pvar)
             NEED("pvar.handle-free.nulls", MPI_T_pvar_handle_free(session, &other));
         }
     }
-    under("pvar.handle-free.nulls");
-    if (MPI_T_pvar_handle freed = handle.release(); EXPECT_CLASS(MPI_T_pvar_handle_free(session, &freed), MPI_SUCCESS))
-        EXPECT(freed == MPI_T_PVAR_HANDLE_NULL, "MPI_T_PVAR_HANDLE_NULL in the variable", "the old handle");
 }
 
 Trait binding_rules(const char* area, bool unbound)

@@ -19,6 +19,25 @@ std::optional<Reading> another_legal_value(const Cvar& cvar, const Reading& curr
     return std::nullopt;
 }
 
+/// A second handle sees the same object only if that is a predefined one.
+bool has_one_object(const Cvar& cvar)
+{
+    return cvar.bind == MPI_T_BIND_NO_OBJECT || cvar.bind == MPI_T_BIND_MPI_COMM;
+}
+
+bool takes_guesses(const Cvar& cvar)
+{
+    return !cvar.read_only() && cvar.datatype == MPI_INT && !cvar.has_enumeration();
+}
+
+bool write_guess(const CvarHandle& handle, const Reading& value)
+{
+    misusing("cvar.write.guessed-value");
+    const int code = MPI_T_cvar_write(handle, value.input().data());
+    held();
+    return code == MPI_SUCCESS;
+}
+
 /// A write of a legal value. Passes over a variable that has gone inactive.
 int write(const CvarHandle& handle, const Reading& value)
 {
@@ -44,9 +63,7 @@ void check_write(const Cvar& cvar, const CvarHandle& handle, const Reading& valu
     }
     const Reading after = handle.read();
     if (code == MPI_SUCCESS) {
-        // A second handle sees the same object only if that is a predefined one.
-        const bool same_object = cvar.bind == MPI_T_BIND_NO_OBJECT || cvar.bind == MPI_T_BIND_MPI_COMM;
-        const Reading elsewhere = same_object ? CvarHandle(cvar).read() : after;
+        const Reading elsewhere = has_one_object(cvar) ? CvarHandle(cvar).read() : after;
         under("cvar.write.takes-effect", "MPI_T_cvar_read");
         if (!after.same_as(value) || !elsewhere.same_as(value))
             fail("the value just written",
@@ -71,8 +88,7 @@ class Guesses {
 public:
     void try_on(const Cvar& cvar, const CvarHandle& handle, const Reading& original)
     {
-        if (stored_ >= enough || cvar.read_only() || cvar.datatype != MPI_INT || cvar.has_enumeration() ||
-            handle.count() != 1)
+        if (!takes_guesses(cvar) || handle.count() != 1)
             return;
         const auto current = static_cast<long long>(original.numbers().front());
         bool accepted = false;
@@ -82,12 +98,13 @@ public:
                 continue;
             accepted = true;
             const Reading after = handle.read();
+            const Reading elsewhere = has_one_object(cvar) ? CvarHandle(cvar).read() : after;
             write_guess(handle, original);
             moved_ = moved_ || !after.same_as(original);
             if (after.same_as(guess)) {
-                ++stored_;
                 under("cvar.write.takes-effect", "MPI_T_cvar_read");
-                held();
+                EXPECT(elsewhere.same_as(guess), "the value just written", "another value through a second handle",
+                       fmt::format("wrote {}, read {}", guess.text(), elsewhere.text()));
                 return;
             }
         }
@@ -105,15 +122,7 @@ public:
 private:
     static constexpr int enough = 8;
 
-    static bool write_guess(const CvarHandle& handle, const Reading& value)
-    {
-        misusing("cvar.write.guessed-value");
-        const int code = MPI_T_cvar_write(handle, value.input().data());
-        held();
-        return code == MPI_SUCCESS;
-    }
-
-    int stored_ = 0, accepted_in_vain_ = 0;
+    int accepted_in_vain_ = 0;
     bool moved_ = false;
 };
 
@@ -195,6 +204,47 @@ CASE(cvar, local_scope, rule("cvar.scope.local"), alone(), ranks({2}, 2))
     });
     if (written.empty())
         skip("the library offers no writable local cvar with two known values");
+}
+
+// The values are guesses, so MPI_Init may do anything with them. Doubled sizes and limits are the likeliest to be
+// harmless.
+CASE(cvar, write_before_mpi_starts, rule("cvar.write.survives-init cvar.write.guessed-value"), bare(), one_rank(),
+     time_limit(20))
+{
+    constexpr std::size_t enough = 8;
+    constexpr long long least_size = 1024, greatest_size = 1 << 20;
+    struct Written {
+        std::string subject;
+        Cvar cvar;
+        Reading original, guess;
+    };
+    std::vector<Written> written;
+    leave_open();
+    open_tool();
+    sweep(cvars(), [&](const Cvar& cvar) {
+        if (written.size() >= enough || !takes_guesses(cvar) || cvar.bind != MPI_T_BIND_NO_OBJECT)
+            return;
+        const CvarHandle handle(cvar);
+        const Reading original = handle.read();
+        const auto size = handle.count() == 1 ? static_cast<long long>(original.numbers().front()) : 0;
+        if (size < least_size || size > greatest_size)
+            return;
+        const Reading guess = original.filled_with(2 * size);
+        if (write_guess(handle, guess) && CvarHandle(cvar).read().same_as(guess))
+            written.push_back({cvar.subject, cvar, original, guess});
+    });
+    some(written, "cvar for a size that takes a new value before MPI_Init");
+    misusing("cvar.write.guessed-value");
+    if (!EXPECT_CLASS(MPI_Init(nullptr, nullptr), MPI_SUCCESS))
+        abandon();
+    sweep(written, [](const Written& it) {
+        const Reading now = CvarHandle(it.cvar).read();
+        under("cvar.write.survives-init", "MPI_T_cvar_read");
+        EXPECT(!now.same_as(it.original), "the value written before MPI_Init", "the value from before that write",
+               fmt::format("wrote {}, read {}", it.guess.text(), now.text()));
+    });
+    misusing("cvar.write.guessed-value");
+    MPI_Finalize();
 }
 
 CASE(cvar, writes_across_lifecycle, bare(), one_rank(), rule("cvar.write.never-is-final init.startup-cvars-early"))

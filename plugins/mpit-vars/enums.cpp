@@ -30,8 +30,7 @@ std::vector<Enumeration> enumerations()
 int item_count(MPI_T_enum handle)
 {
     int count = unwritten;
-    int length = 0;
-    NEED("enum.get-info.count-positive", MPI_T_enum_get_info(handle, &count, nullptr, &length));
+    NEED("enum.get-info.count-positive", query_enumeration(handle, count));
     return count;
 }
 
@@ -46,11 +45,10 @@ void check_enumerations_of(const Area& area)
         }
         under(area.name + ".get-info.enum-int", area.info_call);
         int count = 0;
-        int length = 0;
         if (EXPECT(variable.enumeration != unwritten_enumeration(), "MPI_T_ENUM_NULL or an enumeration",
                    "no enumtype") &&
             variable.has_enumeration())
-            EXPECT_CLASS(MPI_T_enum_get_info(variable.enumeration, &count, nullptr, &length), MPI_SUCCESS);
+            EXPECT_CLASS(query_enumeration(variable.enumeration, count), MPI_SUCCESS);
     });
 }
 

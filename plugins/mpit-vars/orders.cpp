@@ -11,6 +11,8 @@ using namespace mpitcheck::sdk;
 
 namespace {
 
+constexpr std::size_t longest_word = 6;
+
 class Walk {
 public:
     explicit Walk(bool control) : control_(control) {}
@@ -30,9 +32,12 @@ public:
             return;
         if (depth_ > 0)
             query_tool();
-        check_world();
-        for (const MPI_Session session : sessions_)
-            communicate_in(session);
+        // A control has fewer steps, and must not get away with less communication than the words that it excuses.
+        for (std::size_t round = 0; round < (control_ ? longest_word : 1); ++round) {
+            check_world();
+            for (const MPI_Session session : sessions_)
+                communicate_in(session);
+        }
     }
 
     bool over() const { return ended_ && rank() != 0; }
@@ -127,12 +132,25 @@ private:
             communicate(MPI_COMM_WORLD);
     }
 
-    static void communicate(MPI_Comm comm)
+    static void count_ranks(MPI_Comm comm)
     {
         const int one = 1;
         int sum = 0;
         must_succeed(MPI_Allreduce(&one, &sum, 1, MPI_INT, MPI_SUM, comm));
         expect_equal(sum, rank_count(), "sum");
+    }
+
+    /// A library may set up a communicator only after several collectives, and then miss what the last step freed.
+    /// So each step gets a new one.
+    static void communicate(MPI_Comm comm)
+    {
+        constexpr int collectives = 32;
+        count_ranks(comm);
+        MPI_Comm fresh = MPI_COMM_NULL;
+        must_succeed(MPI_Comm_dup(comm, &fresh));
+        for (int done = 0; done < collectives; ++done)
+            count_ranks(fresh);
+        must_succeed(MPI_Comm_free(&fresh));
     }
 
     static void communicate_in(MPI_Session session)
@@ -219,7 +237,7 @@ const AtLoad orders([] {
     for (const std::string& host : hosts)
         for (const std::string tool_word : {"Tt", "TTtt", "TtTt"})
             for (const std::string& word : interleavings(host, tool_word))
-                if (!named.contains(word) && word.size() <= 6)
+                if (!named.contains(word) && word.size() <= longest_word)
                     add_order((word.size() <= 4 || chosen.contains(word) ? "order/" : "long_order/") + word, word,
                               has(word, 'S') ? "init.sessions-model" : "init.finalize.balanced");
 });

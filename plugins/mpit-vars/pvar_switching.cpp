@@ -8,15 +8,13 @@ using namespace mpitcheck::sdk;
 
 namespace {
 
-constexpr const char* startable_sum = "startable counter, aggregate or timer";
-
 void pass_over_unless_it_moves(const PvarTrial& trial)
 {
     trial.handle.start();
     const bool moves = trial.always_moves();
     trial.handle.stop();
     if (!moves)
-        pass_over("the workload does not move them");
+        pass_over("no workload moves them");
     if (trial.moves())
         pass_over("they move while stopped");
 }
@@ -39,33 +37,53 @@ void expect_running(const PvarTrial& trial, const char* call, const char* expect
     }
 }
 
+void expect_still(const Movement& movement, const char* actual, bool can_move)
+{
+    under(movement.pvar.is_sum() ? "pvar.stopped.sums-frozen" : "pvar.stopped.others-frozen");
+    if (!movement.after.same_as(movement.before))
+        fail("no change while stopped", actual, fmt::format("under the workload '{}'", movement.workload.name));
+    else if (can_move)
+        held();
+}
+
 void check_frozen()
 {
-    for_pvars(
-        "startable pvar", [](const Pvar& it) { return !it.continuous; },
-        [](const Pvar& pvar, const PvarTrial& trial) {
-            under(pvar.is_sum() ? "pvar.stopped.sums-frozen" : "pvar.stopped.others-frozen");
-            const auto expect_still = [&](const char* actual) {
-                const Reading before = trial.handle.read();
-                stir(32);
-                EXPECT(trial.handle.read().same_as(before), "no change while stopped", actual);
-            };
-            expect_still("a change before the first start");
-            trial.handle.start();
-            stir(1);
-            trial.handle.stop();
-            expect_still("a change after a stop");
+    const std::vector<Pvar> startable = some(pvars(), "startable pvar", [](const Pvar& it) { return !it.continuous; });
+    const InLaunchDirectory elsewhere;
+    // Standing still is to a variable's credit only under a workload that moves it while it runs.
+    const Activity& activity = find_pvar_activity();
+    PvarWatch watch(startable);
+    const auto expect_all_still = [&](const char* actual) {
+        watch.play([&](const Movement& it) {
+            const auto movers = activity.find(it.pvar.index);
+            expect_still(it, actual, movers != activity.end() && std::ranges::count(movers->second, &it.workload) > 0);
         });
+    };
+    expect_all_still("a change before the first start");
+    watch.start();
+    stir(1);
+    watch.stop();
+    expect_all_still("a change after a stop");
+}
+
+/// All ranks: what moves these sums while they are stopped. A few plays can miss one that moves only now and then.
+Activity moving_while_stopped()
+{
+    PvarWatch watch(some(pvars(), startable_sum, is_startable_sum));
+    return watch.play([](const Movement&) {});
 }
 
 void check_isolation()
 {
-    for_pvars(startable_sum, is_startable_sum, [](const Pvar& pvar, const PvarTrial& trial) {
+    Activity restless = moving_while_stopped();
+    for_moved_pvars(startable_sum, is_startable_sum, [&](const Pvar& pvar, const PvarTrial& trial) {
+        if (!restless[pvar.index].empty())
+            pass_over("they move while stopped");
         pass_over_unless_it_moves(trial);
         const PvarTrial other(pvar);
         other.handle.start();
         const Reading before = trial.handle.read();
-        stir();
+        move(pvar);
         const bool still = trial.handle.read().same_as(before);
         under("pvar.session.isolated-start-stop", "MPI_T_pvar_start");
         EXPECT(still, "no effect on another session", "a start of the other session's handle");
@@ -88,6 +106,24 @@ bool switch_all(const PvarTrial& trial, bool on)
     return EXPECT_CLASS(code, MPI_SUCCESS);
 }
 
+/// The strings, which the cases with workloads leave out.
+void check_strings()
+{
+    for_pvars(
+        "startable pvar that is a string", [](const Pvar& it) { return !it.continuous && it.datatype == MPI_CHAR; },
+        [](const Pvar&, const PvarTrial& trial) {
+            EXPECT(!trial.moves(), "no change while stopped", "a change before the first start");
+            trial.handle.start();
+            trial.handle.stop();
+            EXPECT(!trial.moves(), "no change while stopped", "a change after a stop");
+            under("pvar.start-all.starts");
+            if (!switch_all(trial, true))
+                return;
+            under("pvar.stop-all.stops");
+            switch_all(trial, false);
+        });
+}
+
 /// Binds what it can of `wanted` in one session.
 std::list<PvarHandle> bind_all(const PvarSession& session, bool (*wanted)(const Pvar&))
 {
@@ -97,6 +133,20 @@ std::list<PvarHandle> bind_all(const PvarSession& session, bool (*wanted)(const 
             handles.emplace_back(session, pvar);
     });
     return handles;
+}
+
+void check_mixed_session(const PvarSession& session, const Pvar& pvar)
+{
+    const PvarHandle ahead(session, pvar);
+    const PvarHandle behind(session, pvar);
+    ahead.start();
+    move(pvar);
+    const Reading before = ahead.read();
+    EXPECT_CLASS(MPI_T_pvar_start(session, MPI_T_PVAR_ALL_HANDLES), MPI_SUCCESS);
+    if (pvar.is_sum() && !is_zero(before))
+        EXPECT(!is_zero(ahead.read()), "a started handle left as it was", "a value of 0");
+    ahead.stop();
+    EXPECT_CLASS(MPI_T_pvar_stop(session, MPI_T_PVAR_ALL_HANDLES), MPI_SUCCESS);
 }
 
 } // namespace
@@ -130,25 +180,48 @@ EVERY_PHASE(pvar, start_stop, rule("pvar.start-stop.succeed"))
         });
 }
 
-CASE(pvar, frozen, rule("pvar.stopped.sums-frozen pvar.stopped.others-frozen"))
+EVERY_PHASE(pvar, read_before_start, rule("pvar.read.before-start"))
+{
+    for_pvars(
+        "startable pvar", [](const Pvar& it) { return !it.continuous; },
+        [](const Pvar&, const PvarTrial& trial) {
+            const int code = step("pvar.read.value", [&] {
+                return MPI_T_pvar_read(trial.session, trial.handle, trial.handle.buffer().data());
+            });
+            // What cannot be read after a start either is another rule's finding.
+            if (const Aside aside; code != MPI_SUCCESS)
+                trial.handle.read();
+            EXPECT_CLASS(code, MPI_SUCCESS);
+        });
+}
+
+// Alone, since workloads free communicators. After that, a stop of Open MPI 5's pml_monitoring_flush writes to freed
+// memory, which would crash some later case now and then.
+CASE(pvar, switch_strings, rule("pvar.stopped.others-frozen pvar.start-all.starts pvar.stop-all.stops"),
+     with_counters(), alone())
+{
+    check_strings();
+}
+
+TRAFFIC_CASE(pvar, frozen, rule("pvar.stopped.sums-frozen pvar.stopped.others-frozen"))
 {
     check_frozen();
 }
 
-CASE(pvar, frozen_with_counters, rule("pvar.stopped.sums-frozen pvar.stopped.others-frozen"), with_counters())
+TRAFFIC_CASE(pvar, frozen_with_counters, rule("pvar.stopped.sums-frozen pvar.stopped.others-frozen"), with_counters())
 {
     check_frozen();
 }
 
-CASE(pvar, isolated_switching, rule("pvar.session.isolated-start-stop"), with_counters())
+TRAFFIC_CASE(pvar, isolated_switching, rule("pvar.session.isolated-start-stop"), with_counters())
 {
     check_isolation();
 }
 
-CASE(pvar, switch_all, rule("pvar.start-all.starts pvar.stop-all.stops"), with_counters())
+TRAFFIC_CASE(pvar, switch_all, rule("pvar.start-all.starts pvar.stop-all.stops"), with_counters())
 {
-    for_pvars(
-        "startable pvar", [](const Pvar& it) { return !it.continuous; },
+    for_moved_pvars(
+        "startable pvar that holds numbers", [](const Pvar& it) { return !it.continuous && it.datatype != MPI_CHAR; },
         [](const Pvar& pvar, const PvarTrial& trial) {
             // A second handle, for a library that misses one end of its list.
             const PvarHandle behind(trial.session, pvar);
@@ -177,23 +250,14 @@ CASE(pvar, switch_all, rule("pvar.start-all.starts pvar.stop-all.stops"), with_c
         });
 }
 
-EVERY_PHASE(pvar, switch_all_mixed, rule("pvar.start-stop-all.skips"))
+TRAFFIC_EVERY_PHASE(pvar, switch_all_mixed, rule("pvar.start-stop-all.skips"))
 {
+    const std::vector<Pvar> startable = some(pvars(), "startable pvar", [](const Pvar& it) { return !it.continuous; });
+    find_pvar_activity();
     const PvarSession session;
     const std::list<PvarHandle> continuous =
         bind_all(session, [](const Pvar& it) { return it.continuous && it.bind == MPI_T_BIND_NO_OBJECT; });
-    sweep(some(pvars(), "startable pvar", [](const Pvar& it) { return !it.continuous; }), [&](const Pvar& pvar) {
-        const PvarHandle ahead(session, pvar);
-        const PvarHandle behind(session, pvar);
-        ahead.start();
-        stir(1);
-        const Reading before = ahead.read();
-        EXPECT_CLASS(MPI_T_pvar_start(session, MPI_T_PVAR_ALL_HANDLES), MPI_SUCCESS);
-        if (pvar.is_sum() && !is_zero(before))
-            EXPECT(!is_zero(ahead.read()), "a started handle left as it was", "a value of 0");
-        ahead.stop();
-        EXPECT_CLASS(MPI_T_pvar_stop(session, MPI_T_PVAR_ALL_HANDLES), MPI_SUCCESS);
-    });
+    take_turns([&] { sweep(startable, [&](const Pvar& pvar) { check_mixed_session(session, pvar); }); });
 }
 
 EVERY_PHASE(pvar, nothing_to_do, rule("pvar.start-stop-all.nothing-to-do pvar.reset-all.nothing-to-do"))

@@ -1,7 +1,7 @@
 // What the pvar cases have in common.
 #pragma once
 
-#include "plugins/shared/phases.hpp"
+#include "plugins/activity/pvar_activity.hpp"
 
 #include <algorithm>
 #include <filesystem>
@@ -10,19 +10,20 @@ namespace mpitcheck::sdk {
 
 /// A handle in a session of its own.
 struct PvarTrial {
-    explicit PvarTrial(const Pvar& pvar) : handle(session, pvar) {}
+    explicit PvarTrial(const Pvar& of) : pvar(of), handle(session, of) {}
 
-    /// Whether the value changes over some traffic.
+    /// Whether the value changes under the workloads that are known to move it.
     bool moves() const
     {
         const Reading before = handle.read();
-        stir();
+        move(pvar);
         return !handle.read().same_as(before);
     }
 
     bool always_moves() const { return moves() && moves() && moves(); }
     bool never_moves() const { return !moves() && !moves() && !moves(); }
 
+    const Pvar& pvar;
     PvarSession session;
     PvarHandle handle;
 };
@@ -31,6 +32,8 @@ inline bool is_zero(const Reading& value)
 {
     return std::ranges::all_of(value.numbers(), [](long double number) { return number == 0; });
 }
+
+constexpr const char* startable_sum = "startable counter, aggregate or timer";
 
 inline bool is_startable_sum(const Pvar& pvar)
 {
@@ -63,7 +66,16 @@ inline void for_pvars(const char* what, bool (*wanted)(const Pvar&),
     sweep(some(pvars(), what, wanted), [&](const Pvar& pvar) { check(pvar, PvarTrial(pvar)); });
 }
 
-/// Switches on counters that the workload moves, in the one family that has them off by default.
+/// All ranks: the same on each rank in its turn, for a `check` that moves its pvar.
+inline void for_moved_pvars(const char* what, bool (*wanted)(const Pvar&),
+                            const std::function<void(const Pvar&, const PvarTrial&)>& check)
+{
+    some(pvars(), what, wanted);
+    find_pvar_activity();
+    take_turns([&] { for_pvars(what, wanted, check); });
+}
+
+/// Switches on counters that the workloads move, in the one family that has them off by default.
 inline Trait with_counters()
 {
     return setting("OMPI_MCA_pml_monitoring_enable", "1");

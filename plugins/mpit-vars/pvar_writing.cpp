@@ -28,10 +28,10 @@ bool accepted(int code)
 }
 
 /// Leaves a stopped sum above zero, by traffic or else by a write, if either will do.
-Reading charge(const PvarSession& session, const PvarHandle& handle, bool writable)
+Reading charge(const Pvar& pvar, const PvarSession& session, const PvarHandle& handle, bool writable)
 {
     handle.start();
-    stir();
+    move(pvar);
     handle.stop();
     if (const Reading value = handle.read(); is_zero(value) && writable)
         step("pvar.write.succeeds",
@@ -110,9 +110,9 @@ EVERY_PHASE(pvar, readreset_refused, rule("pvar.readreset.not-atomic pvar.readre
         });
 }
 
-EVERY_PHASE(pvar, write, rule("pvar.write.succeeds pvar.write.takes-effect"), alone())
+TRAFFIC_EVERY_PHASE(pvar, write, rule("pvar.write.succeeds pvar.write.takes-effect"), alone())
 {
-    for_pvars(any_writable_sum, is_any_writable_sum, [](const Pvar& pvar, const PvarTrial& trial) {
+    for_moved_pvars(any_writable_sum, is_any_writable_sum, [](const Pvar& pvar, const PvarTrial& trial) {
         for (const int number : {41, 0, 1'000'003}) {
             const Reading value = trial.handle.read().filled_with(number);
             under("pvar.write.succeeds");
@@ -123,59 +123,62 @@ EVERY_PHASE(pvar, write, rule("pvar.write.succeeds pvar.write.takes-effect"), al
             EXPECT(after.same_as(value), "the value just written", "another value",
                    fmt::format("wrote {}, read {}", value.text(), after.text()));
             trial.handle.start();
-            stir(1);
+            move(pvar);
             trial.handle.stop();
         }
     });
 }
 
-EVERY_PHASE(pvar, reset, rule("pvar.reset.to-start-value"))
+TRAFFIC_EVERY_PHASE(pvar, reset, rule("pvar.reset.to-start-value"))
 {
-    for_pvars(writable_sum, is_writable_sum, [](const Pvar&, const PvarTrial& trial) {
-        charge(trial.session, trial.handle, true);
+    for_moved_pvars(writable_sum, is_writable_sum, [](const Pvar&, const PvarTrial& trial) {
+        if (is_zero(charge(trial.pvar, trial.session, trial.handle, true)))
+            pass_over("neither a workload nor a write raises them above 0");
         if (accepted(MPI_T_pvar_reset(trial.session, trial.handle)))
             expect_zero(trial.handle, "MPI_T_pvar_reset");
     });
 }
 
-EVERY_PHASE(pvar, reset_all, rule("pvar.reset-all.resets"))
+TRAFFIC_EVERY_PHASE(pvar, reset_all, rule("pvar.reset-all.resets"))
 {
     const std::vector<Pvar> all = pvars();
     const auto bystander = std::ranges::find_if(
         all, [](const Pvar& it) { return it.readonly && is_startable_sum(it) && it.bind == MPI_T_BIND_NO_OBJECT; });
-    sweep(some(all, "writable pvar", [](const Pvar& it) { return !it.readonly; }), [&](const Pvar& pvar) {
-        const PvarTrial trial(pvar);
-        std::optional<PvarHandle> readonly;
-        std::optional<Reading> kept;
-        if (bystander != all.end())
-            with_subject(bystander->subject,
-                         [&] { kept = charge(trial.session, readonly.emplace(trial.session, *bystander), false); });
-        const PvarHandle behind(trial.session, pvar);
-        for (const PvarHandle* handle : {&trial.handle, &behind})
-            if (is_startable_sum(pvar))
-                charge(trial.session, *handle, true);
-        const int code = MPI_T_pvar_reset(trial.session, MPI_T_PVAR_ALL_HANDLES);
-        if (code == MPI_T_ERR_PVAR_NO_WRITE)
-            accepted(MPI_T_pvar_reset(trial.session, trial.handle));
-        if (!EXPECT_CLASS(code, MPI_SUCCESS))
-            return;
-        for (const PvarHandle* handle : {&trial.handle, &behind}) {
-            // It may pass over a variable that refuses a reset of its own.
-            if (is_startable_sum(pvar) && !is_zero(handle->read()) &&
-                accepted(MPI_T_pvar_reset(trial.session, *handle)) && is_zero(handle->read()))
-                fail("every writable handle reset", "a handle that kept its value");
-        }
-        if (kept && !is_zero(*kept))
-            EXPECT(!is_zero(readonly->read()), "a read-only handle left as it was", "a value of 0");
-    });
+    for_moved_pvars(
+        "writable pvar", [](const Pvar& it) { return !it.readonly; },
+        [&](const Pvar& pvar, const PvarTrial& trial) {
+            std::optional<PvarHandle> readonly;
+            std::optional<Reading> kept;
+            if (bystander != all.end())
+                with_subject(bystander->subject, [&] {
+                    kept = charge(*bystander, trial.session, readonly.emplace(trial.session, *bystander), false);
+                });
+            const PvarHandle behind(trial.session, pvar);
+            for (const PvarHandle* handle : {&trial.handle, &behind})
+                if (is_startable_sum(pvar))
+                    charge(trial.pvar, trial.session, *handle, true);
+            const int code = MPI_T_pvar_reset(trial.session, MPI_T_PVAR_ALL_HANDLES);
+            if (code == MPI_T_ERR_PVAR_NO_WRITE)
+                accepted(MPI_T_pvar_reset(trial.session, trial.handle));
+            if (!EXPECT_CLASS(code, MPI_SUCCESS))
+                return;
+            for (const PvarHandle* handle : {&trial.handle, &behind}) {
+                // It may pass over a variable that refuses a reset of its own.
+                if (is_startable_sum(pvar) && !is_zero(handle->read()) &&
+                    accepted(MPI_T_pvar_reset(trial.session, *handle)) && is_zero(handle->read()))
+                    fail("every writable handle reset", "a handle that kept its value");
+            }
+            if (kept && !is_zero(*kept))
+                EXPECT(!is_zero(readonly->read()), "a read-only handle left as it was", "a value of 0");
+        });
 }
 
-EVERY_PHASE(pvar, readreset, rule("pvar.readreset.effect"))
+TRAFFIC_EVERY_PHASE(pvar, readreset, rule("pvar.readreset.effect"))
 {
-    for_pvars(
+    for_moved_pvars(
         "atomic, writable pvar", [](const Pvar& it) { return it.atomic && !it.readonly; },
         [](const Pvar& pvar, const PvarTrial& trial) {
-            const Reading before = charge(trial.session, trial.handle, is_startable_sum(pvar));
+            const Reading before = charge(trial.pvar, trial.session, trial.handle, is_startable_sum(pvar));
             const GuardedBuffer value = trial.handle.buffer();
             const int code = MPI_T_pvar_readreset(trial.session, trial.handle, value.data());
             if (code == MPI_T_ERR_PVAR_NO_WRITE) {
@@ -192,19 +195,19 @@ EVERY_PHASE(pvar, readreset, rule("pvar.readreset.effect"))
         });
 }
 
-EVERY_PHASE(pvar, isolated_values, rule("pvar.session.isolated-value"), alone())
+TRAFFIC_EVERY_PHASE(pvar, isolated_values, rule("pvar.session.isolated-value"), alone())
 {
-    for_pvars(any_writable_sum, is_any_writable_sum, [](const Pvar& pvar, const PvarTrial& trial) {
+    for_moved_pvars(any_writable_sum, is_any_writable_sum, [](const Pvar& pvar, const PvarTrial& trial) {
         const PvarTrial other(pvar);
         const Reading huge = other.handle.read().filled_with(1'900'000'000);
         const auto beside = [&](const char* call, const std::function<int()>& change) {
-            const Reading before = charge(trial.session, trial.handle, true);
+            const Reading before = charge(trial.pvar, trial.session, trial.handle, true);
             if (is_zero(before) || before.numbers().front() >= huge.numbers().front() || change() != MPI_SUCCESS)
                 return;
             const Reading after = trial.handle.read();
             // A sum that fell and that traffic does not raise again may have fallen by itself: another rule's finding.
             if (pvar.continuous && !after.same_as(before) && !after.same_as(huge) &&
-                is_zero(charge(trial.session, trial.handle, false)))
+                is_zero(charge(trial.pvar, trial.session, trial.handle, false)))
                 return;
             under("pvar.session.isolated-value", call);
             EXPECT(!std::ranges::lexicographical_compare(after.numbers(), before.numbers()) && !after.same_as(huge),

@@ -19,7 +19,6 @@ struct Source {
     std::function<int(Pair name, Pair description)> call;
     std::string name;
     std::optional<std::string> description;
-    bool has_rule_for_none = true; ///< another rule covers the length of a missing description
 };
 
 /// One string of a source.
@@ -94,8 +93,7 @@ std::vector<Source> all_sources()
                                "no " + area->numbers.front());
                     return code;
                 };
-                sources.push_back(
-                    {area->name + " " + entity.subject, call, entity.name, entity.description, area != &source_area()});
+                sources.push_back({area->name + " " + entity.subject, call, entity.name, entity.description});
                 if (entity.has_enumeration() && (!area->has_datatype || entity.datatype == MPI_INT) &&
                     seen.insert(entity.enumeration).second)
                     with_subject("enumeration of " + entity.subject, [&] { add_enumeration(sources, entity); });
@@ -109,7 +107,7 @@ void for_each_text(void (*check)(const Text&))
 {
     sweep(all_sources(), [&](const Source& source) {
         check({source, true, source.name});
-        if (source.description && (!source.description->empty() || !source.has_rule_for_none))
+        if (source.description)
             check({source, false, *source.description});
     });
 }

@@ -192,6 +192,26 @@ void collective_messages()
     expect_broadcast_as_messages(counts.row, 5000);
 }
 
+// How many messages carry the partitions is the library's choice, and it may add some of its own.
+void partitioned_sends()
+{
+    const Monitor monitor(2, Channel::pml);
+    const Table table = partitioned_transfers();
+    if (table.empty())
+        skip("the library has none of these calls");
+    for (const Workload& row : table) {
+        with_subject(row.name, [&] {
+            Counts counts;
+            under("monitoring.harmless");
+            const Expected expected = play(row, [&](const auto& traffic) { counts = monitor.during(traffic); });
+            const Flow sent = total(counts.row, Channel::pml);
+            under("monitoring.pml.exact", "");
+            EXPECT(sent.bytes >= total(expected.row, Channel::pml).bytes,
+                   "the partitions' data in the sender's pml row", "too few bytes", to_string(sent));
+        });
+    }
+}
+
 void pvars_present()
 {
     require_monitoring(2);
@@ -329,6 +349,8 @@ void add_pvar_cases()
             add_case(fmt::format("mode{}/{}", mode, group.name),
                      {in_mode(mode), two_to_four, harmless, rule(rules_for(group.channel, mode))},
                      [group, mode] { check_group(group, mode); });
+    add_case("mode2/partitioned_sends", {in_mode(2), ranks({2}, 2), harmless, rule("monitoring.pml.exact")},
+             partitioned_sends);
     add_case("mode1/collective_messages", {in_mode(1), two_to_four, harmless, rule("monitoring.pml.unfiltered")},
              collective_messages);
     add_case("mode2/graph_neighborhoods",

@@ -1,5 +1,6 @@
 #include "plugins/shared/area_cases.hpp"
 
+#include <cctype>
 #include <cstring>
 #include <map>
 #include <set>
@@ -98,7 +99,8 @@ void check_stability(const Area& area)
     });
 }
 
-/// Outputs are numbered: the numbers, then datatype, enumeration, name and description. `left_out` is one, or all.
+/// Outputs are numbered: the numbers, then the further ones, datatype, enumeration, name and description. `left_out` is
+/// one, or all.
 void check_without_outputs(const Area& area, const Entity& entity, std::optional<std::size_t> left_out)
 {
     Entity got{.index = entity.index};
@@ -112,6 +114,7 @@ void check_without_outputs(const Area& area, const Entity& entity, std::optional
     for (std::size_t i = 0; i < area.numbers.size(); ++i)
         if (!passed())
             outputs.numbers[i] = nullptr, got.numbers[i] = entity.numbers[i];
+    outputs.further = passed();
     if (!passed())
         outputs.datatype = nullptr, got.datatype = entity.datatype;
     if (!passed())
@@ -139,7 +142,7 @@ void check_without_outputs(const Area& area, const Entity& entity, std::optional
 void check_null_outputs(const Area& area)
 {
     sweep(some_of(area), [&](const Entity& entity) {
-        for (std::size_t left_out = 0; left_out < area.numbers.size() + 4; ++left_out)
+        for (std::size_t left_out = 0; left_out < area.numbers.size() + 5; ++left_out)
             check_without_outputs(area, entity, left_out);
         check_without_outputs(area, entity, std::nullopt);
     });
@@ -179,17 +182,62 @@ void check_lookup(const Area& area)
     });
 }
 
+/// Ways to get a real name slightly wrong.
+const std::map<std::string, std::string (*)(std::string)> slips{
+    {"without its last character", [](std::string name) { return name.erase(name.size() - 1); }},
+    {"without its first character", [](std::string name) { return name.erase(0, 1); }},
+    {"with a space behind it", [](std::string name) { return name.append(" "); }},
+    {"in the other letter case", [](std::string name) {
+         for (char& letter : name)
+             letter = static_cast<char>(std::islower(static_cast<unsigned char>(letter)) != 0 ? std::toupper(letter)
+                                                                                              : std::tolower(letter));
+         return name;
+     }}};
+
+/// One near name that is found may be an alias. If that goes for every name, the lookup does not compare them in full.
+void check_near_names(const Area& area, const std::vector<Entity>& all)
+{
+    constexpr std::size_t samples = 16, enough = 2;
+    std::set<std::string> taken;
+    for (const Entity& entity : all)
+        taken.insert(entity.name);
+    for (const auto& [how, slip] : slips) {
+        std::size_t tried = 0, found = 0;
+        for (std::size_t i = 0; i < all.size(); i += all.size() / samples + 1) {
+            if (all[i].name.size() < 2 || taken.contains(slip(all[i].name)))
+                continue;
+            int index = unwritten;
+            const int code = get_index(area, slip(all[i].name), all[i].as_pvar().var_class, &index);
+            ++tried;
+            if (code == MPI_SUCCESS)
+                ++found;
+            else
+                EXPECT_CLASS(code, MPI_T_ERR_INVALID_NAME);
+        }
+        if (found == tried && found >= enough)
+            fail("MPI_T_ERR_INVALID_NAME", "MPI_SUCCESS for a name " + how,
+                 fmt::format("for all {} that were tried", tried));
+    }
+}
+
 void check_unknown_names(const Area& area)
 {
-    // Invented names only: a library may have aliases, so a shortened real name could be one.
+    const std::vector<Entity> all = entities(area);
     std::vector<std::string> names{"mpitcheck_has_no_such_name", std::string(300, 'q')};
-    if (const std::vector<Entity> all = entities(area); !all.empty())
+    std::set<int> classes{MPI_T_PVAR_CLASS_COUNTER};
+    if (!all.empty())
         names.insert(names.end(),
                      {all.front().name + "_mpitcheck_no_such_suffix", all.back().name + "_mpitcheck_no_such_suffix"});
+#define MPITCHECK_LISTED(constant) constant,
+    if (is_pvar(area))
+        classes = {MPITCHECK_EACH_CLASS(MPITCHECK_LISTED)};
     for (const std::string& name : names) {
-        int index = 0;
-        EXPECT_CLASS(get_index(area, name, MPI_T_PVAR_CLASS_COUNTER, &index), MPI_T_ERR_INVALID_NAME);
+        for (const int var_class : classes) {
+            int index = 0;
+            EXPECT_CLASS(get_index(area, name, var_class, &index), MPI_T_ERR_INVALID_NAME);
+        }
     }
+    check_near_names(area, all);
 }
 
 /// What all ranks must agree on, by field. Handles are local to a process, so they go by their names.
@@ -206,9 +254,7 @@ std::map<std::string, std::string> public_facts(const Area& area, const Entity& 
     if (int count = entity.as_event().num_elements; !is_variable(area) && count > 0 && count < 100'000) {
         std::vector<MPI_Datatype> types(count);
         std::vector<MPI_Aint> offsets(count);
-        NEED("event.get-info.num-elements",
-             MPI_T_event_get_info(entity.index, nullptr, nullptr, nullptr, types.data(), offsets.data(), &count,
-                                  nullptr, nullptr, nullptr, nullptr, nullptr));
+        NEED("event.get-info.num-elements", query_elements(entity.index, types.data(), offsets.data(), &count));
         for (const MPI_Datatype type : types)
             facts["datatype"] += " " + datatype_name(type);
     }

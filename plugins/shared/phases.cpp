@@ -12,18 +12,28 @@ bool same_enumeration(const Entity& one, const Entity& other)
            enumeration_name(one.enumeration) == enumeration_name(other.enumeration);
 }
 
+void add_in_phase(const std::string& path, const Trait& lifecycle, const std::vector<Trait>& traits,
+                  const std::function<void()>& body)
+{
+    // A sweep takes well under a second, and a variable that hangs costs this in each phase.
+    std::vector<Trait> all{lifecycle, time_limit(20)};
+    for (const Trait& trait : traits)
+        all.push_back(trait);
+    add_case(path, all, body);
+}
+
 } // namespace
+
+void add_outside_mpi(const std::string& path, const std::vector<Trait>& traits, const std::function<void()>& body)
+{
+    add_in_phase(path + "_before_init", tool(), traits, body);
+    add_in_phase(path + "_after_finalize", finalized(), traits, body);
+}
 
 void add_in_every_phase(const std::string& path, const std::vector<Trait>& traits, const std::function<void()>& body)
 {
-    for (const auto& [suffix, lifecycle] :
-         {std::pair{"", world()}, {"_before_init", tool()}, {"_after_finalize", finalized()}}) {
-        // A sweep takes well under a second, and a variable that hangs costs this in each phase.
-        std::vector<Trait> all{lifecycle, time_limit(20)};
-        for (const Trait& trait : traits)
-            all.push_back(trait);
-        add_case(path + suffix, all, body);
-    }
+    add_in_phase(path, world(), traits, body);
+    add_outside_mpi(path, traits, body);
 }
 
 Trait one_rank()

@@ -7,7 +7,9 @@
 
 namespace mpitcheck::sdk {
 
-/// Registers PATH in the world, PATH_before_init and PATH_after_finalize.
+/// Registers PATH_before_init and PATH_after_finalize.
+void add_outside_mpi(const std::string& path, const std::vector<Trait>& traits, const std::function<void()>& body);
+/// Registers those, and PATH in the world.
 void add_in_every_phase(const std::string& path, const std::vector<Trait>& traits, const std::function<void()>& body);
 
 /// EVERY_PHASE(group, name, traits...) { body }

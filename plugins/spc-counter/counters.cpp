@@ -126,6 +126,11 @@ bool expect_rise_of_at_least(const std::string& counter, std::uint64_t rise, std
     return report_rise(rise >= least, counter, rise, least, "at least ");
 }
 
+bool expect_rise_of_at_most(const std::string& counter, std::uint64_t rise, std::uint64_t most)
+{
+    return report_rise(rise <= most, counter, rise, most, "at most ");
+}
+
 void check_user_bytes(const Measurement& measurement)
 {
     const auto& [expected, rise] = measurement;

@@ -49,6 +49,7 @@ private:
 // One check each, under the current rule.
 bool expect_rise(const std::string& counter, std::uint64_t rise, std::uint64_t expected);
 bool expect_rise_of_at_least(const std::string& counter, std::uint64_t rise, std::uint64_t least);
+bool expect_rise_of_at_most(const std::string& counter, std::uint64_t rise, std::uint64_t most);
 
 // The user's bytes are exactly those of its point-to-point messages.
 void check_user_bytes(const Measurement& measurement);

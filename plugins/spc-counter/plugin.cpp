@@ -87,6 +87,10 @@ void internal_bytes()
             const char* counter = rank() == 0 ? "BYTES_SENT_MPI" : "BYTES_RECEIVED_MPI";
             under("spc.bytes.internal", "");
             expect_rise_of_at_least(counter, measurement.rise.at(counter), bytes);
+            // Half as much again as the data for each other rank, and room for headers.
+            const auto most = static_cast<std::uint64_t>(rank_count() - 1) * (bytes + bytes / 2 + 1024);
+            for (const char* either : {"BYTES_SENT_MPI", "BYTES_RECEIVED_MPI"})
+                expect_rise_of_at_most(either, measurement.rise.at(either), most);
             check_user_bytes(measurement);
             check_calls(measurement);
         });
@@ -218,6 +222,7 @@ void add_cases()
     add_table("p2p/blocking", {pair}, [] { return send_modes(Form::blocking); });
     add_table("p2p/nonblocking", {pair}, [] { return send_modes(Form::nonblocking); });
     add_table("p2p/persistent", {pair}, [] { return send_modes(Form::persistent); });
+    add_table("p2p/partitioned", {pair}, partitioned_transfers);
     add_table("p2p/completion", {pair}, completions);
     add_table("p2p/patterns", {several}, [] {
         return join({{ring(), all_to_all(), self_sends(), null_peer(), derived_datatype()}, combined_sends()});

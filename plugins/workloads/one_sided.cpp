@@ -9,6 +9,9 @@ namespace {
 
 constexpr int n = 5;
 
+using ScopedWindow = Scoped<MPI_Win, MPI_Win_free>;
+using ScopedGroup = Scoped<MPI_Group, MPI_Group_free>;
+
 struct Access {
     MPI_Win window;
     int target;
@@ -17,54 +20,135 @@ struct Access {
     MPI_Request request = MPI_REQUEST_NULL;
 };
 
-Workload access(const char* name, int ints_sent, int ints_received, int (*call)(Access&))
+struct Call {
+    const char* name;
+    int ints_sent, ints_received;
+    bool has_request; // and so needs a passive epoch
+    int (*make)(Access&);
+};
+
+// A row of the table below: the call, the ints that go to the target and that come back, whether it has a request,
+// and the arguments.
+#define ACCESS(call, sent, received, request, ...)                                                                     \
+    Call                                                                                                               \
+    {                                                                                                                  \
+#call, sent, received, request, [](Access & a) { return call(__VA_ARGS__); }                                   \
+    }
+
+// clang-format off
+const std::array calls{
+    ACCESS(MPI_Put, n, 0, false, a.out.data(), n, MPI_INT, a.target, 0, n, MPI_INT, a.window),
+    ACCESS(MPI_Rput, n, 0, true, a.out.data(), n, MPI_INT, a.target, 0, n, MPI_INT, a.window, &a.request),
+    ACCESS(MPI_Get, 0, n, false, a.in.data(), n, MPI_INT, a.target, 0, n, MPI_INT, a.window),
+    ACCESS(MPI_Rget, 0, n, true, a.in.data(), n, MPI_INT, a.target, 0, n, MPI_INT, a.window, &a.request),
+    ACCESS(MPI_Accumulate, n, 0, false, a.out.data(), n, MPI_INT, a.target, 0, n, MPI_INT, MPI_SUM, a.window),
+    ACCESS(MPI_Raccumulate, n, 0, true, a.out.data(), n, MPI_INT, a.target, 0, n, MPI_INT, MPI_SUM, a.window,
+           &a.request),
+    ACCESS(MPI_Get_accumulate, n, n, false, a.out.data(), n, MPI_INT, a.in.data(), n, MPI_INT,
+           a.target, 0, n, MPI_INT, MPI_SUM, a.window),
+    ACCESS(MPI_Rget_accumulate, n, n, true, a.out.data(), n, MPI_INT, a.in.data(), n, MPI_INT,
+           a.target, 0, n, MPI_INT, MPI_SUM, a.window, &a.request),
+    ACCESS(MPI_Fetch_and_op, 1, 1, false, a.out.data(), a.in.data(), MPI_INT, a.target, 0, MPI_SUM, a.window),
+    ACCESS(MPI_Compare_and_swap, 1, 1, false, a.out.data(), &a.compared, a.in.data(), MPI_INT, a.target, 0, a.window),
+};
+// clang-format on
+
+void perform(Stage& stage, const Call& call, Access& arguments)
 {
-    return {name, [=](Stage& stage) {
-                Scoped<MPI_Win, MPI_Win_free> window;
-                void* memory = nullptr;
-                CALL(MPI_Win_allocate(n * sizeof(int), sizeof(int), MPI_INFO_NULL, stage.comm, &memory, window.out()));
-                // A passive epoch, because fences add collectives of the library's own.
-                CALL(MPI_Win_lock_all(0, window));
-                stage.measure([&] {
-                    Access arguments{window, stage.right()};
-                    // Each rank another number of times, so that origin and target cannot be mixed up.
-                    for (int round = 0; round <= stage.rank; ++round) {
-                        stage.called(name, call(arguments));
-                        if (arguments.request != MPI_REQUEST_NULL)
-                            CALL(MPI_Wait(&arguments.request, MPI_STATUS_IGNORE));
-                        CALL(MPI_Win_flush(stage.right(), window));
-                        stage.books(Channel::osc_sent, stage.right(), ints_sent * sizeof(int));
-                        if (ints_received != 0)
-                            stage.books(Channel::osc_received, stage.right(), ints_received * sizeof(int));
-                    }
-                });
-                CALL(MPI_Win_unlock_all(window));
-            }};
+    stage.called(call.name, call.make(arguments));
+    if (call.has_request)
+        CALL(MPI_Wait(&arguments.request, MPI_STATUS_IGNORE));
+    stage.books(Channel::osc_sent, stage.right(), call.ints_sent * sizeof(int));
+    if (call.ints_received != 0)
+        stage.books(Channel::osc_received, stage.right(), call.ints_received * sizeof(int));
+}
+
+void in_an_open_epoch(Stage& stage, const Call& call)
+{
+    ScopedWindow window;
+    void* memory = nullptr;
+    CALL(MPI_Win_allocate(n * sizeof(int), sizeof(int), MPI_INFO_NULL, stage.comm, &memory, window.out()));
+    // A passive epoch, because fences add collectives of the library's own.
+    CALL(MPI_Win_lock_all(0, window));
+    stage.measure([&] {
+        Access arguments{window, stage.right()};
+        // Each rank another number of times, so that origin and target cannot be mixed up.
+        for (int round = 0; round <= stage.rank; ++round) {
+            perform(stage, call, arguments);
+            CALL(MPI_Win_flush(stage.right(), window));
+        }
+    });
+    CALL(MPI_Win_unlock_all(window));
+}
+
+void group_of_one(Stage& stage, int member, ScopedGroup& group)
+{
+    ScopedGroup all;
+    CALL(MPI_Comm_group(stage.comm, all.out()));
+    CALL(MPI_Group_incl(all, 1, &member, group.out()));
+}
+
+void synchronized(Stage& stage, Epoch epoch, MPI_Win window, const std::function<void()>& access)
+{
+    if (epoch == Epoch::fence) {
+        CALL(MPI_Win_fence(0, window));
+        access();
+        CALL(MPI_Win_fence(0, window));
+    } else if (epoch == Epoch::general_active) {
+        ScopedGroup origin, target;
+        group_of_one(stage, stage.left(), origin);
+        group_of_one(stage, stage.right(), target);
+        CALL(MPI_Win_post(origin, 0, window));
+        CALL(MPI_Win_start(target, 0, window));
+        access();
+        CALL(MPI_Win_complete(window));
+        CALL(MPI_Win_wait(window));
+    } else if (epoch == Epoch::lock) {
+        CALL(MPI_Win_lock(MPI_LOCK_EXCLUSIVE, stage.right(), 0, window));
+        access();
+        CALL(MPI_Win_flush_local(stage.right(), window));
+        CALL(MPI_Win_unlock(stage.right(), window));
+    } else {
+        CALL(MPI_Win_lock_all(0, window));
+        access();
+        CALL(MPI_Win_flush_all(window));
+        CALL(MPI_Win_sync(window));
+        CALL(MPI_Win_unlock_all(window));
+    }
+    // A target of a passive epoch serves it whenever it is in MPI, which should be within the traffic.
+    if (epoch == Epoch::lock || epoch == Epoch::lock_all)
+        CALL(MPI_Barrier(stage.comm));
+}
+
+void in_an_epoch_of_its_own(Stage& stage, const Call& call, Epoch epoch)
+{
+    std::array<int, n> memory{};
+    ScopedWindow window;
+    CALL(MPI_Win_create(memory.data(), sizeof memory, sizeof(int), MPI_INFO_NULL, stage.comm, window.out()));
+    Access arguments{window, stage.right()};
+    stage.measure([&] { synchronized(stage, epoch, window, [&] { perform(stage, call, arguments); }); });
 }
 
 } // namespace
 
-// A row of the table below: the call, the ints that go to the target and that come back, and the arguments.
-#define ACCESS(call, sent, received, ...) access(#call, sent, received, [](Access& a) { return call(__VA_ARGS__); })
-
-// clang-format off
 std::vector<Workload> one_sided_calls()
 {
-    return {
-        ACCESS(MPI_Put, n, 0, a.out.data(), n, MPI_INT, a.target, 0, n, MPI_INT, a.window),
-        ACCESS(MPI_Rput, n, 0, a.out.data(), n, MPI_INT, a.target, 0, n, MPI_INT, a.window, &a.request),
-        ACCESS(MPI_Get, 0, n, a.in.data(), n, MPI_INT, a.target, 0, n, MPI_INT, a.window),
-        ACCESS(MPI_Rget, 0, n, a.in.data(), n, MPI_INT, a.target, 0, n, MPI_INT, a.window, &a.request),
-        ACCESS(MPI_Accumulate, n, 0, a.out.data(), n, MPI_INT, a.target, 0, n, MPI_INT, MPI_SUM, a.window),
-        ACCESS(MPI_Raccumulate, n, 0, a.out.data(), n, MPI_INT, a.target, 0, n, MPI_INT, MPI_SUM, a.window, &a.request),
-        ACCESS(MPI_Get_accumulate, n, n, a.out.data(), n, MPI_INT, a.in.data(), n, MPI_INT,
-               a.target, 0, n, MPI_INT, MPI_SUM, a.window),
-        ACCESS(MPI_Rget_accumulate, n, n, a.out.data(), n, MPI_INT, a.in.data(), n, MPI_INT,
-               a.target, 0, n, MPI_INT, MPI_SUM, a.window, &a.request),
-        ACCESS(MPI_Fetch_and_op, 1, 1, a.out.data(), a.in.data(), MPI_INT, a.target, 0, MPI_SUM, a.window),
-        ACCESS(MPI_Compare_and_swap, 1, 1, a.out.data(), &a.compared, a.in.data(), MPI_INT, a.target, 0, a.window),
-    };
+    std::vector<Workload> all;
+    all.reserve(calls.size());
+    for (const Call& call : calls)
+        all.push_back({call.name, [&call](Stage& stage) { in_an_open_epoch(stage, call); }});
+    return all;
 }
-// clang-format on
+
+std::vector<Workload> one_sided_epochs(Epoch epoch)
+{
+    constexpr std::array remarks{" between fences", " between post and wait", " under a lock", " under lock_all"};
+    std::vector<Workload> all;
+    for (const Call& call : calls)
+        if (!call.has_request || epoch == Epoch::lock || epoch == Epoch::lock_all)
+            all.push_back({call.name + std::string(remarks.at(static_cast<std::size_t>(epoch))),
+                           [&call, epoch](Stage& stage) { in_an_epoch_of_its_own(stage, call, epoch); }});
+    return all;
+}
 
 } // namespace mpitcheck::workloads

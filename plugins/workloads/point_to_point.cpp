@@ -7,12 +7,6 @@ namespace {
 
 constexpr int tag = 7;
 
-// A workload that has nothing to set up.
-Workload measured(std::string name, std::function<void(Stage&)> traffic)
-{
-    return {std::move(name), [traffic = std::move(traffic)](Stage& stage) { stage.measure([&] { traffic(stage); }); }};
-}
-
 struct SendCalls {
     const char *blocking_name, *nonblocking_name, *persistent_name;
     decltype(&MPI_Send) blocking;

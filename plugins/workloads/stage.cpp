@@ -50,6 +50,11 @@ void Stage::called(std::string_view call, int result)
         ++expected_.calls[std::string(name)];
 }
 
+Workload measured(std::string name, std::function<void(Stage&)> traffic)
+{
+    return {std::move(name), [traffic = std::move(traffic)](Stage& stage) { stage.measure([&] { traffic(stage); }); }};
+}
+
 std::vector<Workload> join(std::initializer_list<std::vector<Workload>> lists)
 {
     std::vector<Workload> all;
@@ -69,6 +74,12 @@ Expected play(const Workload& workload, const Observer& observer, Ranks ranks)
 
     if (ranks == Ranks::world) {
         Stage stage(MPI_COMM_WORLD, members, observer, expected);
+        workload.script(stage);
+        return expected;
+    }
+
+    if (ranks == Ranks::self) {
+        Stage stage(MPI_COMM_SELF, {rank_in(MPI_COMM_WORLD)}, observer, expected);
         workload.script(stage);
         return expected;
     }

@@ -62,6 +62,9 @@ private:
     Handle handle_{};
 };
 
+// A workload that has nothing to set up.
+Workload measured(std::string name, std::function<void(Stage&)> traffic);
+
 using ScopedComm = Scoped<MPI_Comm, MPI_Comm_free>;
 
 } // namespace mpitcheck::workloads

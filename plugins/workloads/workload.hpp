@@ -1,5 +1,5 @@
-// Known traffic for the plugins that check counters. A workload makes MPI calls and states, from its own arguments
-// alone, what they amount to on this rank. It reads no counter.
+// Known traffic for the plugins that check counters, pvars and events. A workload makes MPI calls and states, from its
+// own arguments alone, what they amount to on this rank. It reads no counter.
 //
 // All ranks of MPI_COMM_WORLD play a workload together. A call that fails throws a std::runtime_error.
 #pragma once
@@ -39,6 +39,7 @@ std::vector<Workload> join(std::initializer_list<std::vector<Workload>> lists);
 enum class Ranks {
     world,
     reversed, // everybody, in the opposite order
+    self,     // each rank by itself
     upper,    // all but rank 0, which looks on; with two ranks, the same as reversed
 };
 
@@ -60,6 +61,10 @@ struct Transfer {
 };
 Workload transfer(const Transfer& transfer);
 std::vector<Workload> transfers(Form form, int bytes); // in each mode
+// Messages that arrive before their receive is posted, and after; every rank sends them to its right neighbor.
+Workload unexpected_messages(int bytes);
+Workload expected_messages(int bytes);
+std::vector<Workload> partitioned_transfers(); // none if the library has no such calls
 Workload one_way();
 Workload ring();
 Workload all_to_all();
@@ -78,7 +83,16 @@ std::vector<Workload> in_place_collectives();
 std::vector<Workload> empty_collectives();
 Workload broadcast(int bytes); // from rank 0
 
-// Each one-sided call, from every rank to its right neighbor.
+// Each one-sided call, from every rank to its right neighbor, in a passive epoch on a window that MPI allocated.
 std::vector<Workload> one_sided_calls();
+// The same on a window over the program's memory, with the opening and closing of each epoch as part of the traffic.
+enum class Epoch { fence, general_active, lock, lock_all };
+std::vector<Workload> one_sided_epochs(Epoch epoch);
+
+// Each way to write and read a shared file in `directory`. None if the library has no MPI-IO.
+std::vector<Workload> file_accesses(const std::string& directory);
+
+// Making, using and freeing each kind of object. They book nothing, since the library's own messages are its choice.
+std::vector<Workload> object_lives(bool with_sessions);
 
 } // namespace mpitcheck::workloads

@@ -29,6 +29,38 @@ on_provider() {
         >"$directory.txt" 2>&1 </dev/null
 }
 
+# The cases that take a second rank for its traffic alone. The provider counts the calls of one rank just as well, and
+# ranks that spin would slow each other down where several runs share the cores.
+mapfile -t traffic_cases < <("$mpitcheck" list cases --mpi "$host" --suite standard --json |
+    jq -r '.[] | select(.np == [2] and .least_np == 1 and (.id | startswith("mpit-"))) | .id')
+
+# suite_of CASE...: a suite of these cases, with those for traffic on one rank.
+suite_of() {
+    local id
+    for id; do
+        printf '[[run]]\ncases = ["%s"]\n' "$id"
+        [[ " ${traffic_cases[*]} " != *" $id "* ]] || echo 'np = [1]'
+    done
+}
+
+# provider_suite [EXCLUDED]: a suite of the MPI_T plugins, less the generated orders and the robustness cases, which
+# cannot fail. EXCLUDED holds further patterns, as in a TOML list.
+provider_suite() {
+    local traffic
+    printf -v traffic '"%s", ' "${traffic_cases[@]}"
+    cat <<END
+[[run]]
+cases = ["mpit-vars/*", "mpit-threads/*", "mpit-events/*", "pmpi/*"]
+exclude = [$traffic "*/misuse/*", "mpit-vars/named/*", "mpit-vars/*order/*", ${1-}]
+params = { milliseconds = 0, threads = 2 }
+
+[[run]]
+cases = [$traffic]
+exclude = ["*_with_counters"]
+np = [1]
+END
+}
+
 # alterations fault|variant: lines of name, rule and version.
 alterations() {
     LD_PRELOAD=$faults MPITCHECK_FAULT=list /bin/true | awk -F'\t' -v kind="$1" '$1 == kind { print $2, $3, $4 }'

@@ -5,6 +5,7 @@
 
 #include <cstdint>
 #include <functional>
+#include <iterator>
 #include <string>
 #include <string_view>
 #include <vector>
@@ -135,16 +136,29 @@ bool with_subject(std::string_view name, const std::function<void()>& body);
 /// The findings on the current subject carry this name, such as "MPI_INT". It must be a literal.
 void subject_has_datatype(const char* name);
 
-/// Calls `body` on each item, whose `subject` member names it.
+/// Whether a step under `rule` has killed an earlier process of this run on `subject`.
+bool has_been_fatal(std::string_view rule, std::string_view subject);
+
+/// Where `sweep` begins: at 0, unless it is looking whether a crash strikes every subject.
+std::size_t first_subject(std::size_t count);
+
+/// Calls `body` on each item, whose `subject` member names it. A call that crashes on every item is left out after a
+/// few, and passes over the subject from then on; so put an awkward call after the others.
 template <class Items, class Body>
 void sweep(Items&& items, const Body& body)
 {
-    for (auto& item : items) {
-        with_subject(item.subject, [&] {
-            if constexpr (requires { item.name_datatype_in_findings(); })
-                item.name_datatype_in_findings();
-            body(item);
-        });
+    const std::size_t first = first_subject(static_cast<std::size_t>(std::ranges::distance(items)));
+    for (const bool wrapped : {false, true}) {
+        std::size_t position = 0;
+        for (auto& item : items) {
+            if ((position++ < first) != wrapped)
+                continue;
+            with_subject(item.subject, [&] {
+                if constexpr (requires { item.name_datatype_in_findings(); })
+                    item.name_datatype_in_findings();
+                body(item);
+            });
+        }
     }
 }
 

@@ -9,7 +9,7 @@ namespace mpitcheck::sdk {
 /// Whether MPI is initialized and not finalized.
 bool mpi_active();
 
-/// Some traffic for variables and events to see, which needs no other rank: messages to itself on `comm`, and
+/// Traffic that needs no other rank, and so suits any thread: messages to itself on `comm`, and
 /// collectives if it is alone there. More `intensity` keeps more messages in flight. Nothing while MPI is not active.
 void stir(int intensity = 4, MPI_Comm comm = MPI_COMM_WORLD);
 
@@ -21,14 +21,15 @@ public:
     BoundObject& operator=(const BoundObject&) = delete;
     ~BoundObject();
 
-    /// Null for MPI_T_BIND_NO_OBJECT.
-    void* address() const { return address_; }
+    /// Of its handle, with a guard page right behind it. Null for MPI_T_BIND_NO_OBJECT.
+    void* address() const { return guarded_ ? guarded_->data() : nullptr; }
 
 private:
     void create();
 
     int bind_;
-    void* address_ = nullptr;
+    void* address_ = nullptr; ///< of the member below that holds the object
+    std::optional<GuardedBuffer> guarded_;
     int payload_ = 0;
     MPI_Comm comm_ = MPI_COMM_WORLD;
     MPI_Datatype datatype_ = MPI_INT;
@@ -113,6 +114,7 @@ public:
     ~PvarHandle();
 
     operator MPI_T_pvar_handle() const { return handle_; }
+    /// A variable that refuses to be read before its first start is started and stopped for it.
     Reading read() const;
     /// Both do nothing for a continuous variable.
     void start() const;

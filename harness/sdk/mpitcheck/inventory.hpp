@@ -23,6 +23,8 @@ struct Outputs {
     MPI_Datatype* datatype = nullptr;
     MPI_T_enum* enumeration = nullptr;
     std::array<int*, 6> numbers{};
+    /// Whether the call's further outputs, such as an event type's info object, get a place or a null pointer.
+    bool further = true;
 };
 
 /// One kind of entity, with what its calls have in common with the other kinds'.
@@ -50,7 +52,12 @@ struct Entity {
     MPI_T_enum enumeration = unwritten_enumeration();
     std::array<int, 6> numbers{unwritten, unwritten, unwritten, unwritten, unwritten, unwritten};
 
-    bool has_enumeration() const { return enumeration != MPI_T_ENUM_NULL && enumeration != unwritten_enumeration(); }
+    bool enumeration_works = true; ///< false for one of an event type that cannot be queried
+
+    bool has_enumeration() const
+    {
+        return enumeration != MPI_T_ENUM_NULL && enumeration != unwritten_enumeration() && enumeration_works;
+    }
     /// Pointers to its own fields, apart from the strings.
     Outputs outputs();
     /// `sweep` calls this, so that a baseline entry can be about the variables of one datatype.
@@ -93,6 +100,20 @@ int count_of(const Area& area);
 std::vector<Entity> entities(const Area& area);
 std::vector<Cvar> cvars();
 std::vector<Pvar> pvars();
+
+/// The plainest form of MPI_T_enum_get_info, with a place for every output. Returns the library's code.
+int query_enumeration(MPI_T_enum enumeration, int& count);
+
+/// MPI_T_event_get_info for the elements, or for the info object, with a place for every other output.
+int query_elements(int index, MPI_Datatype* datatypes, MPI_Aint* displacements, int* count);
+int query_event_info(int index, MPI_Info* info);
+
+struct SourceFacts {
+    MPI_T_source_order ordering = static_cast<MPI_T_source_order>(unwritten);
+    MPI_Count rate = 0, limit = 0;
+};
+/// MPI_T_source_get_info with a place for every output, the info object too if `info` is null.
+int query_source(int index, SourceFacts& facts, MPI_Info* info = nullptr);
 
 struct EnumItem {
     std::string name;

@@ -69,11 +69,16 @@ struct Traced<int(Parameters...)> {
 
 #include <mpitcheck/mpi-calls.hpp>
 
+/// An MPICH built without MPI-IO does not even declare it.
+#if defined(MPI_MODE_CREATE) || !defined(MPICH_VERSION)
+#define MPITCHECK_HAS_MPI_IO 1
+#endif
+
 #define MPITCHECK_TEXT_OF(words) #words
 #define MPITCHECK_TEXT(words) MPITCHECK_TEXT_OF(words)
 
 /// Goes up with every change that plugins must be rebuilt for.
-#define MPITCHECK_SDK_VERSION 1
+#define MPITCHECK_SDK_VERSION 2
 
 /// Plugins and workers that agree in this are built for the same MPI.
 #if defined(OPEN_MPI)

@@ -13,8 +13,20 @@ struct EventType : Entity {
     std::vector<MPI_Datatype> datatypes;
     std::vector<MPI_Aint> displacements;
 };
-/// Skips if there is none.
+/// None before MPI 4.
+std::vector<EventType> listed_event_types();
+/// The same, and skips if there is none.
 std::vector<EventType> event_types();
+
+struct EventSource {
+    bool ordered;
+    MPI_Count limit; ///< of its timestamps
+
+    /// A step back over half the range is a step forward across the wrap.
+    bool precedes(MPI_Count one, MPI_Count other) const { return one < other && other - one < limit / 2; }
+};
+/// Nothing for an index that is no source.
+std::optional<EventSource> source_at(int index);
 
 /// Lowest first; only the standard ABI fixes their values.
 const std::array<MPI_T_cb_safety, 4>& safety_levels();
@@ -23,7 +35,8 @@ int rank_of(MPI_T_cb_safety level);
 
 struct Heard {
     enum Kind { event, dropped, freed } kind;
-    int function; ///< which of the callback functions ran
+    std::size_t turn; ///< among the callbacks of all listeners
+    int function;     ///< which of the callback functions ran
     MPI_T_event_registration registration;
     MPI_T_cb_safety safety;
     void* user_data;
@@ -35,7 +48,7 @@ struct Heard {
 
 class Listener {
 public:
-    /// Runs inside an event callback, on the first event only, and must suit the safety level that it is given.
+    /// Runs inside the first callback of its kind, and must suit the safety level that it is given.
     using Probe = std::function<void(MPI_T_event_instance, const Heard&)>;
 
     /// Binds to `comm` if the type binds to a communicator.
@@ -44,6 +57,7 @@ public:
     Listener& operator=(const Listener&) = delete;
     ~Listener();
 
+    const EventType& type() const { return type_; }
     MPI_T_event_registration handle() const { return handle_; }
     /// Both kinds of callback come in several functions, numbered 0 to 4, each with its own user data.
     int listen(int level, int function) const;
@@ -55,12 +69,16 @@ public:
     int free(bool with_callback);
     /// The registration was freed by other means.
     void forget() { live_ = false; }
-    void set_probe(Probe probe) const;
+    void set_probe(Probe probe, Heard::Kind kind = Heard::event) const;
+    /// From now on, its callbacks make no call and take no note.
+    void only_count() const;
 
     void* user_data(int function) const;
     /// The notes so far, oldest first.
     std::vector<const Heard*> heard() const;
     std::size_t count(Heard::Kind kind, int function = -1) const;
+    /// How many callbacks have run, noted or not.
+    std::size_t callbacks() const;
     /// Whether the notes ran out of room.
     bool overflowed() const;
 
@@ -68,13 +86,14 @@ public:
 
 private:
     Notes* notes_; ///< never freed, since a callback may come at any later time
+    EventType type_;
     BoundObject object_;
     MPI_Comm comm_;
     MPI_T_event_registration handle_{};
     bool live_ = false;
 };
 
-/// Traffic, until `listener` has heard an event; else passes over the subject.
-void provoke(const Listener& listener, MPI_Comm comm = MPI_COMM_WORLD);
+/// Checks the registration and the user data that each of its event callbacks was given.
+void expect_own_arguments(const Listener& listener);
 
 } // namespace mpitcheck::sdk

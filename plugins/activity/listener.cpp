@@ -1,4 +1,4 @@
-#include "plugins/mpit-events/listener.hpp"
+#include "plugins/activity/listener.hpp"
 
 #include <algorithm>
 #include <deque>
@@ -15,7 +15,9 @@ struct Listener::Notes {
     std::array<Heard, 2048> heard;
     std::atomic<std::size_t> taken = 0;
     Probe probe;
+    Heard::Kind probed = Heard::event;
     std::atomic<bool> probing = false;
+    std::atomic<bool> noting = true;
 };
 
 namespace {
@@ -47,23 +49,26 @@ struct Directory {
     }
 } directory;
 
+std::atomic<std::size_t> turns;
+
 void take_note(Heard::Kind kind, int function, MPI_T_event_registration registration, MPI_T_cb_safety safety,
                void* user_data, MPI_T_event_instance instance = {}, int source = unwritten)
 {
     Listener::Notes* notes = directory.find(registration, user_data);
     const std::size_t place = notes ? notes->taken++ : 0;
-    if (!notes || place >= notes->heard.size())
+    if (!notes || !notes->noting || place >= notes->heard.size())
         return;
     Heard& note = notes->heard[place];
+    note.turn = turns++;
     note.kind = kind, note.function = function, note.registration = registration;
     note.safety = safety, note.user_data = user_data, note.source = source;
     if (kind == Heard::event) {
         note.timestamp = unwritten;
         note.source_code = get_source(instance, &note.source);
         note.timestamp_code = get_timestamp(instance, &note.timestamp);
-        if (notes->probing.exchange(false))
-            notes->probe(instance, note);
     }
+    if (notes->probing && kind == notes->probed && notes->probing.exchange(false))
+        notes->probe(instance, note);
     note.complete = true;
 }
 
@@ -88,24 +93,39 @@ void on_free(MPI_T_event_registration registration, MPI_T_cb_safety safety, void
 
 } // namespace
 
-std::vector<EventType> event_types()
+std::vector<EventType> listed_event_types()
 {
     std::vector<EventType> types;
-    sweep(entities(event_area()), [&](const Entity& entity) {
+    sweep(claims("4.0") ? entities(event_area()) : std::vector<Entity>{}, [&](const Entity& entity) {
         int count = std::clamp(entity.as_event().num_elements, 0, 100'000);
         // One to spare, so that a library that writes too many fails the case about that and no other.
         EventType type{entity, entity.as_event().bind, std::vector<MPI_Datatype>(count + 1),
                        std::vector<MPI_Aint>(count + 1)};
         const int room = count;
         NEED("event.get-info.num-elements",
-             MPI_T_event_get_info(entity.index, nullptr, nullptr, nullptr, type.datatypes.data(),
-                                  type.displacements.data(), &count, nullptr, nullptr, nullptr, nullptr, nullptr),
+             query_elements(entity.index, type.datatypes.data(), type.displacements.data(), &count),
              MPI_T_ERR_INVALID_INDEX);
         type.datatypes.resize(room);
         type.displacements.resize(room);
         types.push_back(std::move(type));
     });
+    return types;
+}
+
+std::vector<EventType> event_types()
+{
+    std::vector<EventType> types = listed_event_types();
+    if (types.empty() && claims("4.0") && count_of(event_area()) > 0)
+        skip("no event type is left to try");
     return some(std::move(types), "event type");
+}
+
+std::optional<EventSource> source_at(int index)
+{
+    SourceFacts facts;
+    if (const Aside aside; index < 0 || index >= count_of(source_area()) || query_source(index, facts) != MPI_SUCCESS)
+        return std::nullopt;
+    return EventSource{facts.ordering == MPI_T_SOURCE_ORDERED, facts.limit};
 }
 
 const std::array<MPI_T_cb_safety, 4>& safety_levels()
@@ -121,12 +141,12 @@ int rank_of(MPI_T_cb_safety level)
     return found == safety_levels().end() ? -1 : static_cast<int>(found - safety_levels().begin());
 }
 
-Listener::Listener(const EventType& type, MPI_Comm comm, MPI_Info hints) : object_(type.bind), comm_(comm)
+Listener::Listener(const EventType& type, MPI_Comm comm, MPI_Info hints) : type_(type), object_(type.bind), comm_(comm)
 {
     static auto* const all_notes = new std::deque<Notes>;
     get_source = FUNCTION(MPI_T_event_get_source);
     get_timestamp = FUNCTION(MPI_T_event_get_timestamp);
-    void* object = type.bind == MPI_T_BIND_MPI_COMM ? &comm_ : object_.address();
+    void* object = type.bind == MPI_T_BIND_MPI_COMM && comm != MPI_COMM_WORLD ? &comm_ : object_.address();
     NEED("event.handle-alloc.succeeds", MPI_T_event_handle_alloc(type.index, object, hints, &handle_),
          MPI_T_ERR_INVALID_INDEX);
     live_ = true;
@@ -174,10 +194,21 @@ int Listener::free(bool with_callback)
     return MPI_T_event_handle_free(handle_, user_data(functions - 1), with_callback ? on_free : nullptr);
 }
 
-void Listener::set_probe(Probe probe) const
+void Listener::set_probe(Probe probe, Heard::Kind kind) const
 {
     notes_->probe = std::move(probe);
+    notes_->probed = kind;
     notes_->probing = true;
+}
+
+void Listener::only_count() const
+{
+    notes_->noting = false;
+}
+
+std::size_t Listener::callbacks() const
+{
+    return notes_->taken;
 }
 
 void* Listener::user_data(int function) const
@@ -205,12 +236,14 @@ bool Listener::overflowed() const
     return notes_->taken > notes_->heard.size();
 }
 
-void provoke(const Listener& listener, MPI_Comm comm)
+void expect_own_arguments(const Listener& listener)
 {
-    for (int round = 0; round < 3; ++round)
-        stir(2, comm);
-    if (listener.count(Heard::event) == 0)
-        pass_over("the workload raises none of their events");
+    under("event.callback.arguments", "");
+    for (const Heard* heard : listener.heard()) {
+        EXPECT(heard->registration == listener.handle(), "the callback's own registration", "another registration");
+        EXPECT(heard->user_data == listener.user_data(heard->function), "the user_data that it was registered with",
+               "other user_data");
+    }
 }
 
 } // namespace mpitcheck::sdk

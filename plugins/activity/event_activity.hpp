@@ -1,0 +1,34 @@
+// Finding which workloads raise each event type, and raising its events with them.
+#pragma once
+
+#include "plugins/activity/listener.hpp"
+#include "plugins/activity/player.hpp"
+
+#include <list>
+
+namespace mpitcheck::sdk {
+
+/// All ranks: which workloads raise which of these types, on this rank. A process finds that out once, unless the
+/// case owns the rules of the workloads.
+const Activity& find_event_activity(const std::vector<EventType>& types);
+
+/// After that: workloads that raise the type's events, at most one of each family, and none that floods a listener.
+Workloads raisers_of(const EventType& type);
+
+/// For the rank whose turn it is: plays those.
+void raise_events(const EventType& type, int rounds = 1);
+
+/// The same, and passes over the subject if `listener` has heard no event by then.
+void provoke(const Listener& listener);
+
+/// All ranks: calls `check` on each event type, on each rank in its turn.
+void for_raised_events(const std::function<void(const EventType&)>& check);
+
+/// A listener at every level, for each type for which one can be made.
+std::list<Listener> listen_to_all(const std::vector<EventType>& types);
+
+/// For a bare case on one rank: opens MPI_T for good, and listens to the unbound types while MPI starts and ends.
+/// `look` is called after each of the two, with its name and the listeners.
+void listen_around_mpi(const std::function<void(const char* call, const std::list<Listener>&)>& look);
+
+} // namespace mpitcheck::sdk
