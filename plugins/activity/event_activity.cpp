@@ -61,7 +61,7 @@ Workloads raisers_of(const EventType& type)
 void raise_events(const EventType& type, int rounds)
 {
     for (int round = 0; round < rounds; ++round)
-        play_together(raisers_of(type));
+        play_together(few_of(raisers_of(type)));
 }
 
 void provoke(const Listener& listener)
@@ -69,6 +69,12 @@ void provoke(const Listener& listener)
     raise_events(listener.type(), 3);
     if (listener.count(Heard::event) == 0)
         pass_over("no workload raises their events");
+}
+
+void provoke_in_every_way(const Listener& listener)
+{
+    play_together(raisers_of(listener.type()));
+    provoke(listener);
 }
 
 void for_raised_events(const std::function<void(const EventType&)>& check)

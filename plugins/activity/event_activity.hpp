@@ -15,11 +15,13 @@ const Activity& find_event_activity(const std::vector<EventType>& types);
 /// After that: workloads that raise the type's events, at most one of each family, and none that floods a listener.
 Workloads raisers_of(const EventType& type);
 
-/// For the rank whose turn it is: plays those.
+/// For the rank whose turn it is: plays a few of those.
 void raise_events(const EventType& type, int rounds = 1);
 
 /// The same, and passes over the subject if `listener` has heard no event by then.
 void provoke(const Listener& listener);
+/// The same, after playing all of those.
+void provoke_in_every_way(const Listener& listener);
 
 /// All ranks: calls `check` on each event type, on each rank in its turn.
 void for_raised_events(const std::function<void(const EventType&)>& check);

@@ -243,6 +243,13 @@ Workloads one_per_family(const Workloads& list)
     return firsts;
 }
 
+Workloads few_of(const Workloads& list)
+{
+    Workloads few = one_per_family(list);
+    few.resize(std::min<std::size_t>(few.size(), 2));
+    return few;
+}
+
 void record_activity(const Entity& entity, const char* column, const Workloads& list)
 {
     std::string text = list.empty() ? "no workload" : fmt::format("{} of the workloads, such as", list.size());

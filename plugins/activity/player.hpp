@@ -48,6 +48,8 @@ void play_alone(const Workloads& list);
 
 /// The first of each family.
 Workloads one_per_family(const Workloads& list);
+/// The first two of those, for what is played again and again: windows and files take long to make.
+Workloads few_of(const Workloads& list);
 
 /// Records the table as SUBJECT.`column`: how many workloads, and the first few by name.
 void record_activity(const Entity& entity, const char* column, const Workloads& list);

@@ -67,7 +67,7 @@ const Activity& find_pvar_activity()
 void move(const Pvar& pvar)
 {
     const bool watched = known && known->contains(pvar.index);
-    play_together(watched ? one_per_family(known->at(pvar.index)) : Workloads{});
+    play_together(watched ? few_of(known->at(pvar.index)) : Workloads{});
 }
 
 } // namespace mpitcheck::sdk

@@ -44,7 +44,7 @@ private:
 /// rules of the workloads.
 const Activity& find_pvar_activity();
 
-/// For the rank whose turn it is, after that: plays workloads that move the pvar, one of each family.
+/// For the rank whose turn it is, after that: plays a few workloads that move the pvar.
 void move(const Pvar& pvar);
 
 } // namespace mpitcheck::sdk

@@ -91,7 +91,7 @@ void check_timestamps(const EventType& type)
             earliest[index] = ticks;
     const Listener listener(type);
     listener.listen_at_every_level();
-    provoke(listener);
+    provoke_in_every_way(listener);
     std::map<int, MPI_Count> latest;
     for (const Heard* heard : listener.heard()) {
         if (!expect_in_callback("event.get-source", "MPI_T_event_get_source", heard->source_code))

@@ -271,7 +271,7 @@ TRAFFIC_CASE(callback, arguments, rule("event.callback.arguments event.safety.lo
     for_raised_events([&](const EventType& type) {
         const Listener listener(type);
         listener.listen_at_every_level();
-        provoke(listener);
+        provoke_in_every_way(listener);
         expect_own_arguments(listener);
         for (const Heard* heard : listener.heard())
             ++seen.at(std::max(rank_of(heard->safety), 0));
