@@ -77,6 +77,19 @@ void provoke_in_every_way(const Listener& listener)
     provoke(listener);
 }
 
+int highest_heard(const EventType& type)
+{
+    for (int level = static_cast<int>(safety_levels().size()) - 1; level >= 0; --level) {
+        const Listener listener(type);
+        listener.only_count();
+        NEED("event.register.each-level", listener.listen(level, level));
+        raise_events(type, 3);
+        if (listener.callbacks() > 0)
+            return level;
+    }
+    pass_over("no workload raises their events");
+}
+
 void for_raised_events(const std::function<void(const EventType&)>& check)
 {
     const std::vector<EventType> types = event_types();

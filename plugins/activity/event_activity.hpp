@@ -23,6 +23,9 @@ void provoke(const Listener& listener);
 /// The same, after playing all of those.
 void provoke_in_every_way(const Listener& listener);
 
+/// The highest safety level whose callback, registered alone, hears the type's events. Passes over a type without one.
+int highest_heard(const EventType& type);
+
 /// All ranks: calls `check` on each event type, on each rank in its turn.
 void for_raised_events(const std::function<void(const EventType&)>& check);
 

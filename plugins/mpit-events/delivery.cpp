@@ -261,7 +261,7 @@ TRAFFIC_CASE(callback, tool_calls, rule("event.safety.always-accessible"), time_
                                            MPI_Count ticks = 0;
                                            return call(index, &ticks);
                                        });
-        if (!run_in_callback(type, 3, inside))
+        if (!run_in_callback(type, highest_heard(type), inside))
             pass_over("no workload raises their events");
         for (std::size_t i = 0; i < inside->calls.size(); ++i)
             expect_in_callback(nullptr, inside->calls[i].first, inside->codes[i]);

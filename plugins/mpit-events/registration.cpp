@@ -9,8 +9,6 @@ using namespace mpitcheck::sdk;
 
 namespace {
 
-constexpr int highest = 3;
-
 using Hints = std::map<std::string, std::string>;
 
 Hints hints_from(const std::function<int(MPI_Info*)>& get)
@@ -215,6 +213,7 @@ TRAFFIC_CASE(registration, freed_in_callback, rule("event.handle-free.in-callbac
 TRAFFIC_CASE(callback, replaced, rule("event.register.replaces"))
 {
     for_raised_events([](const EventType& type) {
+        const int highest = highest_heard(type);
         const Listener listener(type);
         NEED("event.register.each-level", listener.listen(highest, 0));
         provoke(listener);
@@ -229,6 +228,9 @@ TRAFFIC_CASE(callback, replaced, rule("event.register.replaces"))
 TRAFFIC_CASE(callback, removed, rule("event.register.null-removes"))
 {
     for_raised_events([](const EventType& type) {
+        const int highest = highest_heard(type);
+        if (highest == 0)
+            pass_over("their events reach only the lowest level");
         const Listener listener(type);
         NEED("event.register.each-level", listener.listen(highest, highest));
         provoke(listener);

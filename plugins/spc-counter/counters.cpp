@@ -22,9 +22,11 @@ bool is_attached(const std::string& counter)
            list.find(",OMPI_" + counter + ",") != std::string::npos;
 }
 
-// BCAST_INIT for MPI_Bcast_init.
+// BCAST_INIT for MPI_Bcast_init. The three ways to mark partitions ready share one counter.
 std::string counter_of(const std::string& call)
 {
+    if (call.starts_with("MPI_Pready"))
+        return "PREADY";
     std::string name = call.substr(call.find('_') + 1);
     for (char& letter : name)
         letter = static_cast<char>(std::toupper(static_cast<unsigned char>(letter)));

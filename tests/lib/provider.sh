@@ -43,7 +43,7 @@ suite_of() {
     done
 }
 
-# provider_suite [EXCLUDED]: a suite of the MPI_T plugins, less the generated orders and the robustness cases, which
+# provider_suite EXCLUDED: a suite of the MPI_T plugins, less the generated orders and the robustness cases, which
 # cannot fail. EXCLUDED holds further patterns, as in a TOML list.
 provider_suite() {
     local traffic
@@ -51,7 +51,7 @@ provider_suite() {
     cat <<END
 [[run]]
 cases = ["mpit-vars/*", "mpit-threads/*", "mpit-events/*", "pmpi/*"]
-exclude = [$traffic "*/misuse/*", "mpit-vars/named/*", "mpit-vars/*order/*", ${1-}]
+exclude = [$traffic "*/misuse/*", "mpit-vars/named/*", "mpit-vars/*order/*", $1]
 params = { milliseconds = 0, threads = 2 }
 
 [[run]]
