@@ -7,7 +7,7 @@ namespace {
 
 struct SpareText {
     std::array<char, 256> text{};
-    int length = text.size();
+    int length = static_cast<int>(text.size());
 };
 
 /// Far more room than a call is told of, so that a library that writes too much fails the case about that alone.

@@ -3,8 +3,10 @@
 #include "harness/sdk/trail.hpp"
 
 #include <algorithm>
+#include <chrono>
 #include <cinttypes>
 #include <cstring>
+#include <thread>
 
 #include <dlfcn.h>
 
@@ -89,6 +91,16 @@ bool is_left_out(const Context& thread, const detail::Site& site)
     return true;
 }
 
+/// Open MPI 4 leaves a notification of PMIx's to another thread as it starts, and a prompt MPI_Finalize can free it
+/// under that thread. With perturbed memory that race crashes now and then, and it has nothing to do with a tool.
+void let_mpi_settle([[maybe_unused]] const detail::Site& site)
+{
+#if defined(OPEN_MPI) && OMPI_MAJOR_VERSION < 5
+    if (!opens_tool(site))
+        std::this_thread::sleep_for(std::chrono::milliseconds(15));
+#endif
+}
+
 void set_call(Context& thread, const char* name, bool inside)
 {
     thread.call = name;
@@ -142,8 +154,10 @@ int detail::leave(const Site& site, int code)
     if ((site.traits & aborts) != 0)
         crash_handler::await_end();
     // Libraries install handlers of their own as they start.
-    if ((site.traits & opens) != 0 && thread.leads)
+    if ((site.traits & opens) != 0 && thread.leads) {
         crash_handler::catch_signals();
+        let_mpi_settle(site);
+    }
     if (code == MPI_SUCCESS && opens_tool(site))
         case_state().tool = ToolUse::opened;
     if (code != MPI_SUCCESS && (site.traits & of_tool) != 0 && thread.unjudged == 0)
