@@ -43,15 +43,15 @@ suite_of() {
     done
 }
 
-# provider_suite EXCLUDED: a suite of the MPI_T plugins, less the generated orders and the robustness cases, which
-# cannot fail. EXCLUDED holds further patterns, as in a TOML list.
+# A suite of the MPI_T plugins, less the generated orders and the robustness cases, which
+# cannot fail.
 provider_suite() {
     local traffic
     printf -v traffic '"%s", ' "${traffic_cases[@]}"
     cat <<END
 [[run]]
 cases = ["mpit-vars/*", "mpit-threads/*", "mpit-events/*", "pmpi/*"]
-exclude = [$traffic "*/misuse/*", "mpit-vars/named/*", "mpit-vars/*order/*", $1]
+exclude = [$traffic "*/misuse/*", "mpit-vars/named/*", "mpit-vars/*order/*"]
 params = { milliseconds = 0, threads = 2 }
 
 [[run]]
