@@ -200,6 +200,10 @@ void LaunchReader::Gathering::finish_trials()
 void LaunchReader::Gathering::finish_opening()
 {
     const bool ran_no_case = log.attempts.empty() && !log.launch.entries.empty();
+    // A case begins only once all ranks have opened. One that was slow to follow was ended for that case's sake.
+    if (!log.attempts.empty())
+        opening.ends.finished +=
+            static_cast<int>(std::erase_if(opening.ends.stragglers, [](const Straggler& it) { return !it.death; }));
     const Ending ending = end_stage(opening, ran_no_case);
     for (const Finding& finding : opening.findings.all()) {
         if (finding.rule != launch_rule && !finding.rule.empty()) {

@@ -40,6 +40,14 @@ BOOST_AUTO_TEST_CASE(only_the_first_death_fails_and_a_later_one_warns)
     BOOST_TEST((findings[1].rule == "b" && findings[1].unconfirmed()));
 }
 
+BOOST_AUTO_TEST_CASE(a_rank_that_had_not_begun_when_another_died_is_no_failure_to_start)
+{
+    plan.jobs = {{"p/a", 2}};
+    launch({{plan.jobs[0]}}, {start, start + begin(0) + crash("a", 1)}, died);
+    BOOST_TEST(status() == "crash");
+    BOOST_TEST(code() == exit_unexpected);
+}
+
 BOOST_AUTO_TEST_CASE(a_launcher_that_fails_takes_no_finding_with_it)
 {
     plan.jobs = {{"p/a"}, {"p/b"}};
