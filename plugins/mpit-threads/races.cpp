@@ -275,7 +275,8 @@ void share_session_after_nested_opening()
         return code == MPI_SUCCESS ? free(session, &handle) : code;
     };
     for (Collisions collisions; collisions.more_needed();)
-        EXPECT_CLASS(collisions.race(bind_and_free).failure, MPI_SUCCESS, MPI_T_ERR_MEMORY, MPI_T_ERR_NOT_ACCESSIBLE);
+        EXPECT_CLASS(collisions.race(bind_and_free).failure, MPI_SUCCESS, MPI_T_ERR_MEMORY, MPI_T_ERR_NOT_ACCESSIBLE,
+                     MPI_T_ERR_OUT_OF_HANDLES);
 }
 
 void readreset_together()
