@@ -1,15 +1,11 @@
-// Open MPI's monitoring against the matrices that known traffic must give, and against mpitcheck's own profiler.
-#include "harness/traffic/profiler_settings.hpp"
-#include "plugins/pml-monitoring/compare.hpp"
-#include "plugins/pml-monitoring/prof_file.hpp"
+// The pvars of Open MPI's monitoring, against the matrices that known traffic must give.
+#include "plugins/pml-monitoring/groups.hpp"
 
-#include <mpitcheck/plugin.hpp>
+#include <mpitcheck/check.hpp>
+#include <mpitcheck/ranks.hpp>
+#include <mpitcheck/stamp.hpp>
 
-#include <cstdlib>
-#include <fstream>
 #include <sstream>
-
-#include <dlfcn.h>
 
 MPITCHECK_PLUGIN("pml-monitoring");
 
@@ -18,75 +14,6 @@ namespace {
 
 using namespace sdk;
 using namespace workloads;
-using Table = std::vector<Workload>;
-
-// What a table's workloads are made of, and the communicators that they run on.
-struct Group {
-    const char* name;
-    Channel channel;
-    Table (*table)();
-    std::vector<Ranks> on{Ranks::world};
-};
-
-const std::vector<Ranks> sub_communicators{Ranks::reversed, Ranks::upper};
-
-std::string subject_of(const Workload& row, Ranks on)
-{
-    return row.name + (on == Ranks::world ? "" : on == Ranks::reversed ? ", ranks reversed" : ", without rank 0");
-}
-
-Table patterns()
-{
-    return {ring(), one_way(), all_to_all(), self_sends()};
-}
-
-Table plain_sends()
-{
-    return join({transfers(Form::blocking, 100),
-                 transfers(Form::nonblocking, 100'000),
-                 combined_sends(),
-                 {transfer({.bytes = 0}), null_peer(), derived_datatype()}});
-}
-
-Table persistent_sends()
-{
-    return join({transfers(Form::persistent, 100), transfers(Form::persistent, 100'000)});
-}
-
-Table neighborhoods(Topology one, Topology other)
-{
-    return join({neighborhood_collectives(Form::blocking, one), neighborhood_collectives(Form::blocking, other),
-                 neighborhood_collectives(Form::nonblocking, one)});
-}
-
-Table on_graphs()
-{
-    return neighborhoods(Topology::distributed_graph, Topology::graph);
-}
-
-std::vector<Group> groups()
-{
-    return {
-        {"ring", Channel::pml, [] { return Table{ring()}; }},
-        {"one_way", Channel::pml, [] { return Table{one_way()}; }},
-        {"all_to_all", Channel::pml, [] { return Table{all_to_all()}; }},
-        {"self_sends", Channel::pml, [] { return Table{self_sends()}; }},
-        {"send_modes", Channel::pml, plain_sends},
-        {"persistent_sends", Channel::pml, persistent_sends},
-        {"sub_communicators", Channel::pml, patterns, sub_communicators},
-        {"collectives", Channel::coll,
-         [] {
-             return join({collectives(Form::blocking), empty_collectives()});
-         }},
-        {"nonblocking_collectives", Channel::coll, [] { return collectives(Form::nonblocking); }},
-        {"persistent_collectives", Channel::coll, [] { return collectives(Form::persistent); }},
-        {"in_place_collectives", Channel::coll, in_place_collectives},
-        {"neighborhood_collectives", Channel::coll, [] { return neighborhoods(Topology::ring, Topology::line); }},
-        {"sub_communicator_collectives", Channel::coll, [] { return Table{broadcast(100)}; }, sub_communicators},
-        {"one_sided", Channel::osc_sent, one_sided_calls},
-        {"sub_communicator_one_sided", Channel::osc_sent, one_sided_calls, sub_communicators},
-    };
-}
 
 std::string rules_for(Channel channel, int mode)
 {
@@ -176,14 +103,6 @@ void graph_neighborhoods()
     }
 }
 
-// Which messages make up a broadcast is the library's choice, but its root cannot send less than the data.
-void expect_broadcast_as_messages(const TrafficLine& row, std::uint64_t bytes)
-{
-    under("monitoring.pml.unfiltered", "");
-    if (const Flow sent = total(row, Channel::pml); rank() == 0)
-        EXPECT(sent.bytes >= bytes, "a broadcast's data in the root's pml row", "too few bytes", to_string(sent));
-}
-
 void collective_messages()
 {
     const Monitor monitor(1, Channel::pml);
@@ -224,122 +143,6 @@ void pvars_present()
     }
 }
 
-struct FromFile {
-    TrafficLine counted, expected;
-};
-
-// The file holds everything since MPI_Init, so each table takes a process of its own.
-FromFile run_to_prof_file(int mode, const Table& table, const std::vector<Ranks>& communicators)
-{
-    const std::string stem = launch_directory() + "/monitoring";
-    setenv("OMPI_MCA_pml_monitoring_enable_output", "3", 1);
-    setenv("OMPI_MCA_pml_monitoring_filename", stem.c_str(), 1);
-    under("monitoring.harmless");
-    OwnWorld own_world;
-    require_monitoring(mode);
-    FromFile result{{}, TrafficLine(rank_count())};
-    for (const Ranks on : communicators) {
-        for (const Workload& row : table) {
-            const Expected expected = play(
-                row, [](const auto& traffic) { traffic(); }, on);
-            for (int peer = 0; peer < rank_count(); ++peer)
-                result.expected[peer][Channel::pml] += expected.row[peer][Channel::pml];
-        }
-    }
-    own_world.close();
-
-    under("monitoring.prof.exact", "");
-    std::ifstream file(fmt::format("{}.{}.prof", stem, rank()));
-    try {
-        if (!file)
-            throw std::runtime_error("no file");
-        result.counted = read_prof(file, rank(), rank_count());
-    } catch (const std::runtime_error& error) {
-        fail("a .prof file in monitoring's format", error.what());
-        abandon();
-    }
-    return result;
-}
-
-void check_prof_file(const char* rule_id, const Table& table, const std::vector<Ranks>& communicators)
-{
-    const auto [counted, expected] = run_to_prof_file(2, table, communicators);
-    under(rule_id, "");
-    expect_row(counted, expected, Channel::pml);
-}
-
-TrafficLine profiler_row()
-{
-    static auto* const read =
-        reinterpret_cast<profiler::ReadFunction*>(dlsym(RTLD_DEFAULT, profiler::read_function_name));
-    TrafficLine row(rank_count());
-    if (read == nullptr || !read(row.data(), rank_count()))
-        cannot_judge("the profiler is not counting in this process");
-    return row;
-}
-
-TrafficLine profiled(const std::function<void()>& traffic)
-{
-    const TrafficLine before = profiler_row();
-    traffic();
-    return difference(profiler_row(), before);
-}
-
-// Leaves out the calls that monitoring books in ways of its own, which are other cases' findings.
-void against_profiler()
-{
-    const Monitor monitor(2, Channel::coll);
-    const auto compare = [&](const Table& table, Channel first) {
-        for (const Ranks on : {Ranks::world, Ranks::upper}) {
-            for (const Workload& row : table) {
-                with_subject(subject_of(row, on), [&] {
-                    Counts counts;
-                    TrafficLine wrappers;
-                    const Expected expected = play(
-                        row,
-                        [&](const auto& traffic) { counts = monitor.during([&] { wrappers = profiled(traffic); }); },
-                        on);
-                    if (wrappers != expected.row)
-                        cannot_judge("mpitcheck's own profiler miscounts " + row.name);
-                    for (Channel channel : channels) {
-                        under(channel == Channel::coll ? "monitoring.coll.convention" : "monitoring.profiler.agrees",
-                              "");
-                        if (channel >= first && monitor.has(channel))
-                            expect_row(counts.row, wrappers, channel, "the profiler's");
-                    }
-                });
-            }
-        }
-    };
-    compare(join({patterns(), plain_sends(), {mixed(100)}}), Channel::pml);
-    compare(one_sided_calls(), Channel::osc_sent);
-}
-
-// A test of mpitcheck rather than of the library, on any MPI.
-void profiler_against_workloads()
-{
-    Table table = join({on_graphs(), neighborhood_collectives(Form::persistent, Topology::line), completions()});
-    for (const Group& group : groups())
-        if (group.on.front() == Ranks::world)
-            table = join({table, group.table()});
-    for (const Ranks on : {Ranks::world, Ranks::upper}) {
-        for (const Workload& row : table) {
-            with_subject(subject_of(row, on), [&] {
-                TrafficLine wrappers;
-                const Expected expected = play(
-                    row, [&](const auto& traffic) { wrappers = profiled(traffic); }, on);
-                for (Channel channel : channels)
-                    expect_row(wrappers, expected.row, channel);
-            });
-        }
-    }
-}
-
-Trait in_mode(int mode)
-{
-    return setting(mode_variable, std::to_string(mode));
-}
-
 void add_pvar_cases()
 {
     const Trait two_to_four = ranks({2, 3, 4}, 2), harmless = rule("monitoring.harmless");
@@ -358,49 +161,7 @@ void add_pvar_cases()
              graph_neighborhoods);
 }
 
-void add_prof_cases()
-{
-    const Trait prof = rule("monitoring.prof.exact monitoring.harmless"), three = ranks({3}, 2);
-    for (const Group& group : groups())
-        if (group.channel == Channel::pml)
-            add_case(fmt::format("prof/{}", group.name),
-                     {in_mode(2), bare(), prof, group.name == std::string("ring") ? ranks({2, 3, 4}, 2) : three},
-                     [group] { check_prof_file("monitoring.prof.exact", group.table(), group.on); });
-    // The file cannot tell calls apart, so those that are known to leak get a process of their own.
-    for (const bool irregular : {false, true}) {
-        add_case(irregular ? "prof/irregular_all_to_all" : "prof/collectives",
-                 {in_mode(2), bare(), rule("monitoring.pml.filtered"), prof, ranks({4}, 2)}, [irregular] {
-                     Table table = collectives(Form::blocking);
-                     std::erase_if(table, [&](const Workload& row) {
-                         return (row.name == "MPI_Alltoallv" || row.name == "MPI_Alltoallw") != irregular;
-                     });
-                     check_prof_file("monitoring.pml.filtered", join({{ring()}, table}), {Ranks::world});
-                 });
-    }
-    add_case("prof/collective_messages", {in_mode(1), bare(), rule("monitoring.pml.unfiltered"), prof, three}, [] {
-        // Large enough that the library's messages at start-up cannot stand in for it.
-        expect_broadcast_as_messages(run_to_prof_file(1, {broadcast(1'000'000)}, {Ranks::world}).counted, 1'000'000);
-    });
-}
-
-void add_profiler_cases()
-{
-    const Trait loaded = preload(profiler::library_name), three = ranks({3}, 2);
-    const Trait silent = setting(profiler::directory_variable, profiler::no_directory);
-    const Trait wrappers = setting(profiler::source_variable, "pmpi");
-    add_case("profiler/against_monitoring",
-             {in_mode(2), loaded, silent, wrappers, three,
-              rule("monitoring.harmless monitoring.profiler.agrees monitoring.coll.convention")},
-             against_profiler);
-    add_case("profiler/against_workloads", {auxiliary(), workload(), loaded, silent, wrappers, three},
-             profiler_against_workloads);
-}
-
-const AtLoad cases([] {
-    add_pvar_cases();
-    add_prof_cases();
-    add_profiler_cases();
-});
+const AtLoad cases(add_pvar_cases);
 
 } // namespace
 } // namespace mpitcheck::monitoring
