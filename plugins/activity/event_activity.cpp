@@ -1,6 +1,8 @@
 #include "plugins/activity/event_activity.hpp"
 
 #include <algorithm>
+#include <set>
+#include <utility>
 
 namespace mpitcheck::sdk {
 namespace {
@@ -71,10 +73,36 @@ void provoke(const Listener& listener)
         pass_over("no workload raises their events");
 }
 
-void provoke_in_every_way(const Listener& listener)
+void hear_catalogue(const std::function<void(const Hearing&)>& look)
 {
-    play_together(raisers_of(listener.type()));
-    provoke(listener);
+    const std::vector<EventType> types = event_types();
+    working_workloads();
+    std::list<Listener> listeners = listen_to_all(types);
+    std::map<const Listener*, std::ptrdiff_t> looked_at;
+    std::set<int> raised;
+    const auto make_room = [&] {
+        if (std::ranges::none_of(listeners, [](const Listener& it) { return it.callbacks() > Listener::room / 2; }))
+            return;
+        listeners.clear();
+        looked_at.clear();
+        listeners = listen_to_all(types);
+    };
+    play_catalogue(make_room, [&](const Catalogued& workload) {
+        for (const Listener& listener : listeners) {
+            std::vector<const Heard*> events = listener.heard();
+            events.erase(events.begin(), events.begin() + std::exchange(looked_at[&listener], std::ssize(events)));
+            if (events.empty())
+                continue;
+            raised.insert(listener.type().index);
+            with_subject(listener.type().subject, [&] {
+                look({listener, events, fmt::format("under the workload '{}'", workload.name)});
+            });
+        }
+    });
+    sweep(types, [&](const EventType& type) {
+        if (!raised.contains(type.index))
+            pass_over("no workload raises their events");
+    });
 }
 
 int highest_heard(const EventType& type)

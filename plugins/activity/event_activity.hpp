@@ -20,8 +20,16 @@ void raise_events(const EventType& type, int rounds = 1);
 
 /// The same, and passes over the subject if `listener` has heard no event by then.
 void provoke(const Listener& listener);
-/// The same, after playing all of those.
-void provoke_in_every_way(const Listener& listener);
+
+/// The events that a listener at every level has heard since the last workload.
+struct Hearing {
+    const Listener& listener;
+    std::vector<const Heard*> events;
+    std::string when; ///< names the workload, for the detail of a finding
+};
+
+/// All ranks: plays the catalogue, and after each workload calls `look` for each event type that it raised.
+void hear_catalogue(const std::function<void(const Hearing&)>& look);
 
 /// The highest safety level whose callback, registered alone, hears the type's events. Passes over a type without one.
 int highest_heard(const EventType& type);

@@ -12,7 +12,7 @@ struct Listener::Notes {
         Notes* notes;
     };
     std::array<Tag, functions> tags;
-    std::array<Heard, 2048> heard;
+    std::array<Heard, room> heard;
     std::atomic<std::size_t> taken = 0;
     Probe probe;
     Heard::Kind probed = Heard::event;
@@ -125,7 +125,7 @@ std::optional<EventSource> source_at(int index)
     SourceFacts facts;
     if (const Aside aside; index < 0 || index >= count_of(source_area()) || query_source(index, facts) != MPI_SUCCESS)
         return std::nullopt;
-    return EventSource{facts.ordering == MPI_T_SOURCE_ORDERED, facts.limit};
+    return EventSource{facts.ordering == MPI_T_SOURCE_ORDERED, facts.rate, facts.limit};
 }
 
 const std::array<MPI_T_cb_safety, 4>& safety_levels()
@@ -236,14 +236,29 @@ bool Listener::overflowed() const
     return notes_->taken > notes_->heard.size();
 }
 
-void expect_own_arguments(const Listener& listener)
+void expect_own_arguments(const Listener& listener, const std::vector<const Heard*>& events, const std::string& when)
 {
     under("event.callback.arguments", "");
-    for (const Heard* heard : listener.heard()) {
-        EXPECT(heard->registration == listener.handle(), "the callback's own registration", "another registration");
+    for (const Heard* heard : events) {
+        EXPECT(heard->registration == listener.handle(), "the callback's own registration", "another registration",
+               when);
         EXPECT(heard->user_data == listener.user_data(heard->function), "the user_data that it was registered with",
-               "other user_data");
+               "other user_data", when);
     }
+}
+
+bool expect_accessible(const char* call, int code)
+{
+    under("event.safety.always-accessible", call);
+    return EXPECT(code != MPI_T_ERR_NOT_ACCESSIBLE, "any other code", class_name(code));
+}
+
+bool expect_in_callback(const char* id, const char* call, int code)
+{
+    if (!expect_accessible(call, code) || code == MPI_T_ERR_MEMORY)
+        return false;
+    under(id);
+    return EXPECT_CLASS(code, MPI_SUCCESS);
 }
 
 } // namespace mpitcheck::sdk

@@ -20,9 +20,13 @@ std::vector<EventType> event_types();
 
 struct EventSource {
     bool ordered;
-    MPI_Count limit; ///< of its timestamps
+    MPI_Count rate, limit; ///< of its timestamps
 
-    /// A step back over half the range is a step forward across the wrap.
+    /// Two timestamps can be told apart from a step across the wrap only while less than half the range passes.
+    bool can_order_within(double seconds) const
+    {
+        return static_cast<double>(rate) * seconds < static_cast<double>(limit) / 2;
+    }
     bool precedes(MPI_Count one, MPI_Count other) const { return one < other && other - one < limit / 2; }
 };
 /// Nothing for an index that is no source.
@@ -79,7 +83,8 @@ public:
     std::size_t count(Heard::Kind kind, int function = -1) const;
     /// How many callbacks have run, noted or not.
     std::size_t callbacks() const;
-    /// Whether the notes ran out of room.
+    static constexpr std::size_t room = 2048;
+    /// Whether the notes ran out of that.
     bool overflowed() const;
 
     struct Notes;
@@ -93,7 +98,12 @@ private:
     bool live_ = false;
 };
 
-/// Checks the registration and the user data that each of its event callbacks was given.
-void expect_own_arguments(const Listener& listener);
+/// Checks the registration and the user data that these event callbacks were given.
+void expect_own_arguments(const Listener& listener, const std::vector<const Heard*>& events, const std::string& when);
+
+/// Checks the code of a call that a callback made, and under the rule `id` that it succeeded.
+bool expect_in_callback(const char* id, const char* call, int code);
+/// The first part of that alone.
+bool expect_accessible(const char* call, int code);
 
 } // namespace mpitcheck::sdk

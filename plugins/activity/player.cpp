@@ -49,9 +49,9 @@ std::string attempt(const Catalogued& workload, workloads::Ranks ranks = workloa
 }
 
 /// For a workload that has run before without a tool.
-void play_watched(const Catalogued& workload, workloads::Ranks ranks = workloads::Ranks::world)
+void play_watched(const Catalogued& workload)
 {
-    const std::string trouble = attempt(workload, ranks);
+    const std::string trouble = attempt(workload);
     if (trouble.empty())
         return;
     with_subject(workload.name, [&] {
@@ -65,6 +65,15 @@ void play_watched(const Catalogued& workload, workloads::Ranks ranks = workloads
 bool is_avoided(const char* rule, const Catalogued& workload)
 {
     return !owns(rule) && has_been_fatal(rule, workload.name);
+}
+
+/// A crash can depend on what was played before. So no tool is blamed within a family that has crashed without one.
+const char* rule_under_a_tool(const Catalogued& workload)
+{
+    const bool unsound = std::ranges::any_of(catalogue(), [&](const Catalogued& other) {
+        return other.family == workload.family && has_been_fatal(plain_rule, other.name);
+    });
+    return unsound ? plain_rule : watched_rule;
 }
 
 Workloads try_plainly()
@@ -133,10 +142,7 @@ bool partners_busy = false;
 
 void add_traffic_case(const std::string& path, const std::vector<Trait>& traits, const std::function<void()>& body)
 {
-    std::vector<Trait> all{world(), ranks({2}), time_limit(60)};
-    for (const Trait& trait : traits)
-        all.push_back(trait);
-    add_case(path, all, body);
+    add_in_phase(path, {world(), ranks({2}), time_limit(60)}, traits, body);
 }
 
 void add_traffic_in_every_phase(const std::string& path, const std::vector<Trait>& traits,
@@ -170,15 +176,17 @@ const Workloads& working_workloads()
 void play_catalogue(const std::function<void()>& before, const std::function<void(const Catalogued&)>& after)
 {
     for (const Catalogued* workload : working_workloads()) {
-        if (is_avoided(watched_rule, *workload))
+        const char* const blamed = rule_under_a_tool(*workload);
+        if (is_avoided(blamed, *workload))
             continue;
         // The first meeting may take in messages, so no rank sends any until after a second one.
         rendezvous();
         before();
         rendezvous(false);
         const bool played = with_subject(workload->name, [&] {
-            under(watched_rule);
+            under(blamed);
             play_watched(*workload);
+            under(watched_rule);
             if (owns(watched_rule))
                 held();
         });
@@ -215,8 +223,6 @@ void take_turns(const std::function<void()>& lead)
 
 void play_together(const Workloads& list)
 {
-    if (const Aside aside; list.empty())
-        stir();
     for (const Catalogued* workload : list) {
         if (rank_count() > 1)
             prompter().tell_others(static_cast<int>(workload - catalogue().data()));

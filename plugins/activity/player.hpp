@@ -40,7 +40,7 @@ void play_catalogue(const std::function<void()>& before, const std::function<voi
 /// rank plays can depend on what it finds.
 void take_turns(const std::function<void()>& lead);
 
-/// For the rank whose turn it is. An empty list stands for messages to itself.
+/// For the rank whose turn it is.
 void play_together(const Workloads& list);
 
 /// Plays those that need no other rank, on MPI_COMM_SELF.

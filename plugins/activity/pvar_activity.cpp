@@ -66,8 +66,10 @@ const Activity& find_pvar_activity()
 
 void move(const Pvar& pvar)
 {
-    const bool watched = known && known->contains(pvar.index);
-    play_together(watched ? few_of(known->at(pvar.index)) : Workloads{});
+    if (known && known->contains(pvar.index) && !known->at(pvar.index).empty())
+        return play_together(few_of(known->at(pvar.index)));
+    const Aside aside;
+    stir();
 }
 
 } // namespace mpitcheck::sdk

@@ -44,7 +44,8 @@ private:
 /// rules of the workloads.
 const Activity& find_pvar_activity();
 
-/// For the rank whose turn it is, after that: plays a few workloads that move the pvar.
+/// For the rank whose turn it is, after that: plays a few workloads that move the pvar, or for want of any, sends
+/// messages to itself.
 void move(const Pvar& pvar);
 
 } // namespace mpitcheck::sdk

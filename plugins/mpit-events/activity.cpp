@@ -19,7 +19,9 @@ CASE(event, around_mpi, rule("event.callback.arguments"), bare(), one_rank())
         for (const Listener& listener : listeners) {
             heard += listener.callbacks();
             record(fmt::format("{}.events_until_{}", listener.type().subject, call), listener.callbacks());
-            with_subject(listener.type().subject, [&] { expect_own_arguments(listener); });
+            with_subject(listener.type().subject, [&] {
+                expect_own_arguments(listener, listener.heard(), fmt::format("by the end of {}", call));
+            });
         }
     });
     if (heard == 0)

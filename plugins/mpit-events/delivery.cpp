@@ -1,26 +1,13 @@
-// What a callback can learn and do.
+// What a callback can read of its event, and which calls it can make.
 #include "plugins/activity/event_activity.hpp"
 
 #include <algorithm>
-#include <list>
-#include <map>
 #include <memory>
 #include <utility>
 
 using namespace mpitcheck::sdk;
 
 namespace {
-
-/// Checks the code of a call that a callback made.
-bool expect_in_callback(const char* id, const char* call, int code)
-{
-    under("event.safety.always-accessible", call);
-    if (!EXPECT(code != MPI_T_ERR_NOT_ACCESSIBLE, "any other code", class_name(code)) || code == MPI_T_ERR_MEMORY ||
-        !id)
-        return false;
-    under(id);
-    return EXPECT_CLASS(code, MPI_SUCCESS);
-}
 
 /// What the first callback reads of its event. A probe may outlive its case, so it shares this.
 struct Contents {
@@ -80,62 +67,6 @@ void check_contents(const EventType& type)
         if (type.datatypes[i] != MPI_LONG_DOUBLE)
             EXPECT(contents->copy.bytes().substr(type.displacements[i], element.size()) == element.bytes(),
                    "each element at its displacement", "other bytes there");
-    }
-}
-
-void check_timestamps(const EventType& type)
-{
-    std::map<int, MPI_Count> earliest;
-    for (int index = 0, count = count_of(source_area()); index < count; ++index)
-        if (MPI_Count ticks = 0; MPI_T_source_get_timestamp(index, &ticks) == MPI_SUCCESS)
-            earliest[index] = ticks;
-    const Listener listener(type);
-    listener.listen_at_every_level();
-    provoke_in_every_way(listener);
-    std::map<int, MPI_Count> latest;
-    for (const Heard* heard : listener.heard()) {
-        if (!expect_in_callback("event.get-source", "MPI_T_event_get_source", heard->source_code))
-            continue;
-        const int sources = count_of(source_area());
-        under("event.get-source", "MPI_T_event_get_source");
-        EXPECT(heard->source >= 0 && heard->source < sources, "the index of a source", "an index outside the count");
-        const std::optional<EventSource> source = source_at(heard->source);
-        if (!expect_in_callback("event.get-timestamp", "MPI_T_event_get_timestamp", heard->timestamp_code) ||
-            !EXPECT(heard->timestamp != unwritten, "a timestamp", "none") || !source)
-            continue;
-        under("source.get-info.max-ticks");
-        EXPECT(heard->timestamp <= source->limit, "a timestamp of at most max_ticks", "a larger one");
-        under("source.ordered.monotonic");
-        if (const auto [before, first] = latest.try_emplace(heard->source, heard->timestamp); !first && source->ordered)
-            EXPECT(!source->precedes(heard->timestamp, std::exchange(before->second, heard->timestamp)),
-                   "timestamps that do not go back", "an earlier one");
-        if (MPI_Count now = 0;
-            earliest.contains(heard->source) && MPI_T_source_get_timestamp(heard->source, &now) == MPI_SUCCESS) {
-            under("event.get-timestamp.early", "MPI_T_event_get_timestamp");
-            EXPECT(!source->precedes(heard->timestamp, earliest[heard->source]) &&
-                       !source->precedes(now, heard->timestamp),
-                   "a time during the workload", "a time outside it");
-        }
-    }
-}
-
-/// An ordered source keeps its order across all the types that it raises.
-void check_order_across(const std::list<Listener>& listeners)
-{
-    std::map<std::size_t, std::pair<const Heard*, const Listener*>> by_turn;
-    for (const Listener& listener : listeners)
-        for (const Heard* heard : listener.heard())
-            if (heard->source_code == MPI_SUCCESS && heard->timestamp_code == MPI_SUCCESS)
-                by_turn[heard->turn] = {heard, &listener};
-    std::map<int, std::pair<const Heard*, const Listener*>> latest;
-    for (const auto& [turn, event] : by_turn) {
-        const auto [heard, listener] = event;
-        const auto [earlier, its_listener] = std::exchange(latest[heard->source], event);
-        const std::optional<EventSource> source = source_at(heard->source);
-        under("source.ordered.monotonic", "MPI_T_event_get_timestamp");
-        if (earlier && its_listener != listener && source && source->ordered)
-            EXPECT(!source->precedes(heard->timestamp, earlier->timestamp), "timestamps that do not go back",
-                   "an earlier one for another event type");
     }
 }
 
@@ -230,25 +161,6 @@ TRAFFIC_CASE(callback, contents, rule("event.read.element event.copy.layout even
     for_raised_events(check_contents);
 }
 
-TRAFFIC_CASE(callback, timestamps,
-             rule("event.get-source event.get-timestamp event.get-timestamp.early source.ordered.monotonic "
-                  "source.get-info.max-ticks event.safety.always-accessible"))
-{
-    for_raised_events(check_timestamps);
-}
-
-TRAFFIC_CASE(callback, order_across_types, rule("source.ordered.monotonic"))
-{
-    const std::vector<EventType> types = event_types();
-    find_event_activity(types);
-    take_turns([&] {
-        const std::list<Listener> listeners = listen_to_all(types);
-        for (const Listener& listener : listeners)
-            raise_events(listener.type());
-        check_order_across(listeners);
-    });
-}
-
 TRAFFIC_CASE(callback, tool_calls, rule("event.safety.always-accessible"), time_limit(20))
 {
     for_raised_events([](const EventType& type) {
@@ -264,7 +176,7 @@ TRAFFIC_CASE(callback, tool_calls, rule("event.safety.always-accessible"), time_
         if (!run_in_callback(type, highest_heard(type), inside))
             pass_over("no workload raises their events");
         for (std::size_t i = 0; i < inside->calls.size(); ++i)
-            expect_in_callback(nullptr, inside->calls[i].first, inside->codes[i]);
+            expect_accessible(inside->calls[i].first, inside->codes[i]);
     });
 }
 

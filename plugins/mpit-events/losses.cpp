@@ -9,12 +9,14 @@ using namespace mpitcheck::sdk;
 
 namespace {
 
-constexpr int lowest = 0, highest = 3;
+constexpr int lowest = 0;
 
 /// A registration that can serve only the lowest level, beside one that hears everything.
 struct Losing {
-    explicit Losing(const EventType& type) : witness(type), weak(type)
+    explicit Losing(const EventType& type) : highest(highest_heard(type)), witness(type), weak(type)
     {
+        if (highest == lowest)
+            pass_over("none of their events is dropped");
         witness.listen_at_every_level();
         NEED("event.register.each-level", weak.listen(lowest, lowest));
     }
@@ -37,6 +39,7 @@ struct Losing {
         NEED("event.register.null-removes", weak.stop_listening(highest));
     }
 
+    int highest; ///< a level at which the events are heard
     Listener witness, weak;
 };
 
@@ -132,7 +135,7 @@ void check_reports(const EventType& type)
     for (const Heard* heard : pair.weak.heard())
         if (heard->kind == Heard::dropped)
             sources_named =
-                check_report(pair.weak, *heard, heard->turn < weak_until ? lowest : highest) && sources_named;
+                check_report(pair.weak, *heard, heard->turn < weak_until ? lowest : pair.highest) && sources_named;
     if (sources_named && !pair.witness.overflowed())
         check_reported_in_time(pair.weak, losses_of(pair, handled_from, weak_until));
 }

@@ -11,13 +11,14 @@ namespace {
 
 using Hints = std::map<std::string, std::string>;
 
-Hints hints_from(const std::function<int(MPI_Info*)>& get)
+/// Nothing if the query fails, after which hints can still be set.
+std::optional<Hints> hints_from(const std::function<int(MPI_Info*)>& get)
 {
     MPI_Info info = MPI_INFO_NULL;
-    NEED("event.hints.get-info", get(&info));
     under("event.hints.get-info");
-    if (!EXPECT(info != MPI_INFO_NULL, "an info object, if only an empty one", "MPI_INFO_NULL"))
-        pass_over("they give no hints");
+    if (!EXPECT_CLASS(get(&info), MPI_SUCCESS) ||
+        !EXPECT(info != MPI_INFO_NULL, "an info object, if only an empty one", "MPI_INFO_NULL"))
+        return std::nullopt;
     Hints hints;
     int count = 0;
     MPI_Info_get_nkeys(info, &count);
@@ -37,17 +38,17 @@ Hints hints_from(const std::function<int(MPI_Info*)>& get)
 void check_hints(const std::function<int(MPI_Info*)>& get, const std::function<int(MPI_Info)>& set,
                  const char* set_call)
 {
-    const Hints before = hints_from(get);
+    const std::optional<Hints> before = hints_from(get);
     MPI_Info unknown = MPI_INFO_NULL;
     MPI_Info_create(&unknown);
     MPI_Info_set(unknown, "mpitcheck_no_such_hint", "true");
     under("event.hints.set-keeps-others");
     const bool accepted = EXPECT_CLASS(set(unknown), MPI_SUCCESS);
     MPI_Info_free(&unknown);
-    const Hints after = hints_from(get);
+    const std::optional<Hints> after = hints_from(get);
     under("event.hints.set-keeps-others", set_call);
-    if (accepted && !before.empty())
-        EXPECT(std::ranges::includes(after, before), "every earlier hint as it was", "a hint lost or changed");
+    if (accepted && before && after && !before->empty())
+        EXPECT(std::ranges::includes(*after, *before), "every earlier hint as it was", "a hint lost or changed");
 }
 
 /// Whether `function` hears of events that are raised from now on. Those under way may still come first.
@@ -270,12 +271,9 @@ TRAFFIC_CASE(callback, choice, rule("event.callback.lowest-sufficient event.call
 TRAFFIC_CASE(callback, arguments, rule("event.callback.arguments event.safety.lowest-possible"))
 {
     std::array<std::size_t, 4> seen{};
-    for_raised_events([&](const EventType& type) {
-        const Listener listener(type);
-        listener.listen_at_every_level();
-        provoke_in_every_way(listener);
-        expect_own_arguments(listener);
-        for (const Heard* heard : listener.heard())
+    hear_catalogue([&](const Hearing& hearing) {
+        expect_own_arguments(hearing.listener, hearing.events, hearing.when);
+        for (const Heard* heard : hearing.events)
             ++seen.at(std::max(rank_of(heard->safety), 0));
     });
     for (std::size_t level = 0; level < seen.size(); ++level)

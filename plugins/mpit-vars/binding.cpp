@@ -60,6 +60,13 @@ void check_cvar(const Cvar& cvar)
     }
 }
 
+void check_free(const PvarSession& session, PvarHandle& handle)
+{
+    under("pvar.handle-free.nulls");
+    if (MPI_T_pvar_handle freed = handle.release(); EXPECT_CLASS(MPI_T_pvar_handle_free(session, &freed), MPI_SUCCESS))
+        EXPECT(freed == MPI_T_PVAR_HANDLE_NULL, "MPI_T_PVAR_HANDLE_NULL in the variable", "the old handle");
+}
+
 void check_pvar(const Pvar& pvar)
 {
     const PvarSession session;
@@ -74,9 +81,13 @@ void check_pvar(const Pvar& pvar)
     handle.start();
     check_string(handle.read());
     handle.stop();
-    under("pvar.handle-free.nulls");
-    if (MPI_T_pvar_handle freed = handle.release(); EXPECT_CLASS(MPI_T_pvar_handle_free(session, &freed), MPI_SUCCESS))
-        EXPECT(freed == MPI_T_PVAR_HANDLE_NULL, "MPI_T_PVAR_HANDLE_NULL in the variable", "the old handle");
+    check_free(session, handle);
+    // A string may be a switch, which would stay on for the cases after this one.
+    if (!pvar.continuous && pvar.datatype != MPI_CHAR) {
+        PvarHandle running(session, pvar);
+        running.start();
+        check_free(session, running);
+    }
     if (pvar.bind == MPI_T_BIND_NO_OBJECT) {
         under("pvar.handle-alloc.no-object");
         const GuardedBuffer unrelated(sizeof(void*));

@@ -3,6 +3,7 @@
 #include "plugins/shared/area_cases.hpp"
 
 #include <algorithm>
+#include <cmath>
 #include <list>
 #include <map>
 
@@ -25,17 +26,29 @@ bool has_one_object(const Cvar& cvar)
     return cvar.bind == MPI_T_BIND_NO_OBJECT || cvar.bind == MPI_T_BIND_MPI_COMM;
 }
 
-bool takes_guesses(const Cvar& cvar)
+/// Values other than the current one, the likeliest to be harmless first. None for a variable with an enumeration.
+std::vector<Reading> guesses_for(const Cvar& cvar, const Reading& current)
 {
-    return !cvar.read_only() && cvar.datatype == MPI_INT && !cvar.has_enumeration();
+    constexpr long double largest_to_double = 1 << 29;
+    std::vector<Reading> guesses;
+    if (cvar.datatype == MPI_CHAR && current.count >= 2) {
+        guesses.push_back({MPI_CHAR, current.count, "1" + std::string(current.count - 1, '\0')});
+    } else if (const std::vector<long double> numbers = current.numbers();
+               !numbers.empty() && !cvar.has_enumeration()) {
+        const long long base = std::abs(numbers.front()) <= largest_to_double ? std::llround(numbers.front()) : 0;
+        for (const long long number : {base == 0 ? 1 : base / 2, base + 1, base * 2})
+            guesses.push_back(current.filled_with(number));
+    }
+    std::erase_if(guesses, [&](const Reading& guess) { return guess.same_as(current); });
+    return guesses;
 }
 
-bool write_guess(const CvarHandle& handle, const Reading& value)
+int write_guess(const CvarHandle& handle, const Reading& value)
 {
     misusing("cvar.write.guessed-value");
     const int code = MPI_T_cvar_write(handle, value.input().data());
     held();
-    return code == MPI_SUCCESS;
+    return code;
 }
 
 /// A write of a legal value. Passes over a variable that has gone inactive.
@@ -82,25 +95,30 @@ void check_write(const Cvar& cvar, const CvarHandle& handle, const Reading& valu
     }
 }
 
-/// What became of guessed values. One variable that keeps its value may have no other. If all of them do, although
+/// What became of guessed values. One variable that keeps its value may have no other. If all ints do, although
 /// the library says that it has written them, its writes do nothing.
 class Guesses {
 public:
     void try_on(const Cvar& cvar, const CvarHandle& handle, const Reading& original)
     {
-        if (!takes_guesses(cvar) || handle.count() != 1)
+        // One that changes by itself might come to any value.
+        if (!handle.read().same_as(original))
             return;
-        const auto current = static_cast<long long>(original.numbers().front());
+        const bool counts = cvar.datatype == MPI_INT && !cvar.read_only();
         bool accepted = false;
-        for (const long long number : {current == 0 ? 1 : current / 2, current + 1, current * 2}) {
-            const Reading guess = original.filled_with(number);
-            if (guess.same_as(original) || !write_guess(handle, guess))
+        for (const Reading& guess : guesses_for(cvar, original)) {
+            const int code = write_guess(handle, guess);
+            const Reading after = handle.read();
+            if (code == MPI_T_ERR_CVAR_SET_NEVER || code == MPI_T_ERR_CVAR_SET_NOT_NOW) {
+                under("cvar.write.refused-unchanged");
+                EXPECT(!after.same_as(guess), "the old value after a refused write", "the refused value");
+            }
+            if (code != MPI_SUCCESS)
                 continue;
             accepted = true;
-            const Reading after = handle.read();
             const Reading elsewhere = has_one_object(cvar) ? CvarHandle(cvar).read() : after;
             write_guess(handle, original);
-            moved_ = moved_ || !after.same_as(original);
+            moved_ = moved_ || (counts && !after.same_as(original));
             if (after.same_as(guess)) {
                 under("cvar.write.takes-effect", "MPI_T_cvar_read");
                 EXPECT(elsewhere.same_as(guess), "the value just written", "another value through a second handle",
@@ -108,7 +126,7 @@ public:
                 return;
             }
         }
-        accepted_in_vain_ += accepted ? 1 : 0;
+        accepted_in_vain_ += counts && accepted ? 1 : 0;
     }
 
     void expect_an_effect() const
@@ -144,6 +162,66 @@ void check_writes(const std::vector<Cvar>& all)
     guesses.expect_an_effect();
 }
 
+struct LocalTrial {
+    explicit LocalTrial(const Cvar& cvar)
+        : subject(cvar.subject), handle(cvar), original(handle.read()), other(original)
+    {
+    }
+    std::string mark() const { return fmt::format("[{}={}]", subject, other.text()); }
+
+    std::string subject;
+    CvarHandle handle;
+    Reading original, other;
+};
+
+std::list<LocalTrial> local_trials(bool guessing)
+{
+    std::list<LocalTrial> trials;
+    sweep(cvars(), [&](const Cvar& cvar) {
+        if (cvar.scope != MPI_T_SCOPE_LOCAL || cvar.has_enumeration() == guessing)
+            return;
+        LocalTrial& trial = trials.emplace_back(cvar);
+        if (!trial.handle.read().same_as(trial.original))
+            return;
+        if (const std::vector<Reading> guesses = guesses_for(cvar, trial.original); !guesses.empty())
+            trial.other = guesses.front();
+        else
+            trial.other = another_legal_value(cvar, trial.original).value_or(trial.original);
+    });
+    std::erase_if(trials, [](const LocalTrial& trial) { return trial.other.same_as(trial.original); });
+    return trials;
+}
+
+/// All ranks: rank 0 writes, and the others read. Returns whether any write was accepted.
+bool check_local_scope(bool guessing)
+{
+    const auto put = guessing ? write_guess : write;
+    const std::list<LocalTrial> trials = local_trials(guessing);
+    rendezvous();
+    std::string written;
+    sweep(trials, [&](const LocalTrial& trial) {
+        if (rank() == 0 && put(trial.handle, trial.other) == MPI_SUCCESS)
+            written += trial.mark();
+    });
+    // Waiting ranks let MPI make progress, and it may choke on a guess.
+    under(guessing ? "cvar.write.guessed-value" : "cvar.scope.local");
+    written = gather_all(written).front();
+    // This lets a library pass values on.
+    if (!guessing)
+        MPI_Barrier(MPI_COMM_WORLD);
+    sweep(trials, [&](const LocalTrial& trial) {
+        under("cvar.scope.local");
+        if (rank() != 0 && written.find(trial.mark()) != std::string::npos)
+            EXPECT(!trial.handle.read().same_as(trial.other), "its own value", "the value that rank 0 wrote");
+    });
+    rendezvous();
+    sweep(trials, [&](const LocalTrial& trial) {
+        if (rank() == 0)
+            put(trial.handle, trial.original);
+    });
+    return !written.empty();
+}
+
 Trait write_rules()
 {
     return rule("cvar.write.returns cvar.write.refusal-code cvar.write.read-only cvar.write.takes-effect "
@@ -164,46 +242,11 @@ CASE(cvar, write_bound, write_rules(), alone(), one_rank())
         some(cvars(), "cvar that binds to an object", [](const Cvar& it) { return it.bind != MPI_T_BIND_NO_OBJECT; }));
 }
 
-CASE(cvar, local_scope, rule("cvar.scope.local"), alone(), ranks({2}, 2))
+CASE(cvar, local_scope, rule("cvar.scope.local cvar.write.guessed-value"), alone(), ranks({2}, 2))
 {
-    struct Trial {
-        std::string subject;
-        Cvar cvar;
-        std::optional<CvarHandle> handle;
-        std::optional<Reading> original, other;
-    };
-    std::list<Trial> trials;
-    sweep(cvars(), [&](const Cvar& cvar) {
-        if (cvar.scope != MPI_T_SCOPE_LOCAL || cvar.datatype != MPI_INT || !cvar.has_enumeration())
-            return;
-        Trial& trial = trials.emplace_back();
-        trial.subject = cvar.subject, trial.cvar = cvar;
-        trial.original = trial.handle.emplace(cvar).read();
-        trial.other = another_legal_value(cvar, *trial.original);
-    });
-    std::erase_if(trials, [](const Trial& trial) { return !trial.other; });
-    rendezvous();
-    std::string written;
-    sweep(trials, [&](const Trial& trial) {
-        if (rank() == 0 && write(*trial.handle, *trial.other) == MPI_SUCCESS)
-            written += fmt::format("[{}={}]", trial.cvar.name, trial.other->text());
-    });
-    written = gather_all(written).front();
-    MPI_Barrier(MPI_COMM_WORLD);
-    sweep(trials, [&](const Trial& trial) {
-        if (rank() == 0 ||
-            written.find(fmt::format("[{}={}]", trial.cvar.name, trial.other->text())) == std::string::npos)
-            return;
-        const Reading now = trial.handle->read();
-        EXPECT(!now.same_as(*trial.other), "its own value", "the value that rank 0 wrote");
-    });
-    rendezvous();
-    sweep(trials, [&](const Trial& trial) {
-        if (rank() == 0)
-            write(*trial.handle, *trial.original);
-    });
-    if (written.empty())
-        skip("the library offers no writable local cvar with two known values");
+    const bool some_legal = check_local_scope(false);
+    if (!check_local_scope(true) && !some_legal)
+        skip("the library offers no local cvar that takes another value");
 }
 
 // The values are guesses, so MPI_Init may do anything with them. Doubled sizes and limits are the likeliest to be
@@ -222,7 +265,8 @@ CASE(cvar, write_before_mpi_starts, rule("cvar.write.survives-init cvar.write.gu
     leave_open();
     open_tool();
     sweep(cvars(), [&](const Cvar& cvar) {
-        if (written.size() >= enough || !takes_guesses(cvar) || cvar.bind != MPI_T_BIND_NO_OBJECT)
+        if (written.size() >= enough || cvar.read_only() || cvar.datatype != MPI_INT || cvar.has_enumeration() ||
+            cvar.bind != MPI_T_BIND_NO_OBJECT)
             return;
         const CvarHandle handle(cvar);
         const Reading original = handle.read();
@@ -230,7 +274,7 @@ CASE(cvar, write_before_mpi_starts, rule("cvar.write.survives-init cvar.write.gu
         if (size < least_size || size > greatest_size)
             return;
         const Reading guess = original.filled_with(2 * size);
-        if (write_guess(handle, guess) && CvarHandle(cvar).read().same_as(guess))
+        if (write_guess(handle, guess) == MPI_SUCCESS && CvarHandle(cvar).read().same_as(guess))
             written.push_back({cvar.subject, cvar, original, guess});
     });
     some(written, "cvar for a size that takes a new value before MPI_Init");

@@ -1,5 +1,5 @@
 // Enumerations, and the datatypes and enumerations that variables report.
-#include "plugins/shared/phases.hpp"
+#include "plugins/shared/area_cases.hpp"
 
 #include <algorithm>
 #include <map>
@@ -15,7 +15,7 @@ struct Enumeration {
 };
 
 /// Each once. One that comes with a variable that may have none is another rule's finding, and may be no handle.
-std::vector<Enumeration> enumerations()
+std::vector<Enumeration> listed_enumerations()
 {
     std::vector<Enumeration> found;
     std::set<MPI_T_enum> seen;
@@ -24,7 +24,12 @@ std::vector<Enumeration> enumerations()
             if (entity.has_enumeration() && (!area->has_datatype || entity.datatype == MPI_INT) &&
                 seen.insert(entity.enumeration).second)
                 found.push_back({"enumeration of " + entity.subject, entity.enumeration});
-    return some(std::move(found), "enumeration");
+    return found;
+}
+
+std::vector<Enumeration> enumerations()
+{
+    return some(listed_enumerations(), "enumeration");
 }
 
 int item_count(MPI_T_enum handle)
@@ -95,6 +100,21 @@ EVERY_PHASE(enum, counts, rule("enum.get-info.count-positive enum.get-info.count
                    fmt::format("{} after {}", again, count));
         }
     });
+}
+
+// Each look takes the handles anew, since one may go with its variable.
+CASE(enum, across_lifecycle, rule("enum.get-info.count-fixed"), bare(), one_rank())
+{
+    std::map<std::string, int> first_counts;
+    across_lifecycle([&] {
+        sweep(listed_enumerations(), [&](const Enumeration& enumeration) {
+            const int count = item_count(enumeration.handle);
+            if (const auto [first, fresh] = first_counts.try_emplace(enumeration.subject, count); !fresh)
+                EXPECT(count == first->second, "the same count as before", "another count",
+                       fmt::format("{} after {}", count, first->second));
+        });
+    });
+    some(first_counts, "enumeration");
 }
 
 EVERY_PHASE(enum, names, rule("enum.get-info.name-nonempty enum.get-info.name-unique"))

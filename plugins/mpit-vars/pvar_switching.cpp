@@ -37,12 +37,13 @@ void expect_running(const PvarTrial& trial, const char* call, const char* expect
     }
 }
 
-void expect_still(const Movement& movement, const char* actual, bool can_move)
+/// Standing still is to a variable's credit only under a workload that moves it while it runs.
+void expect_still(const Movement& movement, const Activity& activity, const char* expected, const char* actual)
 {
-    under(movement.pvar.is_sum() ? "pvar.stopped.sums-frozen" : "pvar.stopped.others-frozen");
+    const auto movers = activity.find(movement.pvar.index);
     if (!movement.after.same_as(movement.before))
-        fail("no change while stopped", actual, fmt::format("under the workload '{}'", movement.workload.name));
-    else if (can_move)
+        fail(expected, actual, fmt::format("under the workload '{}'", movement.workload.name));
+    else if (movers != activity.end() && std::ranges::count(movers->second, &movement.workload) > 0)
         held();
 }
 
@@ -50,13 +51,12 @@ void check_frozen()
 {
     const std::vector<Pvar> startable = some(pvars(), "startable pvar", [](const Pvar& it) { return !it.continuous; });
     const InLaunchDirectory elsewhere;
-    // Standing still is to a variable's credit only under a workload that moves it while it runs.
     const Activity& activity = find_pvar_activity();
     PvarWatch watch(startable);
     const auto expect_all_still = [&](const char* actual) {
         watch.play([&](const Movement& it) {
-            const auto movers = activity.find(it.pvar.index);
-            expect_still(it, actual, movers != activity.end() && std::ranges::count(movers->second, &it.workload) > 0);
+            under(it.pvar.is_sum() ? "pvar.stopped.sums-frozen" : "pvar.stopped.others-frozen");
+            expect_still(it, activity, "no change while stopped", actual);
         });
     };
     expect_all_still("a change before the first start");
@@ -66,29 +66,37 @@ void check_frozen()
     expect_all_still("a change after a stop");
 }
 
-/// All ranks: what moves these sums while they are stopped. A few plays can miss one that moves only now and then.
-Activity moving_while_stopped()
+/// All ranks: a stopped handle stays so under every workload while one runs in another session. Returns what moves
+/// each sum even with no such neighbor, which is another rule's finding.
+Activity check_start_is_isolated()
 {
-    PvarWatch watch(some(pvars(), startable_sum, is_startable_sum));
-    return watch.play([](const Movement&) {});
+    const std::vector<Pvar> sums = some(pvars(), startable_sum, is_startable_sum);
+    const Activity& activity = find_pvar_activity();
+    PvarWatch stopped(sums);
+    Activity restless = stopped.play([](const Movement&) {});
+    PvarWatch running(sums);
+    running.start();
+    stopped.play([&](const Movement& it) {
+        under("pvar.session.isolated-start-stop", "MPI_T_pvar_start");
+        if (restless[it.pvar.index].empty())
+            expect_still(it, activity, "no effect on another session", "a start of the other session's handle");
+    });
+    running.stop();
+    return restless;
 }
 
 void check_isolation()
 {
-    Activity restless = moving_while_stopped();
+    Activity restless = check_start_is_isolated();
     for_moved_pvars(startable_sum, is_startable_sum, [&](const Pvar& pvar, const PvarTrial& trial) {
         if (!restless[pvar.index].empty())
             pass_over("they move while stopped");
         pass_over_unless_it_moves(trial);
         const PvarTrial other(pvar);
         other.handle.start();
-        const Reading before = trial.handle.read();
-        move(pvar);
-        const bool still = trial.handle.read().same_as(before);
-        under("pvar.session.isolated-start-stop", "MPI_T_pvar_start");
-        EXPECT(still, "no effect on another session", "a start of the other session's handle");
         trial.handle.start();
         other.handle.stop();
+        under("pvar.session.isolated-start-stop");
         expect_running(trial, "MPI_T_pvar_stop", "no effect on another session",
                        "a stop of the other session's handle");
     });

@@ -36,8 +36,19 @@ void expect_closed()
     probe("pvar session", [&] { return MPI_T_pvar_session_create(&session); });
     probe("category members", [&] { return MPI_T_category_get_cvars(0, 1, &number); });
     probe("update number", [&] { return MPI_T_category_changed(&number); });
-    if (claims("3.1"))
-        probe("cvar lookup", [&] { return MPI_T_cvar_get_index("name", &number); });
+    probe("category pvars", [&] { return MPI_T_category_get_pvars(0, 1, &number); });
+    probe("subcategories", [&] { return MPI_T_category_get_categories(0, 1, &number); });
+    if (!claims("3.1"))
+        return;
+    probe("cvar lookup", [&] { return MPI_T_cvar_get_index("name", &number); });
+    probe("pvar lookup", [&] { return MPI_T_pvar_get_index("name", MPI_T_PVAR_CLASS_COUNTER, &number); });
+    probe("category lookup", [&] { return MPI_T_category_get_index("name", &number); });
+    if (!claims("4.0"))
+        return;
+    MPI_Count ticks = 0;
+    probe("event lookup", [&] { return MPI_T_event_get_index("name", &number); });
+    probe("category events", [&] { return MPI_T_category_get_num_events(0, &number); });
+    probe("source time", [&] { return MPI_T_source_get_timestamp(0, &ticks); });
 }
 
 /// MPI's own use of the tool interface is none of the program's openings. Whatever goes wrong after the library has
@@ -60,6 +71,53 @@ int handler_calls = 0;
 void count_handler_call(MPI_Comm* /*comm*/, int* /*code*/, ...)
 {
     ++handler_calls;
+}
+
+void expect_harmless(const std::function<int()>& failure)
+{
+    MPI_Errhandler counting = MPI_ERRHANDLER_NULL;
+    MPI_Comm_create_errhandler(count_handler_call, &counting);
+    for (const MPI_Errhandler handler : {counting, MPI_ERRORS_ARE_FATAL}) {
+        MPI_Comm_set_errhandler(MPI_COMM_WORLD, handler);
+        MPI_Comm_set_errhandler(MPI_COMM_SELF, handler);
+        misusing("errors.no-handler");
+        if (failure() == MPI_SUCCESS ||
+            !EXPECT(std::exchange(handler_calls, 0) == 0, "no error handler", "a call of the error handler"))
+            break;
+    }
+    under("errors.no-after-effect");
+    MPI_Errhandler_free(&counting);
+    MPI_Comm_set_errhandler(MPI_COMM_WORLD, MPI_ERRORS_RETURN);
+    const int sent = 42;
+    int received = 0;
+    if (EXPECT_CLASS(
+            MPI_Sendrecv(&sent, 1, MPI_INT, 0, 0, &received, 1, MPI_INT, 0, 0, MPI_COMM_WORLD, MPI_STATUS_IGNORE),
+            MPI_SUCCESS))
+        expect_equal(received, sent, "message");
+    EXPECT_CLASS(MPI_Barrier(MPI_COMM_WORLD), MPI_SUCCESS);
+}
+
+/// The refusals that take a variable, on the first of each kind that can be read.
+void refuse_read_only_variables()
+{
+    bool cvar_tried = false, pvar_tried = false;
+    sweep(cvars(), [&](const Cvar& cvar) {
+        if (cvar_tried || !cvar.read_only() || cvar.datatype != MPI_INT)
+            return;
+        const CvarHandle handle(cvar);
+        const GuardedBuffer value = handle.read().input();
+        cvar_tried = true;
+        expect_harmless([&] { return MPI_T_cvar_write(handle, value.data()); });
+    });
+    sweep(pvars(), [&](const Pvar& pvar) {
+        if (pvar_tried || !pvar.readonly || pvar.datatype == MPI_CHAR)
+            return;
+        const PvarSession session;
+        const PvarHandle handle(session, pvar);
+        handle.read();
+        pvar_tried = true;
+        expect_harmless([&] { return MPI_T_pvar_reset(session, handle); });
+    });
 }
 
 } // namespace
@@ -102,38 +160,18 @@ CASE(init, never_opened_after_mpi, rule("init.finalize.excess init.not-initializ
 CASE(errors, failures_are_harmless, rule("errors.no-handler errors.no-after-effect"), bare(), one_rank())
 {
     start_mpi();
-    MPI_Errhandler counting = MPI_ERRHANDLER_NULL;
-    MPI_Comm_create_errhandler(count_handler_call, &counting);
-    const auto provoke = [&](const std::function<int()>& failure) {
-        for (const MPI_Errhandler handler : {counting, MPI_ERRORS_ARE_FATAL}) {
-            MPI_Comm_set_errhandler(MPI_COMM_WORLD, handler);
-            MPI_Comm_set_errhandler(MPI_COMM_SELF, handler);
-            misusing("errors.no-handler");
-            if (failure() == MPI_SUCCESS ||
-                !EXPECT(std::exchange(handler_calls, 0) == 0, "no error handler", "a call of the error handler"))
-                break;
-        }
-        under("errors.no-after-effect");
-        MPI_Comm_set_errhandler(MPI_COMM_WORLD, MPI_ERRORS_RETURN);
-        const int sent = 42;
-        int received = 0;
-        if (EXPECT_CLASS(
-                MPI_Sendrecv(&sent, 1, MPI_INT, 0, 0, &received, 1, MPI_INT, 0, 0, MPI_COMM_WORLD, MPI_STATUS_IGNORE),
-                MPI_SUCCESS))
-            expect_equal(received, sent, "message");
-        EXPECT_CLASS(MPI_Barrier(MPI_COMM_WORLD), MPI_SUCCESS);
-    };
-    provoke([] { return MPI_T_finalize(); });
+    expect_harmless([] { return MPI_T_finalize(); });
     open_tool(MPI_THREAD_SINGLE);
     int number = 0;
     if (claims("3.1")) {
-        provoke([&] { return MPI_T_cvar_get_index("mpitcheck_has_no_such_name", &number); });
-        provoke([&] { return MPI_T_pvar_get_index("mpitcheck_has_no_such_name", MPI_T_PVAR_CLASS_COUNTER, &number); });
-        provoke([&] { return MPI_T_category_get_index("mpitcheck_has_no_such_name", &number); });
+        expect_harmless([&] { return MPI_T_cvar_get_index("mpitcheck_has_no_such_name", &number); });
+        expect_harmless(
+            [&] { return MPI_T_pvar_get_index("mpitcheck_has_no_such_name", MPI_T_PVAR_CLASS_COUNTER, &number); });
+        expect_harmless([&] { return MPI_T_category_get_index("mpitcheck_has_no_such_name", &number); });
     }
+    refuse_read_only_variables();
     for (const Area* area : areas())
         EXPECT_CLASS(area->get_num(&number), MPI_SUCCESS);
     EXPECT_CLASS(MPI_T_finalize(), MPI_SUCCESS);
-    MPI_Errhandler_free(&counting);
     finalize_mpi();
 }

@@ -335,6 +335,7 @@ void across_lifecycle(const std::function<void()>& look)
     start_mpi();
     look();
     stir();
+    bring_out_late_variables();
     look();
     finalize_mpi();
     look();

@@ -1,5 +1,7 @@
 #include "plugins/shared/phases.hpp"
 
+#include <utility>
+
 namespace mpitcheck::sdk {
 namespace {
 
@@ -12,27 +14,44 @@ bool same_enumeration(const Entity& one, const Entity& other)
            enumeration_name(one.enumeration) == enumeration_name(other.enumeration);
 }
 
-void add_in_phase(const std::string& path, const Trait& lifecycle, const std::vector<Trait>& traits,
-                  const std::function<void()>& body)
-{
-    // A sweep takes well under a second, and a variable that hangs costs this in each phase.
-    std::vector<Trait> all{lifecycle, time_limit(20)};
-    for (const Trait& trait : traits)
-        all.push_back(trait);
-    add_case(path, all, body);
-}
+/// A sweep takes well under a second, and a variable that hangs costs this in each phase.
+constexpr int sweep_seconds = 20;
 
 } // namespace
 
+void bring_out_late_variables()
+{
+    static bool done = false;
+    if (!mpi_active() || std::exchange(done, true))
+        return;
+    with_subject("a window", [] {
+        step("workload.plain", [] {
+            const BoundObject window(MPI_T_BIND_MPI_WIN);
+            return MPI_SUCCESS;
+        });
+    });
+}
+
+void add_in_phase(const std::string& path, std::vector<Trait> defaults, const std::vector<Trait>& traits,
+                  const std::function<void()>& body)
+{
+    for (const Trait& trait : traits)
+        defaults.push_back(trait);
+    add_case(path, defaults, [body] {
+        bring_out_late_variables();
+        body();
+    });
+}
+
 void add_outside_mpi(const std::string& path, const std::vector<Trait>& traits, const std::function<void()>& body)
 {
-    add_in_phase(path + "_before_init", tool(), traits, body);
-    add_in_phase(path + "_after_finalize", finalized(), traits, body);
+    add_in_phase(path + "_before_init", {tool(), time_limit(sweep_seconds)}, traits, body);
+    add_in_phase(path + "_after_finalize", {finalized(), time_limit(sweep_seconds)}, traits, body);
 }
 
 void add_in_every_phase(const std::string& path, const std::vector<Trait>& traits, const std::function<void()>& body)
 {
-    add_in_phase(path, world(), traits, body);
+    add_in_phase(path, {world(), time_limit(sweep_seconds)}, traits, body);
     add_outside_mpi(path, traits, body);
 }
 

@@ -7,6 +7,13 @@
 
 namespace mpitcheck::sdk {
 
+/// Makes a window, once for each process in which MPI is active. MPICH registers the pvars of one-sided calls only
+/// then, and what a case finds must not depend on the cases that ran before it.
+void bring_out_late_variables();
+
+/// Registers a case that begins with that. Its `traits` override the `defaults`.
+void add_in_phase(const std::string& path, std::vector<Trait> defaults, const std::vector<Trait>& traits,
+                  const std::function<void()>& body);
 /// Registers PATH_before_init and PATH_after_finalize.
 void add_outside_mpi(const std::string& path, const std::vector<Trait>& traits, const std::function<void()>& body);
 /// Registers those, and PATH in the world.

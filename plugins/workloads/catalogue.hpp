@@ -6,7 +6,6 @@
 namespace mpitcheck::workloads {
 
 enum class Family { messages, collectives, one_sided, files, objects };
-constexpr std::size_t family_count = 5;
 
 struct Catalogued : Workload {
     Family family;

@@ -8,8 +8,6 @@
 namespace mpitcheck::workloads {
 namespace {
 
-using ScopedWindow = Scoped<MPI_Win, MPI_Win_free>;
-
 void duplicate(Stage& stage)
 {
     ScopedComm copy;
@@ -33,7 +31,7 @@ void split(Stage& stage)
 
 void from_a_group(Stage& stage)
 {
-    Scoped<MPI_Group, MPI_Group_free> all;
+    ScopedGroup all;
     ScopedComm comm;
     CALL(MPI_Comm_group(stage.comm, all.out()));
     CALL(MPI_Comm_create(stage.comm, all, comm.out()));

@@ -9,9 +9,6 @@ namespace {
 
 constexpr int n = 5;
 
-using ScopedWindow = Scoped<MPI_Win, MPI_Win_free>;
-using ScopedGroup = Scoped<MPI_Group, MPI_Group_free>;
-
 struct Access {
     MPI_Win window;
     int target;

@@ -66,5 +66,7 @@ private:
 Workload measured(std::string name, std::function<void(Stage&)> traffic);
 
 using ScopedComm = Scoped<MPI_Comm, MPI_Comm_free>;
+using ScopedGroup = Scoped<MPI_Group, MPI_Group_free>;
+using ScopedWindow = Scoped<MPI_Win, MPI_Win_free>;
 
 } // namespace mpitcheck::workloads
