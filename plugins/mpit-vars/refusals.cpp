@@ -97,6 +97,14 @@ void expect_harmless(const std::function<int()>& failure)
     EXPECT_CLASS(MPI_Barrier(MPI_COMM_WORLD), MPI_SUCCESS);
 }
 
+void expect_harmless_while_open(const std::function<int()>& failure)
+{
+    expect_harmless(failure);
+    int number = 0;
+    for (const Area* area : areas())
+        EXPECT_CLASS(area->get_num(&number), MPI_SUCCESS);
+}
+
 /// The refusals that take a variable, on the first of each kind that can be read.
 void refuse_read_only_variables()
 {
@@ -107,7 +115,7 @@ void refuse_read_only_variables()
         const CvarHandle handle(cvar);
         const GuardedBuffer value = handle.read().input();
         cvar_tried = true;
-        expect_harmless([&] { return MPI_T_cvar_write(handle, value.data()); });
+        expect_harmless_while_open([&] { return MPI_T_cvar_write(handle, value.data()); });
     });
     sweep(pvars(), [&](const Pvar& pvar) {
         if (pvar_tried || !pvar.readonly || pvar.datatype == MPI_CHAR)
@@ -116,7 +124,7 @@ void refuse_read_only_variables()
         const PvarHandle handle(session, pvar);
         handle.read();
         pvar_tried = true;
-        expect_harmless([&] { return MPI_T_pvar_reset(session, handle); });
+        expect_harmless_while_open([&] { return MPI_T_pvar_reset(session, handle); });
     });
 }
 
@@ -164,14 +172,13 @@ CASE(errors, failures_are_harmless, rule("errors.no-handler errors.no-after-effe
     open_tool(MPI_THREAD_SINGLE);
     int number = 0;
     if (claims("3.1")) {
-        expect_harmless([&] { return MPI_T_cvar_get_index("mpitcheck_has_no_such_name", &number); });
-        expect_harmless(
+        expect_harmless_while_open([&] { return MPI_T_cvar_get_index("mpitcheck_has_no_such_name", &number); });
+        expect_harmless_while_open(
             [&] { return MPI_T_pvar_get_index("mpitcheck_has_no_such_name", MPI_T_PVAR_CLASS_COUNTER, &number); });
-        expect_harmless([&] { return MPI_T_category_get_index("mpitcheck_has_no_such_name", &number); });
+        expect_harmless_while_open([&] { return MPI_T_category_get_index("mpitcheck_has_no_such_name", &number); });
     }
     refuse_read_only_variables();
-    for (const Area* area : areas())
-        EXPECT_CLASS(area->get_num(&number), MPI_SUCCESS);
+    under("errors.no-after-effect");
     EXPECT_CLASS(MPI_T_finalize(), MPI_SUCCESS);
     finalize_mpi();
 }
