@@ -164,6 +164,10 @@ Coverage coverage_of(const AttemptStore& store, const std::vector<CaseResult>& r
             store.plan().standard_cases.contains(history.job.id))
             judged.insert(history.job.id);
     std::set<std::string> planned;
+    // A case in which the opening itself crashes has not opened MPI_T either, but it has its verdict.
+    for (const CaseResult& result : results)
+        if (result.status == Status::crash && store.plan().standard_cases.contains(result.id))
+            judged.insert(result.id);
     for (const CaseResult& result : results) {
         if (result.status == Status::error)
             judged.erase(result.id);

@@ -72,6 +72,19 @@ bool depends_on_the_build(const JobFindings& job, const Baseline& baseline)
     });
 }
 
+/// True if another case has taken a step that killed one on every subject, which then lay in that one's setting.
+bool has_come_through(const Step& step, Lifecycle lifecycle, const AttemptStore& store)
+{
+    const auto took_it = [&](const Attempt& attempt) {
+        return !attempt.left_out.contains(step) && attempt.killed_by.empty() &&
+               attempt.seen.exercised.contains(step.rule) &&
+               std::ranges::any_of(attempt.seen.calls, [&](const CallTally& it) { return it.call == step.call; });
+    };
+    return std::ranges::any_of(store.logs(), [&](const LaunchLog& log) {
+        return log.launch.lifecycle == lifecycle && std::ranges::any_of(log.attempts, took_it);
+    });
+}
+
 } // namespace
 
 std::vector<Entry> continuation(const AttemptStore& store, const LaunchLog& log)
@@ -125,7 +138,9 @@ std::set<Step> fatal_steps(const AttemptStore& store, const Launch& launch)
         for (const Attempt& attempt : log.attempts) {
             if (relevant(log.launch.lifecycle)) {
                 steps.insert(attempt.killed_by.begin(), attempt.killed_by.end());
-                steps.insert(attempt.left_out.begin(), attempt.left_out.end());
+                for (const Step& step : attempt.left_out)
+                    if (!has_come_through(step, log.launch.lifecycle, store))
+                        steps.insert(step);
             }
         }
     }
