@@ -81,28 +81,37 @@ struct Holdings {
     std::map<std::pair<int, int>, bool> seen;
 };
 
-void check_continuity(const Area& area)
+void check_early_listing(const Area& area, const Census& before_init, const Census& after_init)
 {
-    std::vector<Census> censuses;
-    across_lifecycle([&] {
-        censuses.push_back(take_census(area));
-        if (censuses.size() > 1)
-            expect_continuity(area, censuses[censuses.size() - 2], censuses.back());
-    });
     std::map<std::string, MPI_Datatype> later;
-    for (const Entity& variable : censuses[1].entities)
+    for (const Entity& variable : after_init.entities)
         later[variable.subject] = variable.datatype;
-    sweep(censuses[0].entities, [&](const Entity& variable) {
+    sweep(before_init.entities, [&](const Entity& variable) {
         under("datatype.before-mpi-init", area.info_call);
         if (later.contains(variable.subject) && datatype_size(later[variable.subject]) > 0)
             EXPECT(variable.datatype == later[variable.subject], "the predefined handle before MPI_Init too",
                    "another handle");
     });
-    record("before_init", censuses[0].entities.size());
-    record("after_init", censuses[1].entities.size());
+    record("before_init", before_init.entities.size());
+    record("after_init", after_init.entities.size());
     under("init.variables-early", "");
-    if (!censuses[1].entities.empty())
-        EXPECT(!censuses[0].entities.empty(), "some listed before MPI_Init", "no " + area.name + " until then");
+    if (!after_init.entities.empty())
+        EXPECT(!before_init.entities.empty(), "some listed before MPI_Init", "no " + area.name + " until then");
+}
+
+void check_continuity(const Area& area)
+{
+    std::optional<Census> earlier;
+    bool earlier_is_before_init = false;
+    across_lifecycle([&] {
+        Census now = take_census(area);
+        if (earlier)
+            expect_continuity(area, *earlier, now);
+        if (earlier && earlier_is_before_init && mpi_active())
+            check_early_listing(area, *earlier, now);
+        earlier_is_before_init = !mpi_active();
+        earlier = std::move(now);
+    });
 }
 
 const AtLoad continuity_cases([] {
@@ -124,6 +133,17 @@ bool inactive(const Area& area, const Entity& variable)
 void expect_a_code(int code)
 {
     EXPECT(is_tool_error(code), "an MPI_T_ERR_ code from an inactive variable", class_name(code));
+}
+
+void expect_indices_kept(const Area& area, const Census& before)
+{
+    int count = 0;
+    NEED("init.reinit", area.get_num(&count));
+    EXPECT(count >= before.count, "a count that is not lower", "a lower count");
+    for (const Entity& entity : before.entities)
+        if (Entity now; step("init.reinit", [&] { return query(area, entity.index, now); }) == MPI_SUCCESS)
+            EXPECT(now.name == entity.name, "the same entity at its index", "another one",
+                   now.name + " for " + entity.name);
 }
 
 } // namespace
@@ -153,23 +173,27 @@ CASE(init, inactive_variables, rule("cvar.inactive.access pvar.inactive.access")
     holdings.add_new();
     finalize_mpi();
     bool any = false;
-    // One kind of crash on hundreds of variables would cost a launch for each, so these name no subject.
-    for (const HeldCvar& it : holdings.held_cvars) {
-        if (!inactive(cvar_area(), it.cvar))
-            continue;
-        any = true;
-        misusing("cvar.inactive.access");
-        expect_a_code(MPI_T_cvar_read(it.handle, it.handle.buffer().data()));
-        expect_a_code(MPI_T_cvar_write(it.handle, it.value.input().data()));
-    }
-    for (const HeldPvar& it : holdings.held_pvars) {
-        if (!inactive(pvar_area(), it.pvar))
-            continue;
-        any = true;
-        misusing("pvar.inactive.access");
-        expect_a_code(MPI_T_pvar_read(holdings.session, it.handle, it.handle.buffer().data()));
-        expect_a_code(MPI_T_pvar_reset(holdings.session, it.handle));
-    }
+    // One kind of crash on hundreds of variables would cost a launch for each, so each kind is one subject.
+    with_subject("inactive cvars", [&] {
+        for (const HeldCvar& it : holdings.held_cvars) {
+            if (!inactive(cvar_area(), it.cvar))
+                continue;
+            any = true;
+            misusing("cvar.inactive.access");
+            expect_a_code(MPI_T_cvar_read(it.handle, it.handle.buffer().data()));
+            expect_a_code(MPI_T_cvar_write(it.handle, it.value.input().data()));
+        }
+    });
+    with_subject("inactive pvars", [&] {
+        for (const HeldPvar& it : holdings.held_pvars) {
+            if (!inactive(pvar_area(), it.pvar))
+                continue;
+            any = true;
+            misusing("pvar.inactive.access");
+            expect_a_code(MPI_T_pvar_read(holdings.session, it.handle, it.handle.buffer().data()));
+            expect_a_code(MPI_T_pvar_reset(holdings.session, it.handle));
+        }
+    });
     holdings.forget();
     if (!any)
         skip("no variable goes inactive at MPI_Finalize");
@@ -246,19 +270,12 @@ CASE(init, indices_after_reopening, rule("init.reinit.indices-kept"), bare(), lo
     open_tool();
     std::vector<std::pair<const Area*, Census>> before;
     for (const Area* area : {&cvar_area(), &pvar_area(), &category_area()})
-        before.emplace_back(area, take_census(*area));
+        with_subject(area->name + " indices", [&] { before.emplace_back(area, take_census(*area)); });
     NEED("init.finalize.balanced", MPI_T_finalize());
     int number = 0;
     NEED("init.reinit", MPI_T_init_thread(MPI_THREAD_MULTIPLE, &number));
-    for (const auto& entry : before) {
-        const Area& area = *entry.first;
-        NEED("init.reinit", area.get_num(&number));
-        EXPECT(number >= entry.second.count, "a count that is not lower", "a lower count");
-        for (const Entity& entity : entry.second.entities)
-            if (Entity now; step("init.reinit", [&] { return query(area, entity.index, now); }) == MPI_SUCCESS)
-                EXPECT(now.name == entity.name, "the same entity at its index", "another one",
-                       now.name + " for " + entity.name);
-    }
+    for (const auto& entry : before)
+        with_subject(entry.first->name + " indices", [&] { expect_indices_kept(*entry.first, entry.second); });
 }
 
 CASE(init, calls_are_local, rule("init.api.local"), alone(), ranks({2}, 2), time_limit(10))

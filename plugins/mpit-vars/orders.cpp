@@ -108,13 +108,18 @@ private:
     void query_tool() const
     {
         under(nested_ ? "init.finalize.refcount" : tool_rule());
+        bool answers = false;
         for (const Area* area : {&cvar_area(), &pvar_area(), &category_area()}) {
             int count = 0;
-            must_succeed(area->get_num(&count));
+            if (!EXPECT_CLASS(area->get_num(&count), MPI_SUCCESS))
+                continue;
+            answers = true;
             // Whether this index is active is for other cases to say; it only has to return.
             if (Entity entity; count > 0)
                 query(*area, 0, entity);
         }
+        if (!answers)
+            abandon();
     }
 
     void check_world() const

@@ -130,7 +130,7 @@ void refuse_read_only_variables()
 
 } // namespace
 
-CASE(init, never_opened, rule("init.finalize.excess init.not-initialized"), bare(), local())
+CASE(init, never_opened, rule("init.finalize.excess init.not-initialized init.finalize.balanced"), bare(), local())
 {
     expect_closed();
     expect_excess_refused();

@@ -329,16 +329,21 @@ void expect_continuity(const Area& area, const Census& earlier, const Census& la
 
 void across_lifecycle(const std::function<void()>& look)
 {
+    // A step that is broken in one phase ends that look alone.
+    bool looked = false;
+    const auto try_look = [&] { looked = with_subject("", look) || looked; };
     leave_open();
     open_tool();
-    look();
+    try_look();
     start_mpi();
-    look();
+    try_look();
     stir();
     bring_out_late_variables();
-    look();
+    try_look();
     finalize_mpi();
-    look();
+    try_look();
+    if (!looked)
+        abandon();
 }
 
 void add_area_cases(const Area& area)
