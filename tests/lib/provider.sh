@@ -43,15 +43,16 @@ suite_of() {
     done
 }
 
-# A suite of the MPI_T plugins, less the generated orders and the robustness cases, which
-# cannot fail.
+# provider_suite [PATTERN...]: a suite of the MPI_T plugins, less those cases, the generated orders, and the robustness
+# cases, which cannot fail.
 provider_suite() {
-    local traffic
+    local traffic unwanted
     printf -v traffic '"%s", ' "${traffic_cases[@]}"
+    printf -v unwanted '"%s", ' "*/misuse/*" "mpit-vars/named/*" "mpit-vars/*order/*" "$@"
     cat <<END
 [[run]]
 cases = ["mpit-vars/*", "mpit-threads/*", "mpit-events/*", "pmpi/*"]
-exclude = [$traffic "*/misuse/*", "mpit-vars/named/*", "mpit-vars/*order/*"]
+exclude = [$traffic $unwanted]
 params = { milliseconds = 0, threads = 2 }
 
 [[run]]
