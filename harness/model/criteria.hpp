@@ -33,7 +33,7 @@ struct KnownFinding {
     std::string needs;    ///< something that the build offers, such as "pvar runtime_spc_*"
 };
 
-/// The pvars and event types of a build, as "pvar NAME" and "event NAME"; nothing if it was not asked.
+/// The variables and event types of a build, as "cvar NAME", "pvar NAME" and "event NAME"; nothing if it was not asked.
 using Offers = std::optional<std::vector<std::string>>;
 /// The case that records them, as values named `offers`.
 constexpr const char* offers_case = "inventory/offers";

@@ -43,11 +43,12 @@ Baseline parse_baseline(std::string_view text, const std::string& file)
     for (const TomlTable& table : top.tables(
              "known", {"rule", "actual", "case", "subject", "datatype", "call", "reason", "cause", "needs", "flaky"})) {
         if (const std::string needs = table.text("needs");
-            table.has("needs") && !glob_match_any({"pvar ?*", "event ?*"}, needs))
+            table.has("needs") && !glob_match_any({"cvar ?*", "pvar ?*", "event ?*"}, needs))
             table.refuse(
                 "needs",
-                fmt::format("'needs' is \"pvar NAME\" or \"event NAME\", with a pattern for the name, not '{}'",
-                            needs));
+                fmt::format(
+                    "'needs' is \"cvar NAME\", \"pvar NAME\" or \"event NAME\", with a pattern for the name, not '{}'",
+                    needs));
         const std::string rule = table.required_text("rule");
         for (const std::string& actual : table.required_texts("actual")) {
             baseline.known.push_back({table.where("rule"), rule, actual, table.text("case"), table.text("subject"),

@@ -156,7 +156,7 @@ void list_offers()
 {
     std::vector<std::string> offers;
     for (const Area* area : areas())
-        if (area == &pvar_area() || area == &event_area())
+        if (area == &cvar_area() || area == &pvar_area() || area == &event_area())
             for (const Entity& entity : entities(*area))
                 offers.push_back(area->name + " " + entity.name);
     for (std::size_t i = 0; i < offers.size(); ++i)
