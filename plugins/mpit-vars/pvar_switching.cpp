@@ -228,34 +228,36 @@ TRAFFIC_CASE(pvar, isolated_switching, rule("pvar.session.isolated-start-stop"),
 
 TRAFFIC_CASE(pvar, switch_all, rule("pvar.start-all.starts pvar.stop-all.stops"), with_counters())
 {
-    for_moved_pvars(
-        "startable pvar that holds numbers", [](const Pvar& it) { return !it.continuous && it.datatype != MPI_CHAR; },
-        [](const Pvar& pvar, const PvarTrial& trial) {
-            // A second handle, for a library that misses one end of its list.
-            const PvarHandle behind(trial.session, pvar);
-            trial.handle.start();
-            const bool observable = pvar.is_sum() && trial.always_moves();
-            trial.handle.stop();
-            const bool freezes = observable && !trial.moves();
-            if (!switch_all(trial, true))
-                return;
-            if (freezes) {
-                const Reading before = behind.read();
-                if (trial.always_moves()) {
-                    const bool moved = !behind.read().same_as(before);
-                    under("pvar.start-all.starts", "MPI_T_pvar_start");
-                    EXPECT(moved, "every handle started", "a handle that stands still");
-                }
-                expect_running(trial, "MPI_T_pvar_start", "every handle started", "a handle that stands still");
-            }
-            under("pvar.stop-all.stops");
-            if (!switch_all(trial, false) || !freezes)
-                return;
+    constexpr const char* kind = "startable pvar that holds numbers";
+    const auto is_wanted = [](const Pvar& it) { return !it.continuous && it.datatype != MPI_CHAR; };
+    // A few plays can miss one that moves only now and then while it is stopped, which is another rule's finding.
+    Activity restless = PvarWatch(some(pvars(), kind, is_wanted)).play([](const Movement&) {});
+    for_moved_pvars(kind, is_wanted, [&](const Pvar& pvar, const PvarTrial& trial) {
+        // A second handle, for a library that misses one end of its list.
+        const PvarHandle behind(trial.session, pvar);
+        trial.handle.start();
+        const bool observable = pvar.is_sum() && trial.always_moves();
+        trial.handle.stop();
+        const bool freezes = observable && restless[pvar.index].empty() && !trial.moves();
+        if (!switch_all(trial, true))
+            return;
+        if (freezes) {
             const Reading before = behind.read();
-            const bool still = !trial.moves() && behind.read().same_as(before);
-            under("pvar.stop-all.stops", "MPI_T_pvar_stop");
-            EXPECT(still, "every handle stopped", "a handle that still moves");
-        });
+            if (trial.always_moves()) {
+                const bool moved = !behind.read().same_as(before);
+                under("pvar.start-all.starts", "MPI_T_pvar_start");
+                EXPECT(moved, "every handle started", "a handle that stands still");
+            }
+            expect_running(trial, "MPI_T_pvar_start", "every handle started", "a handle that stands still");
+        }
+        under("pvar.stop-all.stops");
+        if (!switch_all(trial, false) || !freezes)
+            return;
+        const Reading before = behind.read();
+        const bool still = !trial.moves() && behind.read().same_as(before);
+        under("pvar.stop-all.stops", "MPI_T_pvar_stop");
+        EXPECT(still, "every handle stopped", "a handle that still moves");
+    });
 }
 
 TRAFFIC_EVERY_PHASE(pvar, switch_all_mixed, rule("pvar.start-stop-all.skips"))
