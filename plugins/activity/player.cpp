@@ -35,13 +35,14 @@ private:
 };
 
 /// What went wrong; empty if nothing did.
-std::string attempt(const Catalogued& workload, workloads::Ranks ranks = workloads::Ranks::world)
+std::string attempt(const Catalogued& workload, workloads::Ranks ranks = workloads::Ranks::world,
+                    const workloads::AfterCall& after_call = {})
 {
     const Aside aside;
     const ErrorsReturn in_world(MPI_COMM_WORLD), in_self(MPI_COMM_SELF);
     try {
         workloads::play(
-            workload, [](const auto& traffic) { traffic(); }, ranks);
+            workload, [](const auto& traffic) { traffic(); }, ranks, after_call);
         return "";
     } catch (const std::runtime_error& error) {
         return error.what();
@@ -49,9 +50,9 @@ std::string attempt(const Catalogued& workload, workloads::Ranks ranks = workloa
 }
 
 /// For a workload that has run before without a tool.
-void play_watched(const Catalogued& workload)
+void play_watched(const Catalogued& workload, const workloads::AfterCall& after_call = {})
 {
-    const std::string trouble = attempt(workload);
+    const std::string trouble = attempt(workload, workloads::Ranks::world, after_call);
     if (trouble.empty())
         return;
     with_subject(workload.name, [&] {
@@ -83,6 +84,8 @@ Workloads try_plainly()
     for (const Catalogued& workload : catalogue()) {
         if (workload.least_ranks > rank_count() || is_avoided(plain_rule, workload))
             continue;
+        // Or a rank that is ahead could take the job down while another is still in the workload before.
+        rendezvous();
         with_subject(workload.name, [&] {
             under(plain_rule);
             const std::string trouble = attempt(workload);
@@ -173,7 +176,8 @@ const Workloads& working_workloads()
     return *working;
 }
 
-void play_catalogue(const std::function<void()>& before, const std::function<void(const Catalogued&)>& after)
+void play_catalogue(const std::function<void()>& before, const std::function<void(const Catalogued&)>& after,
+                    const workloads::AfterCall& after_call)
 {
     for (const Catalogued* workload : working_workloads()) {
         const char* const blamed = rule_under_a_tool(*workload);
@@ -185,7 +189,7 @@ void play_catalogue(const std::function<void()>& before, const std::function<voi
         rendezvous(false);
         const bool played = with_subject(workload->name, [&] {
             under(blamed);
-            play_watched(*workload);
+            play_watched(*workload, after_call);
             under(watched_rule);
             if (owns(watched_rule))
                 held();

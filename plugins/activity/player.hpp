@@ -33,8 +33,10 @@ bool true_on_all_ranks(bool mine);
 /// All ranks: the workloads that run on this library while no tool watches. Each process tries them once.
 const Workloads& working_workloads();
 
-/// All ranks: plays each of those between `before` and `after`, while no rank is in another.
-void play_catalogue(const std::function<void()>& before, const std::function<void(const Catalogued&)>& after);
+/// All ranks: plays each of those between `before` and `after`, while no rank is in another. The calls
+/// that `after_call` makes are not judged.
+void play_catalogue(const std::function<void()>& before, const std::function<void(const Catalogued&)>& after,
+                    const workloads::AfterCall& after_call = {});
 
 /// All ranks: runs `lead` on rank 0 and then on rank 1, while the others wait to join in its workloads. So what a
 /// rank plays can depend on what it finds.

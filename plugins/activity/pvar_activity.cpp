@@ -34,20 +34,37 @@ void PvarWatch::stop()
     for_each([](const Item& item) { item.handle.stop(); });
 }
 
+// A level, such as the length of a queue, is back where it was by the end of a workload. A sum is not.
+void PvarWatch::read_within_workload()
+{
+    constexpr std::size_t enough = 100;
+    for (Item& item : items_) {
+        if (item.pvar.is_sum() || item.readings.size() > enough ||
+            MPI_T_pvar_read(session_, item.handle, item.buffer.data()) != MPI_SUCCESS)
+            continue;
+        if (Reading now = item.handle.reading_of(item.buffer); !now.same_as(item.readings.back()))
+            item.readings.push_back(std::move(now));
+    }
+}
+
 Activity PvarWatch::play(const std::function<void(const Movement&)>& look)
 {
     Activity activity;
-    const auto read_before = [](Item& item) { item.last = item.handle.read(); };
-    play_catalogue([&] { for_each(read_before); },
-                   [&](const Catalogued& workload) {
-                       for_each([&](Item& item) {
-                           const Reading before = std::exchange(item.last, item.handle.read());
-                           Workloads& movers = activity[item.pvar.index];
-                           if (!item.last.same_as(before))
-                               movers.push_back(&workload);
-                           look({item.pvar, workload, before, item.last});
-                       });
-                   });
+    const auto before = [&] { for_each([](Item& item) { item.readings = {item.handle.read()}; }); };
+    const auto after = [&](const Catalogued& workload) {
+        for_each([&](Item& item) {
+            item.readings.push_back(item.handle.read());
+            bool moved = false;
+            for (std::size_t i = 1; i < item.readings.size(); ++i) {
+                moved = moved || !item.readings[i].same_as(item.readings[i - 1]);
+                look({item.pvar, workload, item.readings[i - 1], item.readings[i]});
+            }
+            Workloads& movers = activity[item.pvar.index];
+            if (moved)
+                movers.push_back(&workload);
+        });
+    };
+    play_catalogue(before, after, [this] { read_within_workload(); });
     return activity;
 }
 

@@ -7,7 +7,7 @@
 
 namespace mpitcheck::sdk {
 
-/// What one workload did to one pvar.
+/// What one workload, or a part of it, did to one pvar.
 struct Movement {
     const Pvar& pvar;
     const Catalogued& workload;
@@ -20,10 +20,11 @@ struct Movement {
 class PvarWatch {
 public:
     struct Item {
-        Item(const PvarSession& session, const Pvar& of) : pvar(of), handle(session, of), last(handle.read()) {}
+        Item(const PvarSession& session, const Pvar& of) : pvar(of), handle(session, of), readings{handle.read()} {}
         Pvar pvar;
         PvarHandle handle;
-        Reading last;
+        GuardedBuffer buffer = handle.buffer();
+        std::vector<Reading> readings; ///< the one ahead of a workload, and each change within it
     };
 
     explicit PvarWatch(const std::vector<Pvar>& list);
@@ -32,10 +33,13 @@ public:
     void for_each(const std::function<void(Item&)>& body);
     void start();
     void stop();
-    /// All ranks: plays the catalogue, and calls `look` for each pvar after each workload. Returns what moved which.
+    /// All ranks: plays the catalogue, and calls `look` for each pvar after each workload: once, and
+    /// once more for each change that it went through on the way. Returns what moved which.
     Activity play(const std::function<void(const Movement&)>& look);
 
 private:
+    void read_within_workload();
+
     PvarSession session_;
     std::list<Item> items_;
 };

@@ -40,6 +40,7 @@ std::vector<Catalogued> gather()
     for (const Epoch epoch : {Epoch::fence, Epoch::general_active, Epoch::lock, Epoch::lock_all})
         add(Family::one_sided, 1, one_sided_epochs(epoch));
     add(Family::one_sided, 1, one_sided_calls());
+    add(Family::one_sided, 2, scattered_one_sided_calls());
     add(Family::files, 1, file_accesses(sdk::launch_directory()));
     add(Family::objects, 1, object_lives(sdk::claims("4.0")));
     return all;

@@ -126,6 +126,36 @@ void in_an_epoch_of_its_own(Stage& stage, const Call& call, Epoch epoch)
     stage.measure([&] { synchronized(stage, epoch, window, [&] { perform(stage, call, arguments); }); });
 }
 
+// Neither the ints nor the list of their places fit one short message. From about a thousand blocks on, a put or a get
+// corrupts memory in Open MPI 5.0, with or without a tool, and would crash whichever case comes next.
+constexpr int blocks = 200, block_length = 100, many = blocks * block_length;
+
+struct ScatteredAccess {
+    MPI_Win window;
+    int target;
+    MPI_Datatype places;
+    std::vector<int> out = std::vector<int>(many), in = std::vector<int>(many);
+};
+
+Workload scattered(const char* name, int (*make)(ScatteredAccess&))
+{
+    return {name + std::string(" to scattered places"), [=](Stage& stage) {
+                constexpr int stride = block_length + 2;
+                std::vector<int> offsets(blocks), memory(std::size_t{blocks} * stride);
+                for (int i = 0; i < blocks; ++i)
+                    offsets[i] = i * stride + i % 2;
+                Scoped<MPI_Datatype, MPI_Type_free> places;
+                CALL(MPI_Type_create_indexed_block(blocks, block_length, offsets.data(), MPI_INT, places.out()));
+                CALL(MPI_Type_commit(places.out()));
+                ScopedWindow window;
+                CALL(MPI_Win_create(memory.data(), static_cast<MPI_Aint>(memory.size() * sizeof(int)), sizeof(int),
+                                    MPI_INFO_NULL, stage.comm, window.out()));
+                ScatteredAccess arguments{window, stage.right(), places};
+                stage.measure(
+                    [&] { synchronized(stage, Epoch::fence, window, [&] { stage.called(name, make(arguments)); }); });
+            }};
+}
+
 } // namespace
 
 std::vector<Workload> one_sided_calls()
@@ -146,6 +176,25 @@ std::vector<Workload> one_sided_epochs(Epoch epoch)
             all.push_back({call.name + std::string(remarks.at(static_cast<std::size_t>(epoch))),
                            [&call, epoch](Stage& stage) { in_an_epoch_of_its_own(stage, call, epoch); }});
     return all;
+}
+
+std::vector<Workload> scattered_one_sided_calls()
+{
+    const auto put = [](ScatteredAccess& a) {
+        return MPI_Put(a.out.data(), many, MPI_INT, a.target, 0, 1, a.places, a.window);
+    };
+    const auto get = [](ScatteredAccess& a) {
+        return MPI_Get(a.in.data(), many, MPI_INT, a.target, 0, 1, a.places, a.window);
+    };
+    const auto add = [](ScatteredAccess& a) {
+        return MPI_Accumulate(a.out.data(), many, MPI_INT, a.target, 0, 1, a.places, MPI_SUM, a.window);
+    };
+    const auto get_and_add = [](ScatteredAccess& a) {
+        return MPI_Get_accumulate(a.out.data(), many, MPI_INT, a.in.data(), many, MPI_INT, a.target, 0, 1, a.places,
+                                  MPI_SUM, a.window);
+    };
+    return {scattered("MPI_Put", put), scattered("MPI_Get", get), scattered("MPI_Accumulate", add),
+            scattered("MPI_Get_accumulate", get_and_add)};
 }
 
 } // namespace mpitcheck::workloads

@@ -22,9 +22,10 @@ int rank_in(MPI_Comm comm)
 
 } // namespace
 
-Stage::Stage(MPI_Comm communicator, std::vector<int> world_ranks, const Observer& observer, Expected& expected)
+Stage::Stage(MPI_Comm communicator, std::vector<int> world_ranks, const Observer& observer, const AfterCall& after_call,
+             Expected& expected)
     : comm(communicator), size(static_cast<int>(world_ranks.size())), rank(rank_in(communicator)),
-      world_ranks_(std::move(world_ranks)), observer_(observer), expected_(expected)
+      world_ranks_(std::move(world_ranks)), observer_(observer), after_call_(after_call), expected_(expected)
 {
 }
 
@@ -48,6 +49,8 @@ void Stage::called(std::string_view call, int result)
     require_success(name, result);
     if (measuring_)
         ++expected_.calls[std::string(name)];
+    if (after_call_)
+        after_call_();
 }
 
 Workload measured(std::string name, std::function<void(Stage&)> traffic)
@@ -63,7 +66,7 @@ std::vector<Workload> join(std::initializer_list<std::vector<Workload>> lists)
     return all;
 }
 
-Expected play(const Workload& workload, const Observer& observer, Ranks ranks)
+Expected play(const Workload& workload, const Observer& observer, Ranks ranks, const AfterCall& after_call)
 {
     int size = 0;
     require_success("MPI_Comm_size", MPI_Comm_size(MPI_COMM_WORLD, &size));
@@ -73,13 +76,13 @@ Expected play(const Workload& workload, const Observer& observer, Ranks ranks)
     std::iota(members.begin(), members.end(), 0);
 
     if (ranks == Ranks::world) {
-        Stage stage(MPI_COMM_WORLD, members, observer, expected);
+        Stage stage(MPI_COMM_WORLD, members, observer, after_call, expected);
         workload.script(stage);
         return expected;
     }
 
     if (ranks == Ranks::self) {
-        Stage stage(MPI_COMM_SELF, {rank_in(MPI_COMM_WORLD)}, observer, expected);
+        Stage stage(MPI_COMM_SELF, {rank_in(MPI_COMM_WORLD)}, observer, after_call, expected);
         workload.script(stage);
         return expected;
     }
@@ -94,7 +97,7 @@ Expected play(const Workload& workload, const Observer& observer, Ranks ranks)
     require_success("MPI_Comm_split", MPI_Comm_split(MPI_COMM_WORLD, takes_part ? 1 : 0,
                                                      static_cast<int>(place - members.begin()), comm.out()));
     if (takes_part) {
-        Stage stage(comm, members, observer, expected);
+        Stage stage(comm, members, observer, after_call, expected);
         workload.script(stage);
     } else {
         observer([] {});

@@ -16,7 +16,8 @@ namespace mpitcheck::workloads {
 
 class Stage {
 public:
-    Stage(MPI_Comm communicator, std::vector<int> world_ranks, const Observer& observer, Expected& expected);
+    Stage(MPI_Comm communicator, std::vector<int> world_ranks, const Observer& observer, const AfterCall& after_call,
+          Expected& expected);
 
     const MPI_Comm comm;
     const int size;
@@ -37,6 +38,7 @@ public:
 private:
     std::vector<int> world_ranks_;
     const Observer& observer_;
+    const AfterCall& after_call_;
     Expected& expected_;
     bool measuring_ = false;
 };

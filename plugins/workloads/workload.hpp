@@ -46,7 +46,11 @@ enum class Ranks {
 // Is called once, on every rank, and must call `traffic` once. Setting up and cleaning up happen outside it.
 using Observer = std::function<void(const std::function<void()>& traffic)>;
 
-Expected play(const Workload& workload, const Observer& observer, Ranks ranks = Ranks::world);
+// Is called after each MPI call of a workload, if it is set.
+using AfterCall = std::function<void()>;
+
+Expected play(const Workload& workload, const Observer& observer, Ranks ranks = Ranks::world,
+              const AfterCall& after_call = {});
 
 // Point-to-point. Unless it says otherwise, rank 0 sends to rank 1.
 enum class Mode { standard, synchronous, buffered, ready };
@@ -88,6 +92,8 @@ std::vector<Workload> one_sided_calls();
 // The same on a window over the program's memory, with the opening and closing of each epoch as part of the traffic.
 enum class Epoch { fence, general_active, lock, lock_all };
 std::vector<Workload> one_sided_epochs(Epoch epoch);
+// Large ones between fences, whose target datatype has gaps. They book nothing.
+std::vector<Workload> scattered_one_sided_calls();
 
 // Each way to write and read a shared file in `directory`. None if the library has no MPI-IO.
 std::vector<Workload> file_accesses(const std::string& directory);
