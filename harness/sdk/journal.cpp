@@ -50,6 +50,8 @@ void open(const fs::path& directory, int preferred, int launched_size)
                 : fmt::format("host {} cannot write to the output directory {}: {}", host_name(), directory.string(),
                               std::strerror(cause));
         write_all(STDERR_FILENO, fmt::format("{}{}\n", cannot_record_mark, why));
+        // A launcher that ends the job for this exit can drop what it has not yet passed on.
+        sleep(1);
         leave_process(exit_unjudged);
     };
     Descriptor state;
