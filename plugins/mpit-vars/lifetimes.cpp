@@ -102,14 +102,14 @@ void check_early_listing(const Area& area, const Census& before_init, const Cens
 void check_continuity(const Area& area)
 {
     std::optional<Census> earlier;
-    bool earlier_is_before_init = false;
+    int looks = 0;
     across_lifecycle([&] {
+        const bool follows_init = ++looks == 2;
         Census now = take_census(area);
         if (earlier)
             expect_continuity(area, *earlier, now);
-        if (earlier && earlier_is_before_init && mpi_active())
+        if (earlier && follows_init)
             check_early_listing(area, *earlier, now);
-        earlier_is_before_init = !mpi_active();
         earlier = std::move(now);
     });
 }
