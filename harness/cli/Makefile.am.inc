@@ -31,6 +31,10 @@ mpitcheck_SOURCES = \
     harness/cli/stored_profile.cpp \
     harness/cli/stored_profile.hpp \
     harness/cli/summarize.cpp \
+    harness/cli/tool.cpp \
+    harness/cli/tool_report.cpp \
+    harness/cli/tool_verdict.cpp \
+    harness/cli/tool_verdict.hpp \
     harness/cli/vars.cpp
 mpitcheck_LDADD = liboptions.la libreport.la libjudge.la liblaunch.la libprofilefiles.la libtraffic.la libplan.la libmodel.la
 mpitcheck_LDADD += libmpiuse.la

@@ -15,5 +15,6 @@ Action declare_vars(Options& options);
 Action declare_doctor(Options& options);
 Action declare_profile(Options& options);
 Action declare_replay(Options& options);
+Action declare_tool(Options& options);
 
 } // namespace mpitcheck

@@ -14,6 +14,7 @@ int main(int argc, char** argv)
         {"doctor", "Say what each library offers, and what to do about the rest", declare_doctor},
         {"profile", "Count who sends how much to whom in a program", declare_profile},
         {"replay", "Replay the MPI traffic of a SWIFT log, and verify every message", declare_replay},
+        {"tool", "Say what a PMPI tool wraps, and whether calls still work under it", declare_tool},
     };
     return run_program("mpitcheck", "Checks the tool interfaces of MPI libraries.", subcommands, argc, argv);
 }

@@ -66,6 +66,8 @@ bool is_lifecycle_case(const std::string& id)
 
 bool starts_mpi(std::string_view call)
 {
+    if (call.starts_with("PMPI_"))
+        call.remove_prefix(1);
     return call == "MPI_Init" || call == "MPI_Init_thread" || call == "MPI_Session_init";
 }
 

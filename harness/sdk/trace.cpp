@@ -21,6 +21,9 @@ unsigned traits_of(std::string_view name)
         "MPI_T_event_copy", "MPI_T_event_read",     "MPI_T_event_get_source",    "MPI_T_event_get_timestamp",
         "MPI_T_pvar_read",  "MPI_T_pvar_readreset", "MPI_T_pvar_reset",          "MPI_T_pvar_start",
         "MPI_T_pvar_stop",  "MPI_T_pvar_write",     "MPI_T_source_get_timestamp"};
+    // A twin acts like its function.
+    if (name.starts_with("PMPI_"))
+        name.remove_prefix(1);
     const auto when = [](bool condition, Traits trait) { return condition ? unsigned{trait} : 0U; };
     return resolved | when(name.starts_with("MPI_T_"), of_tool) |
            when(name.ends_with("_handle_alloc") || name == "MPI_T_pvar_session_create", allocates) |

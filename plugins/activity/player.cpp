@@ -1,5 +1,7 @@
 #include "plugins/activity/player.hpp"
 
+#include "plugins/workloads/errors_return.hpp"
+
 #include <algorithm>
 #include <set>
 
@@ -13,33 +15,12 @@ using workloads::catalogue;
 constexpr const char* plain_rule = "workload.plain";
 constexpr const char* watched_rule = "workload.watched";
 
-/// A call that a library does not support must come back, whatever the case has chosen for its own.
-class ErrorsReturn {
-public:
-    explicit ErrorsReturn(MPI_Comm comm) : comm_(comm)
-    {
-        PMPI_Comm_get_errhandler(comm_, &before_);
-        PMPI_Comm_set_errhandler(comm_, MPI_ERRORS_RETURN);
-    }
-    ErrorsReturn(const ErrorsReturn&) = delete;
-    ErrorsReturn& operator=(const ErrorsReturn&) = delete;
-    ~ErrorsReturn()
-    {
-        PMPI_Comm_set_errhandler(comm_, before_);
-        PMPI_Errhandler_free(&before_);
-    }
-
-private:
-    MPI_Comm comm_;
-    MPI_Errhandler before_ = MPI_ERRHANDLER_NULL;
-};
-
 /// What went wrong; empty if nothing did.
 std::string attempt(const Catalogued& workload, workloads::Ranks ranks = workloads::Ranks::world,
                     const workloads::AfterCall& after_call = {})
 {
     const Aside aside;
-    const ErrorsReturn in_world(MPI_COMM_WORLD), in_self(MPI_COMM_SELF);
+    const workloads::ErrorsReturn in_world(MPI_COMM_WORLD), in_self(MPI_COMM_SELF);
     try {
         workloads::play(
             workload, [](const auto& traffic) { traffic(); }, ranks, after_call);

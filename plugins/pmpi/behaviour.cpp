@@ -1,8 +1,7 @@
 // The two names of a function act alike, and a tool that replaces one sees the calls and can pass them on.
+#include "plugins/pmpi/calls/entry_points.hpp"
 #include "plugins/pmpi/interceptor.hpp"
 #include "plugins/shared/phases.hpp"
-
-#include <cstring>
 
 #include <dlfcn.h>
 
@@ -22,7 +21,7 @@ namespace {
 
 Trait intercepted()
 {
-    return preload("plugins/pmpi/interceptor");
+    return preload("plugins/pmpi/partial-interceptor");
 }
 
 const Intercepted& seen(const char* name)
@@ -95,17 +94,6 @@ void check_mixed(bool first_shifted)
     EXPECT_CLASS(EITHER(other, MPI_Comm_free, &comm), MPI_SUCCESS);
 }
 
-/// Whether the user has preloaded a tool that replaces `name` and not its twin. The two may then rightly differ.
-bool replaced_by_a_tool(const std::string& name)
-{
-    Dl_info plain{};
-    Dl_info twin{};
-    const char* preloaded = std::getenv("LD_PRELOAD");
-    return preloaded && dladdr(find_function(name.c_str()), &plain) != 0 &&
-           dladdr(find_function(("P" + name).c_str()), &twin) != 0 && plain.dli_fbase != twin.dli_fbase &&
-           std::strstr(preloaded, basename(plain.dli_fname)) != nullptr;
-}
-
 void check_tool_interception()
 {
     int number = 0;
@@ -132,7 +120,7 @@ CASE(names, tool_state, rule("pmpi.tool-interface.name-shift"), bare(), local())
 {
     for (const char* name : {"MPI_T_init_thread", "MPI_T_finalize", "MPI_T_cvar_get_num", "MPI_T_cvar_handle_alloc",
                              "MPI_T_pvar_session_create"})
-        if (replaced_by_a_tool(name))
+        if (!pmpi::replacing_tool(name).empty())
             skip(fmt::format("a preloaded tool replaces {}", name));
     const auto succeeds = [](int code) {
         if (code == MPI_T_ERR_CANNOT_INIT || code == MPI_T_ERR_MEMORY || code == MPI_T_ERR_NOT_ACCESSIBLE ||

@@ -1,124 +1,139 @@
+// Built twice: to replace every function, and with MPITCHECK_FEW_FUNCTIONS only some.
 #include "plugins/pmpi/interceptor.hpp"
 
-#include <array>
-#include <cstring>
-#include <tuple>
+#include "plugins/pmpi/wrapper.hpp"
 
-#include <mpi.h>
+#include <cstdint>
+#include <map>
+#include <mutex>
 
-// A library that lacks one of the twins is a finding, and must not keep the ranks from starting.
-#pragma weak PMPI_Pcontrol
-#pragma weak PMPI_T_init_thread
-#pragma weak PMPI_T_finalize
-#pragma weak PMPI_T_cvar_get_num
-#pragma weak PMPI_T_pvar_session_create
+#include <dlfcn.h>
 
+#ifdef MPITCHECK_FEW_FUNCTIONS
+#define WRAPPERS <few-wrapped-functions.hpp>
+#else
+#define WRAPPERS <wrapped-functions.hpp>
+#endif
+
+namespace mpitcheck {
 namespace {
 
-std::array<mpitcheck::Intercepted, 13> table{{{"MPI_Init_thread"},
-                                              {"MPI_Comm_rank"},
-                                              {"MPI_Isend"},
-                                              {"MPI_Recv"},
-                                              {"MPI_Send"},
-                                              {"MPI_Barrier"},
-                                              {"MPI_Allreduce"},
-                                              {"MPI_Type_size"},
-                                              {"MPI_Pcontrol"},
-                                              {"MPI_T_init_thread"},
-                                              {"MPI_T_finalize"},
-                                              {"MPI_T_cvar_get_num"},
-                                              {"MPI_T_pvar_session_create"}}};
+thread_local ThreadCalls thread_calls;
+
+/// Never destroyed, since exit handlers may still call MPI.
+std::map<std::string, Intercepted>& table()
+{
+#define WRAPPER(name, ...) #name,
+    static constexpr const char* names[]{
+#include WRAPPERS
+        "MPI_Pcontrol"};
+#undef WRAPPER
+    static auto* const only = [] {
+        auto* made = new std::map<std::string, Intercepted>;
+        for (const char* name : names)
+            (*made)[name].name = name;
+        return made;
+    }();
+    return *only;
+}
+
+/// One wrapper, and where it passes its calls on to.
+struct Forwarding {
+    // A twin that is missing is a finding of its own, and must not spoil other calls.
+    explicit Forwarding(const char* name)
+        : entry(table().at(name)), twin(dlsym(RTLD_DEFAULT, (std::string("P") + name).c_str()))
+    {
+        if (!twin)
+            twin = dlsym(RTLD_NEXT, name);
+    }
+
+    Intercepted& entry;
+    void* twin;
+};
 
 /// The library may call other MPI functions inside one, so only the outermost call counts.
-thread_local mpitcheck::Intercepted* outermost = nullptr;
-
-template <class Function, class... Arguments>
-int forward(const char* name, Function* twin, Arguments... arguments)
-{
-    mpitcheck::Intercepted* entry = mpitcheck_intercepted(name);
-    if (!twin)
-        return MPI_ERR_OTHER;
-    thread_local std::tuple<Arguments...> passed_on;
-    if (outermost) {
-        // With other arguments it is a call of the library's own; with these, it may well go on for ever.
-        const bool endless = outermost == entry && passed_on == std::tuple(arguments...) && ++entry->reentries > 100;
-        return endless ? MPI_ERR_OTHER : twin(arguments...);
+class Visit {
+public:
+    Visit(Intercepted& entry, std::initializer_list<std::intptr_t> arguments) : outermost_(!thread_calls.inside)
+    {
+        static std::mutex lock;
+        const std::scoped_lock held(lock);
+        const std::size_t hash = std::hash<std::string_view>{}(
+            {reinterpret_cast<const char*>(arguments.begin()), arguments.size() * sizeof(std::intptr_t)});
+        if (outermost_) {
+            ++entry.calls;
+            entry.reentries = 0;
+            thread_calls = {thread_calls.count + 1, &entry, true, hash};
+        } else if (thread_calls.latest == &entry && thread_calls.arguments == hash) {
+            // With other arguments it is a call of the library's own; with these, it may well go on for ever.
+            endless_ = ++entry.reentries > 100;
+        } else {
+            thread_calls.latest->called_inside.insert(entry.name);
+        }
     }
-    ++entry->calls;
-    entry->reentries = 0;
-    passed_on = {arguments...};
-    outermost = entry;
-    const int code = twin(arguments...);
-    outermost = nullptr;
-    return code;
+    Visit(const Visit&) = delete;
+    Visit& operator=(const Visit&) = delete;
+    ~Visit() { thread_calls.inside = !outermost_; }
+
+    bool is_endless() const { return endless_; }
+
+private:
+    bool outermost_;
+    bool endless_ = false;
+};
+
+template <class Argument>
+std::intptr_t as_word(Argument argument)
+{
+    if constexpr (std::is_pointer_v<Argument>)
+        return reinterpret_cast<std::intptr_t>(argument);
+    else
+        return static_cast<std::intptr_t>(argument);
+}
+
+template <class Returned, class Function, class... Arguments>
+[[gnu::noinline]] Returned forward(const Forwarding& to, Arguments... arguments)
+{
+    const Visit visit(to.entry, {as_word(arguments)...});
+    if (to.twin && !visit.is_endless())
+        return reinterpret_cast<Function*>(to.twin)(arguments...);
+    if constexpr (std::is_same_v<Returned, int>)
+        return MPI_ERR_OTHER;
+    else
+        return {};
 }
 
 } // namespace
+} // namespace mpitcheck
+
+using namespace mpitcheck;
 
 extern "C" {
 
-mpitcheck::Intercepted* mpitcheck_intercepted(const char* name)
+Intercepted* mpitcheck_intercepted(const char* name)
 {
-    for (mpitcheck::Intercepted& entry : table)
-        if (std::strcmp(entry.name, name) == 0)
-            return &entry;
-    return nullptr;
+    const auto found = table().find(name);
+    return found == table().end() ? nullptr : &found->second;
 }
 
-#define FORWARD(name, ...) return forward(#name, P##name __VA_OPT__(, ) __VA_ARGS__)
+ThreadCalls* mpitcheck_thread_calls()
+{
+    return &thread_calls;
+}
 
-int MPI_Init_thread(int* argc, char*** argv, int required, int* provided)
-{
-    FORWARD(MPI_Init_thread, argc, argv, required, provided);
-}
-int MPI_Comm_rank(MPI_Comm comm, int* rank)
-{
-    FORWARD(MPI_Comm_rank, comm, rank);
-}
-int MPI_Isend(const void* data, int count, MPI_Datatype type, int to, int tag, MPI_Comm comm, MPI_Request* request)
-{
-    FORWARD(MPI_Isend, data, count, type, to, tag, comm, request);
-}
-int MPI_Send(const void* data, int count, MPI_Datatype type, int to, int tag, MPI_Comm comm)
-{
-    FORWARD(MPI_Send, data, count, type, to, tag, comm);
-}
-int MPI_Recv(void* data, int count, MPI_Datatype type, int from, int tag, MPI_Comm comm, MPI_Status* status)
-{
-    FORWARD(MPI_Recv, data, count, type, from, tag, comm, status);
-}
-int MPI_Barrier(MPI_Comm comm)
-{
-    FORWARD(MPI_Barrier, comm);
-}
-int MPI_Allreduce(const void* data, void* result, int count, MPI_Datatype type, MPI_Op op, MPI_Comm comm)
-{
-    FORWARD(MPI_Allreduce, data, result, count, type, op, comm);
-}
-int MPI_Type_size(MPI_Datatype type, int* size)
-{
-    FORWARD(MPI_Type_size, type, size);
-}
+#define WRAPPER(name, parameters, ...)                                                                                 \
+    Result<decltype(name)> name parameters                                                                             \
+    {                                                                                                                  \
+        static const Forwarding to(#name);                                                                             \
+        return forward<Result<decltype(name)>, decltype(name)>(to __VA_OPT__(, ) __VA_ARGS__);                         \
+    }
+#include WRAPPERS
+
 int MPI_Pcontrol(const int level, ...)
 {
-    mpitcheck_intercepted("MPI_Pcontrol")->argument = level;
-    FORWARD(MPI_Pcontrol, level);
-}
-int MPI_T_init_thread(int required, int* provided)
-{
-    FORWARD(MPI_T_init_thread, required, provided);
-}
-int MPI_T_finalize()
-{
-    FORWARD(MPI_T_finalize);
-}
-int MPI_T_cvar_get_num(int* count)
-{
-    FORWARD(MPI_T_cvar_get_num, count);
-}
-int MPI_T_pvar_session_create(MPI_T_pvar_session* session)
-{
-    FORWARD(MPI_T_pvar_session_create, session);
+    static const Forwarding to("MPI_Pcontrol");
+    to.entry.argument = level;
+    return forward<int, decltype(MPI_Pcontrol)>(to, level);
 }
 
 } // extern "C"

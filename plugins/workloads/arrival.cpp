@@ -2,6 +2,7 @@
 #include "plugins/workloads/stage.hpp"
 
 #include <array>
+#include <numeric>
 
 namespace mpitcheck::workloads {
 namespace {
@@ -23,7 +24,9 @@ constexpr int partitions = 4, ints_per_partition = 8;
 Workload partitioned(const char* name, void (*mark_ready)(Stage&, MPI_Request))
 {
     return measured(name, [=](Stage& stage) {
-        std::array<int, std::size_t{partitions} * ints_per_partition> out{}, in{};
+        std::array<int, std::size_t{partitions} * ints_per_partition> out{}, in{}, sent{};
+        std::iota(out.begin(), out.end(), int_of(stage.rank, 0));
+        std::iota(sent.begin(), sent.end(), int_of(stage.left(), 0));
         MPI_Request send = MPI_REQUEST_NULL, receive = MPI_REQUEST_NULL;
         CALL(MPI_Precv_init(in.data(), partitions, ints_per_partition, MPI_INT, stage.left(), data_tag, stage.comm,
                             MPI_INFO_NULL, &receive));
@@ -32,10 +35,12 @@ Workload partitioned(const char* name, void (*mark_ready)(Stage&, MPI_Request))
         CALL(MPI_Start(&receive));
         CALL(MPI_Start(&send));
         mark_ready(stage, send);
-        int arrived = 0;
+        int arrived = unset;
         CALL(MPI_Parrived(receive, 0, &arrived));
         CALL(MPI_Wait(&send, MPI_STATUS_IGNORE));
         CALL(MPI_Wait(&receive, MPI_STATUS_IGNORE));
+        stage.expect(arrived != unset, "whether a partition has arrived");
+        stage.expect(in == sent, "the received data");
         CALL(MPI_Request_free(&send));
         CALL(MPI_Request_free(&receive));
         stage.sends(stage.right(), sizeof out);

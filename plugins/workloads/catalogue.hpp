@@ -1,11 +1,11 @@
-// Every workload that pvars and events are tried under, in one list.
+// Every workload that pvars and events are tried under, in one list. functions/whole_catalogue.hpp extends it.
 #pragma once
 
 #include "plugins/workloads/workload.hpp"
 
 namespace mpitcheck::workloads {
 
-enum class Family { messages, collectives, one_sided, files, objects };
+enum class Family { messages, collectives, one_sided, files, objects, datatypes, environment, tool_interface };
 
 struct Catalogued : Workload {
     Family family;

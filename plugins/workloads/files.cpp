@@ -1,5 +1,7 @@
 // Writing a shared file and reading it back, in each kind of access.
-#include "plugins/workloads/stage.hpp"
+#include "plugins/workloads/files.hpp"
+
+#include <mpitcheck/ranks.hpp>
 
 #include <array>
 
@@ -39,7 +41,7 @@ void without_blocking(Stage& stage, Share& share)
 
 void through_a_view(Stage& stage, Share& share)
 {
-    Scoped<MPI_Datatype, MPI_Type_free> interleaved;
+    ScopedType interleaved;
     CALL(MPI_Type_vector(n, 1, stage.size, MPI_INT, interleaved.out()));
     CALL(MPI_Type_commit(interleaved.out()));
     CALL(MPI_File_set_view(share.file, static_cast<MPI_Offset>(sizeof(int)) * stage.rank, MPI_INT, interleaved,
@@ -52,22 +54,30 @@ void through_a_view(Stage& stage, Share& share)
 Workload on_a_file(const char* name, const std::string& directory, void (*access)(Stage&, Share&))
 {
     return measured(name, [=](Stage& stage) {
-        // Ranks that each play by themselves must not share a file, and a new one must not meet the last one's removal.
-        static int files = 0;
-        std::array<int, 2> maker{0, files++};
-        CALL(MPI_Comm_rank(MPI_COMM_WORLD, maker.data()));
-        CALL(MPI_Bcast(maker.data(), maker.size(), MPI_INT, 0, stage.comm));
-        const std::string path =
-            directory + "/workload-" + std::to_string(maker.front()) + "-" + std::to_string(maker.back());
-        Scoped<MPI_File, MPI_File_close> file;
-        CALL(MPI_File_open(stage.comm, path.c_str(), MPI_MODE_CREATE | MPI_MODE_RDWR | MPI_MODE_DELETE_ON_CLOSE,
-                           MPI_INFO_NULL, file.out()));
+        ScopedFile file;
+        open_scratch_file(stage, directory, file);
         Share share{file, static_cast<MPI_Offset>(sizeof(Share::data)) * stage.rank};
         access(stage, share);
     });
 }
 
 } // namespace
+
+std::string scratch_file_name(Stage& stage, const std::string& directory)
+{
+    // Ranks that each play by themselves must not share a file, and a new one must not meet the last one's removal.
+    static int files = 0;
+    std::array<int, 2> maker{sdk::rank(), files++};
+    CALL(MPI_Bcast(maker.data(), maker.size(), MPI_INT, 0, stage.comm));
+    return directory + "/workload-" + std::to_string(maker.front()) + "-" + std::to_string(maker.back());
+}
+
+void open_scratch_file(Stage& stage, const std::string& directory, ScopedFile& file)
+{
+    const std::string path = scratch_file_name(stage, directory);
+    CALL(MPI_File_open(stage.comm, path.c_str(), MPI_MODE_CREATE | MPI_MODE_RDWR | MPI_MODE_DELETE_ON_CLOSE,
+                       MPI_INFO_NULL, file.out()));
+}
 
 std::vector<Workload> file_accesses(const std::string& directory)
 {

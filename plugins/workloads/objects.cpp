@@ -12,6 +12,7 @@ void duplicate(Stage& stage)
 {
     ScopedComm copy;
     CALL(MPI_Comm_dup(stage.comm, copy.out()));
+    expect_place(stage, copy, stage.rank, stage.size);
 }
 
 void duplicate_without_blocking(Stage& stage)
@@ -19,14 +20,19 @@ void duplicate_without_blocking(Stage& stage)
     ScopedComm copy;
     MPI_Request request = MPI_REQUEST_NULL;
     CALL(MPI_Comm_idup(stage.comm, copy.out(), &request));
-    CALL(MPI_Wait(&request, MPI_STATUS_IGNORE));
+    complete(stage, request);
+    expect_place(stage, copy, stage.rank, stage.size);
 }
 
 void split(Stage& stage)
 {
     ScopedComm half, node;
     CALL(MPI_Comm_split(stage.comm, stage.rank % 2, 0, half.out()));
+    expect_place(stage, half, stage.rank / 2, (stage.size + 1 - stage.rank % 2) / 2);
     CALL(MPI_Comm_split_type(stage.comm, MPI_COMM_TYPE_SHARED, 0, MPI_INFO_NULL, node.out()));
+    int place = unset;
+    CALL(MPI_Comm_rank(node, &place));
+    stage.expect(place >= 0 && place <= stage.rank, "the rank");
 }
 
 void from_a_group(Stage& stage)
@@ -35,6 +41,7 @@ void from_a_group(Stage& stage)
     ScopedComm comm;
     CALL(MPI_Comm_group(stage.comm, all.out()));
     CALL(MPI_Comm_create(stage.comm, all, comm.out()));
+    expect_place(stage, comm, stage.rank, stage.size);
 }
 
 void with_topologies(Stage& stage)
@@ -89,7 +96,7 @@ void share_window(Stage& stage)
 
 void make_datatypes(Stage& stage)
 {
-    Scoped<MPI_Datatype, MPI_Type_free> strided, copy;
+    ScopedType strided, copy;
     CALL(MPI_Type_vector(3, 2, 5, MPI_INT, strided.out()));
     CALL(MPI_Type_commit(strided.out()));
     CALL(MPI_Type_dup(strided, copy.out()));

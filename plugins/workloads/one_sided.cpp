@@ -2,18 +2,40 @@
 // to the target, and as one message received if bytes come back.
 #include "plugins/workloads/stage.hpp"
 
+#include <algorithm>
 #include <array>
+#include <numeric>
 
 namespace mpitcheck::workloads {
 namespace {
 
 constexpr int n = 5;
 
+using Ints = std::array<int, n>;
+
+Ints ints_from(int first)
+{
+    Ints ints{};
+    std::iota(ints.begin(), ints.end(), first);
+    return ints;
+}
+
+// What a rank's window holds at first.
+Ints exposed_by(int rank)
+{
+    return ints_from(int_of(rank, 100));
+}
+
 struct Access {
+    Access(const Stage& stage, MPI_Win on)
+        : window(on), target(stage.right()), out(ints_from(int_of(stage.rank, 0))), compared(exposed_by(target).front())
+    {
+    }
+
     MPI_Win window;
     int target;
-    std::array<int, n> out{}, in{};
-    int compared = 0;
+    Ints out, in{};
+    int compared;
     MPI_Request request = MPI_REQUEST_NULL;
 };
 
@@ -22,6 +44,11 @@ struct Call {
     int ints_sent, ints_received;
     bool has_request; // and so needs a passive epoch
     int (*make)(Access&);
+
+    bool adds() const
+    {
+        return std::string_view(name).ends_with("ccumulate") || std::string_view(name).ends_with("_op");
+    }
 };
 
 // A row of the table below: the call, the ints that go to the target and that come back, whether it has a request,
@@ -54,7 +81,7 @@ void perform(Stage& stage, const Call& call, Access& arguments)
 {
     stage.called(call.name, call.make(arguments));
     if (call.has_request)
-        CALL(MPI_Wait(&arguments.request, MPI_STATUS_IGNORE));
+        complete(stage, arguments.request);
     stage.books(Channel::osc_sent, stage.right(), call.ints_sent * sizeof(int));
     if (call.ints_received != 0)
         stage.books(Channel::osc_received, stage.right(), call.ints_received * sizeof(int));
@@ -68,7 +95,7 @@ void in_an_open_epoch(Stage& stage, const Call& call)
     // A passive epoch, because fences add collectives of the library's own.
     CALL(MPI_Win_lock_all(0, window));
     stage.measure([&] {
-        Access arguments{window, stage.right()};
+        Access arguments(stage, window);
         // Each rank another number of times, so that origin and target cannot be mixed up.
         for (int round = 0; round <= stage.rank; ++round) {
             perform(stage, call, arguments);
@@ -119,11 +146,19 @@ void synchronized(Stage& stage, Epoch epoch, MPI_Win window, const std::function
 
 void in_an_epoch_of_its_own(Stage& stage, const Call& call, Epoch epoch)
 {
-    std::array<int, n> memory{};
-    ScopedWindow window;
-    CALL(MPI_Win_create(memory.data(), sizeof memory, sizeof(int), MPI_INFO_NULL, stage.comm, window.out()));
-    Access arguments{window, stage.right()};
-    stage.measure([&] { synchronized(stage, epoch, window, [&] { perform(stage, call, arguments); }); });
+    Ints memory = exposed_by(stage.rank), changed = memory;
+    {
+        ScopedWindow window;
+        CALL(MPI_Win_create(memory.data(), sizeof memory, sizeof(int), MPI_INFO_NULL, stage.comm, window.out()));
+        Access arguments(stage, window);
+        stage.measure([&] { synchronized(stage, epoch, window, [&] { perform(stage, call, arguments); }); });
+        const Ints fetched = exposed_by(stage.right());
+        stage.expect(std::equal(fetched.begin(), fetched.begin() + call.ints_received, arguments.in.begin()),
+                     "the fetched data");
+    }
+    for (int i = 0; i < call.ints_sent; ++i)
+        changed[i] = int_of(stage.left(), i) + (call.adds() ? changed[i] : 0);
+    stage.expect(memory == changed, "the window's data");
 }
 
 // Neither the ints nor the list of their places fit one short message. From about a thousand blocks on, a put or a get
@@ -144,7 +179,7 @@ Workload scattered(const char* name, int (*make)(ScatteredAccess&))
                 std::vector<int> offsets(blocks), memory(std::size_t{blocks} * stride);
                 for (int i = 0; i < blocks; ++i)
                     offsets[i] = i * stride + i % 2;
-                Scoped<MPI_Datatype, MPI_Type_free> places;
+                ScopedType places;
                 CALL(MPI_Type_create_indexed_block(blocks, block_length, offsets.data(), MPI_INT, places.out()));
                 CALL(MPI_Type_commit(places.out()));
                 ScopedWindow window;

@@ -2,7 +2,6 @@
 
 #include <algorithm>
 #include <numeric>
-#include <stdexcept>
 
 namespace mpitcheck::workloads {
 namespace {
@@ -10,7 +9,7 @@ namespace {
 void require_success(std::string_view call, int result)
 {
     if (result != MPI_SUCCESS)
-        throw std::runtime_error(std::string(call) + " failed with code " + std::to_string(result));
+        throw CallFailed(std::string(call), result);
 }
 
 int rank_in(MPI_Comm comm)
@@ -22,9 +21,9 @@ int rank_in(MPI_Comm comm)
 
 } // namespace
 
-Stage::Stage(MPI_Comm communicator, std::vector<int> world_ranks, const Observer& observer, const AfterCall& after_call,
-             Expected& expected)
-    : comm(communicator), size(static_cast<int>(world_ranks.size())), rank(rank_in(communicator)),
+Stage::Stage(MPI_Comm communicator, int own_rank, std::vector<int> world_ranks, const Observer& observer,
+             const AfterCall& after_call, Expected& expected)
+    : comm(communicator), size(static_cast<int>(world_ranks.size())), rank(own_rank),
       world_ranks_(std::move(world_ranks)), observer_(observer), after_call_(after_call), expected_(expected)
 {
 }
@@ -53,6 +52,37 @@ void Stage::called(std::string_view call, int result)
         after_call_();
 }
 
+void Stage::expect(bool right, std::string_view what)
+{
+    ++expected_.checks;
+    if (!right && expected_.wrong.empty())
+        expected_.wrong = what;
+}
+
+std::vector<char> bytes_of(int seed, std::size_t count)
+{
+    std::vector<char> bytes(count);
+    for (std::size_t i = 0; i < count; ++i)
+        bytes[i] = static_cast<char>(1 + (i + 7 * static_cast<std::size_t>(seed)) % 127);
+    return bytes;
+}
+
+void complete(Stage& stage, MPI_Request& request)
+{
+    stage.expect(request != MPI_REQUEST_NULL, "the new request");
+    CALL(MPI_Wait(&request, MPI_STATUS_IGNORE));
+    stage.expect(request == MPI_REQUEST_NULL, "the completed request");
+}
+
+void expect_place(Stage& stage, MPI_Comm comm, int rank, int size)
+{
+    int found_rank = unset, found_size = unset;
+    CALL(MPI_Comm_rank(comm, &found_rank));
+    CALL(MPI_Comm_size(comm, &found_size));
+    stage.expect(found_rank == rank, "the rank");
+    stage.expect(found_size == size, "the communicator's size");
+}
+
 Workload measured(std::string name, std::function<void(Stage&)> traffic)
 {
     return {std::move(name), [traffic = std::move(traffic)](Stage& stage) { stage.measure([&] { traffic(stage); }); }};
@@ -76,13 +106,13 @@ Expected play(const Workload& workload, const Observer& observer, Ranks ranks, c
     std::iota(members.begin(), members.end(), 0);
 
     if (ranks == Ranks::world) {
-        Stage stage(MPI_COMM_WORLD, members, observer, after_call, expected);
+        Stage stage(MPI_COMM_WORLD, rank_in(MPI_COMM_WORLD), members, observer, after_call, expected);
         workload.script(stage);
         return expected;
     }
 
     if (ranks == Ranks::self) {
-        Stage stage(MPI_COMM_SELF, {rank_in(MPI_COMM_WORLD)}, observer, after_call, expected);
+        Stage stage(MPI_COMM_SELF, 0, {rank_in(MPI_COMM_WORLD)}, observer, after_call, expected);
         workload.script(stage);
         return expected;
     }
@@ -97,11 +127,24 @@ Expected play(const Workload& workload, const Observer& observer, Ranks ranks, c
     require_success("MPI_Comm_split", MPI_Comm_split(MPI_COMM_WORLD, takes_part ? 1 : 0,
                                                      static_cast<int>(place - members.begin()), comm.out()));
     if (takes_part) {
-        Stage stage(comm, members, observer, after_call, expected);
+        Stage stage(comm, rank_in(comm), members, observer, after_call, expected);
         workload.script(stage);
     } else {
         observer([] {});
     }
+    return expected;
+}
+
+Expected play_on(MPI_Comm comm, int rank, int size, const Workload& workload)
+{
+    Expected expected;
+    expected.row.resize(size);
+    std::vector<int> members(size);
+    std::iota(members.begin(), members.end(), 0);
+    const Observer nobody = [](const std::function<void()>& traffic) { traffic(); };
+    const AfterCall nothing;
+    Stage stage(comm, rank, members, nobody, nothing, expected);
+    workload.script(stage);
     return expected;
 }
 

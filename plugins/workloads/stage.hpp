@@ -2,9 +2,9 @@
 // Ranks given to a Stage are ranks of that communicator.
 #pragma once
 
+#include "plugins/workloads/integers.hpp"
+#include "plugins/workloads/routing.hpp"
 #include "plugins/workloads/workload.hpp"
-
-#include <mpitcheck/mpi.hpp>
 
 #include <exception>
 #include <string_view>
@@ -16,8 +16,8 @@ namespace mpitcheck::workloads {
 
 class Stage {
 public:
-    Stage(MPI_Comm communicator, std::vector<int> world_ranks, const Observer& observer, const AfterCall& after_call,
-          Expected& expected);
+    Stage(MPI_Comm communicator, int own_rank, std::vector<int> world_ranks, const Observer& observer,
+          const AfterCall& after_call, Expected& expected);
 
     const MPI_Comm comm;
     const int size;
@@ -35,6 +35,9 @@ public:
     void is(Shape shape) { expected_.shape = shape; }
     void called(std::string_view call, int result);
 
+    // Checks a result, which `what` names, such as "the received data". The script goes on, since other ranks do.
+    void expect(bool right, std::string_view what);
+
 private:
     std::vector<int> world_ranks_;
     const Observer& observer_;
@@ -45,12 +48,13 @@ private:
 
 // An MPI object that lasts as long as its scope. It is left alone when an exception passes, because freeing may be
 // collective and the other ranks are elsewhere by then.
-template <class Handle, int (*release)(Handle*)>
+template <class Handle, auto& release>
 class Scoped {
 public:
     Scoped() = default;
     Scoped(const Scoped&) = delete;
     Scoped& operator=(const Scoped&) = delete;
+    // NOLINTNEXTLINE(bugprone-exception-escape): every mpi.h declares the functions that free
     ~Scoped()
     {
         if (std::uncaught_exceptions() == 0)
@@ -67,8 +71,25 @@ private:
 // A workload that has nothing to set up.
 Workload measured(std::string name, std::function<void(Stage&)> traffic);
 
+// The `i`th int that `rank` gives to a call. No two are equal, and none is 0.
+constexpr int int_of(int rank, int i)
+{
+    return 1000 * (rank + 1) + i;
+}
+
+// Bytes that differ with their place and with `seed`, and of which none is 0.
+std::vector<char> bytes_of(int seed, std::size_t count);
+
+// Waits for a request that is not persistent.
+void complete(Stage& stage, MPI_Request& request);
+
+// Checks that a communicator has that many ranks, and which of them this one is.
+void expect_place(Stage& stage, MPI_Comm comm, int rank, int size);
+
 using ScopedComm = Scoped<MPI_Comm, MPI_Comm_free>;
 using ScopedGroup = Scoped<MPI_Group, MPI_Group_free>;
+using ScopedInfo = Scoped<MPI_Info, MPI_Info_free>;
+using ScopedType = Scoped<MPI_Datatype, MPI_Type_free>;
 using ScopedWindow = Scoped<MPI_Win, MPI_Win_free>;
 
 } // namespace mpitcheck::workloads

@@ -1,10 +1,14 @@
-// Known traffic for the plugins that check counters, pvars and events. A workload makes MPI calls and states, from its
-// own arguments alone, what they amount to on this rank. It reads no counter.
+// Known calls for the plugins that check counters, pvars, events and the profiling interface. A workload makes MPI
+// calls and states, from its own arguments alone, what they amount to on this rank and what they must give. It reads no
+// counter.
 //
-// All ranks of MPI_COMM_WORLD play a workload together. A call that fails throws a std::runtime_error.
+// All ranks of MPI_COMM_WORLD play a workload together. A call that fails throws a CallFailed.
 #pragma once
 
 #include "harness/traffic/matrix.hpp"
+#include "plugins/workloads/router.hpp"
+
+#include <mpitcheck/mpi.hpp>
 
 #include <cstdint>
 #include <functional>
@@ -23,6 +27,8 @@ struct Expected {
     std::uint64_t bytes_received = 0;           // point-to-point
     std::map<std::string, std::uint64_t> calls; // by name, such as MPI_Send
     Shape shape = Shape::none;                  // of the one collective that this rank books, if any
+    int checks = 0;                             // of results, measured or not
+    std::string wrong;                          // the first result that was not what it must be
 };
 
 class Stage;
@@ -51,6 +57,9 @@ using AfterCall = std::function<void()>;
 
 Expected play(const Workload& workload, const Observer& observer, Ranks ranks = Ranks::world,
               const AfterCall& after_call = {});
+// Without an observer, on a communicator that has the ranks of MPI_COMM_WORLD in their order. It makes no call but
+// those of the workload.
+Expected play_on(MPI_Comm comm, int rank, int size, const Workload& workload);
 
 // Point-to-point. Unless it says otherwise, rank 0 sends to rank 1.
 enum class Mode { standard, synchronous, buffered, ready };

@@ -1,0 +1,87 @@
+#include "plugins/pmpi/calls/culprits.hpp"
+
+#include "plugins/pmpi/calls/entry_points.hpp"
+
+#include <mpitcheck/check.hpp>
+
+namespace mpitcheck::pmpi {
+namespace {
+
+const char* words_for(Names names)
+{
+    return names == Names::shifted ? "PMPI" : "MPI";
+}
+
+} // namespace
+
+Outcome Culprits::play_by(Names names, const Script& script, CallWatcher* watcher) const
+{
+    const auto shifts = [&](const std::string& function) {
+        const auto blamed = working_names_.find(function);
+        return (blamed == working_names_.end() ? names : blamed->second) == Names::shifted;
+    };
+    return play({script, shifts, fmt::format("{}, by {} names", script.name(), words_for(names)), ends_rule, watcher});
+}
+
+bool Culprits::find(const Script& script, const std::vector<std::string>& functions, Names working)
+{
+    std::set<std::string> moved;
+    const auto shifts = [&](const std::string& function) {
+        if (const auto blamed = working_names_.find(function); blamed != working_names_.end())
+            return blamed->second == Names::shifted;
+        return moved.contains(function) != (working == Names::shifted);
+    };
+    const std::size_t blamed_before = working_names_.size();
+    for (const std::string& function : functions) {
+        // The same code cannot act in two ways.
+        if (working_names_.contains(function) || !has_separate_twin(function))
+            continue;
+        const Trial with_it{script, shifts, function, rule_of_(function)};
+        moved.insert(function);
+        Outcome outcome = play(with_it);
+        if (outcome.works())
+            continue;
+        // A library may fail now and then by either name, so it must work without the function and fail again with it.
+        if (!outcome.died) {
+            moved.erase(function);
+            if (!play({script, shifts, fmt::format("{}, without {}", script.name(), function)}).works())
+                break;
+            moved.insert(function);
+            const Outcome again = play(with_it);
+            if (again.works() || again.declined || outcome.declined)
+                continue;
+            report(function, script, outcome.failure, working);
+        }
+        working_names_[function] = working;
+        judged_.insert(function);
+    }
+    return working_names_.size() > blamed_before;
+}
+
+void Culprits::acquit(const std::vector<std::string>& functions)
+{
+    for (const std::string& function : functions) {
+        if (!judged_.insert(function).second)
+            continue;
+        sdk::with_subject(function, [&] {
+            sdk::under(rule_of_(function));
+            sdk::held();
+        });
+    }
+}
+
+void Culprits::report(const std::string& function, const Script& script, const std::string& failure,
+                      Names working) const
+{
+    sdk::with_subject(function, [&] {
+        const char* const rule = rule_of_(function);
+        sdk::under(rule, "");
+        const std::string failing_name = (working == Names::plain ? "P" : "") + function;
+        std::string detail = fmt::format("when the workload '{}' calls {}", script.name(), failing_name);
+        if (std::string_view(rule) == tool_rule)
+            detail += ", which " + replacing_tool(function) + " replaces";
+        sdk::fail(fmt::format("what the {} name gives", words_for(working)), failure, detail);
+    });
+}
+
+} // namespace mpitcheck::pmpi

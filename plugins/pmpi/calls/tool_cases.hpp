@@ -1,0 +1,17 @@
+// What the cases behind `mpitcheck tool` have in common. It runs them twice: without the tool, and under it.
+#pragma once
+
+#include <mpitcheck/decorators.hpp>
+
+namespace mpitcheck::pmpi {
+
+/// Those, and what each of these cases needs.
+std::vector<sdk::Trait> tool_traits(std::vector<sdk::Trait> own);
+
+/// The file that the parameter `tool` names; empty in the run without it.
+std::string tool_file();
+
+/// Whether calls of that symbol go to the tool.
+bool tool_replaces(const std::string& symbol);
+
+} // namespace mpitcheck::pmpi

@@ -1,0 +1,190 @@
+#include "plugins/pmpi/calls/trial.hpp"
+
+#include "plugins/pmpi/calls/entry_points.hpp"
+#include "plugins/workloads/errors_return.hpp"
+#include "plugins/workloads/functions/whole_catalogue.hpp"
+
+#include <mpitcheck/check.hpp>
+#include <mpitcheck/ranks.hpp>
+
+#include <algorithm>
+#include <iomanip>
+#include <sstream>
+
+namespace mpitcheck::pmpi {
+namespace {
+
+using workloads::Family;
+
+bool is_legal_refusal(std::string_view function, int code)
+{
+    return function.starts_with("MPI_T_") && (code == MPI_T_ERR_MEMORY || code == MPI_T_ERR_NOT_ACCESSIBLE ||
+                                              code == MPI_T_ERR_OUT_OF_HANDLES || code == MPI_T_ERR_OUT_OF_SESSIONS);
+}
+
+class TrialRouter : public workloads::Router {
+public:
+    TrialRouter(const Trial& trial, Outcome& outcome) : trial_(trial), outcome_(outcome) {}
+
+    bool takes(const char* large_form) override
+    {
+        const bool offered = is_offered(large_form);
+        outcome_.has_large_forms = outcome_.has_large_forms || offered;
+        return offered && trial_.script.large_counts;
+    }
+
+    bool shifts(const char* function) override
+    {
+        // A twin that is missing is for pmpi/symbols to report.
+        if (!is_offered(function))
+            return false;
+        if (std::ranges::find(outcome_.functions, function) == outcome_.functions.end())
+            outcome_.functions.emplace_back(function);
+        const bool shifted = trial_.shifts(function);
+        if (trial_.watcher && !shifted)
+            trial_.watcher->before(function);
+        return shifted;
+    }
+
+    void returned(const char* function, int code) override
+    {
+        outcome_.declined = outcome_.declined || is_legal_refusal(function, code);
+        if (trial_.watcher && is_offered(function) && !trial_.shifts(function))
+            trial_.watcher->after(function);
+    }
+
+private:
+    const Trial& trial_;
+    Outcome& outcome_;
+};
+
+/// Either name may be the broken one.
+int own_rank()
+{
+    int plain = -1;
+    int shifted = -1;
+    (MPI_Comm_rank)(MPI_COMM_WORLD, &plain);
+    PMPI_Comm_rank(MPI_COMM_WORLD, &shifted);
+    return plain == shifted ? plain : sdk::rank();
+}
+
+/// What workloads are played on. A play that fails may leave messages behind, so it is then replaced.
+MPI_Comm playground = MPI_COMM_WORLD;
+
+void recover_from_failure()
+{
+    void* buffer = nullptr;
+    int size = 0;
+    PMPI_Buffer_detach(&buffer, &size);
+    // A tool may have to see a communicator made, unless that is the very call that it spoils.
+    playground = MPI_COMM_NULL;
+    (MPI_Comm_dup)(MPI_COMM_WORLD, &playground);
+    if (playground == MPI_COMM_NULL)
+        PMPI_Comm_dup(MPI_COMM_WORLD, &playground);
+}
+
+Outcome play_on_this_rank(const Trial& trial)
+{
+    static const int rank = own_rank();
+    Outcome outcome;
+    const TrialRouter router(trial, outcome);
+    try {
+        const workloads::Expected played =
+            workloads::play_on(playground, rank, sdk::rank_count(), *trial.script.workload);
+        outcome.checks = played.checks;
+        outcome.failure = played.wrong.empty() ? "" : "a wrong result: " + played.wrong;
+    } catch (const workloads::CallFailed& failed) {
+        outcome.failure = fmt::format("{} from {}", sdk::class_name(failed.code), failed.call);
+    }
+    return outcome;
+}
+
+std::string to_text(const Outcome& outcome)
+{
+    std::ostringstream text;
+    text << std::quoted(outcome.failure) << ' ' << outcome.declined << ' ' << outcome.checks << ' '
+         << outcome.has_large_forms;
+    for (const std::string& function : outcome.functions)
+        text << ' ' << function;
+    return text.str();
+}
+
+Outcome of_all_ranks(const Outcome& mine)
+{
+    Outcome all;
+    // A function comes after whatever any rank has called before it.
+    std::map<std::string, int> latest_place;
+    for (const std::string& share : sdk::gather_all(to_text(mine))) {
+        std::istringstream text(share);
+        Outcome one;
+        text >> std::quoted(one.failure) >> one.declined >> one.checks >> one.has_large_forms;
+        all.failure = all.failure.empty() ? one.failure : all.failure;
+        all.declined = all.declined || one.declined;
+        all.checks += one.checks;
+        all.has_large_forms = all.has_large_forms || one.has_large_forms;
+        int place = 0;
+        for (std::string function; text >> function; ++place)
+            latest_place[function] = std::max(latest_place[function], place);
+    }
+    for (const auto& [function, place] : latest_place)
+        all.functions.push_back(function);
+    std::ranges::stable_sort(all.functions, {}, [&](const std::string& function) { return latest_place[function]; });
+    return all;
+}
+
+} // namespace
+
+std::string Script::name() const
+{
+    return workload->name + (large_counts ? " with large counts" : "");
+}
+
+Outcome play(const Trial& trial)
+{
+    Outcome outcome{.died = true};
+    sdk::with_subject(trial.subject, [&] {
+        sdk::under(trial.rule, "");
+        const sdk::Unjudged unjudged;
+        const workloads::ErrorsReturn in_world(MPI_COMM_WORLD), in_self(MPI_COMM_SELF);
+        outcome = of_all_ranks(play_on_this_rank(trial));
+        if (!outcome.works()) {
+            recover_from_failure();
+            sdk::rendezvous();
+        }
+        sdk::under(ends_rule);
+        sdk::held();
+    });
+    return outcome;
+}
+
+void for_each_script(Family family, const std::function<Outcome(const Script&)>& body)
+{
+    for (const workloads::Catalogued& workload : workloads::whole_catalogue()) {
+        if (workload.family != family || workload.least_ranks > sdk::rank_count() ||
+            (is_function(workload.name) && !is_offered(workload.name)))
+            continue;
+        if (body({&workload}).has_large_forms)
+            body({&workload, true});
+    }
+}
+
+const std::vector<std::pair<const char*, Family>>& families()
+{
+    static const std::vector<std::pair<const char*, Family>> all{
+        {"messages", Family::messages},       {"collectives", Family::collectives},
+        {"one_sided", Family::one_sided},     {"files", Family::files},
+        {"objects", Family::objects},         {"datatypes", Family::datatypes},
+        {"environment", Family::environment}, {"tool_interface", Family::tool_interface}};
+    return all;
+}
+
+void record_functions(const std::string& name, const std::set<std::string>& functions)
+{
+    std::string text;
+    for (const std::string& function : functions)
+        text += (text.empty() ? "" : " ") + function;
+    if (sdk::rank() == 0)
+        sdk::record(name, text);
+}
+
+} // namespace mpitcheck::pmpi

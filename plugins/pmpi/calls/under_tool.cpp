@@ -1,0 +1,111 @@
+// Every call that gives the right result without a tool still does so under it.
+#include "plugins/pmpi/calls/culprits.hpp"
+#include "plugins/pmpi/calls/entry_points.hpp"
+#include "plugins/pmpi/calls/family_cases.hpp"
+#include "plugins/pmpi/calls/tool_cases.hpp"
+
+#include <mpitcheck/check.hpp>
+#include <mpitcheck/ranks.hpp>
+
+#include <filesystem>
+
+#include <dlfcn.h>
+
+namespace mpitcheck::pmpi {
+namespace {
+
+constexpr const char* own_directory_setting = "MPITCHECK_WORK_IN_LAUNCH_DIRECTORY";
+
+/// The run without the tool records this value, and the run under it gets all of them as a parameter.
+constexpr const char* unsound = "unsound";
+
+std::string list_entry(const Script& script)
+{
+    return "<" + script.name() + ">";
+}
+
+void list_unsound_workloads(workloads::Family family)
+{
+    const Culprits nobody([](const std::string& /*function*/) { return tool_rule; });
+    std::string list;
+    for_each_script(family, [&](const Script& script) {
+        Outcome plain = nobody.play_by(Names::plain, script);
+        if (!plain.works())
+            list += list_entry(script) + list_entry({script.workload, true});
+        return plain.works() && plain.checks > 0 ? plain : Outcome{};
+    });
+    if (sdk::rank() == 0)
+        sdk::record(unsound, list);
+}
+
+/// The library may call MPI names itself, and the tool may have changed something as it started.
+void report_indirect_failure(const Script& script, const Outcome& outcome)
+{
+    sdk::with_subject(script.name(), [&] {
+        sdk::under(tool_rule, "");
+        sdk::fail("what it gives without the tool", outcome.trouble(), "even when the workload calls only PMPI names");
+    });
+}
+
+Outcome play_under_tool(const Script& script, Culprits& culprits)
+{
+    if (sdk::text_param(unsound).find(list_entry(script)) != std::string::npos)
+        return {};
+    Outcome wrapped = culprits.play_by(Names::plain, script);
+    if (wrapped.works() && wrapped.checks == 0)
+        return {};
+    if (wrapped.works()) {
+        culprits.acquit(wrapped.functions);
+        return wrapped;
+    }
+    Outcome direct = culprits.play_by(Names::shifted, script);
+    if (direct.works() && culprits.find(script, direct.functions, Names::shifted))
+        culprits.acquit(direct.functions);
+    // What a spoiled call has left behind may be the cause.
+    else if (!direct.works() && !culprits.any() && !direct.declined)
+        report_indirect_failure(script, wrapped);
+    else
+        sdk::note(fmt::format("the workload '{}' failed, but no function can be blamed: {}", script.name(),
+                              wrapped.trouble()));
+    return direct.works() ? direct : Outcome{};
+}
+
+void check_family(workloads::Family family)
+{
+    if (tool_file().empty())
+        return list_unsound_workloads(family);
+    Culprits culprits([](const std::string& /*function*/) { return tool_rule; });
+    for_each_script(family, [&](const Script& script) { return play_under_tool(script, culprits); });
+    record_functions("called", culprits.judged());
+}
+
+const sdk::AtLoad cases([] {
+    add_family_cases("tool", tool_rule, "", tool_traits({}), check_family);
+    // A tool writes its files where it runs, and some refuse to find those of an earlier launch. Plugins are loaded
+    // before MPI starts.
+    if (std::getenv(own_directory_setting))
+        std::filesystem::current_path(sdk::launch_directory());
+});
+
+} // namespace
+
+std::vector<sdk::Trait> tool_traits(std::vector<sdk::Trait> own)
+{
+    for (const sdk::Trait& trait : {sdk::auxiliary(), sdk::parameter("tool", ""), sdk::parameter(unsound, ""),
+                                    sdk::setting(own_directory_setting, "1")})
+        own.push_back(trait);
+    return own;
+}
+
+std::string tool_file()
+{
+    return sdk::text_param("tool");
+}
+
+bool tool_replaces(const std::string& symbol)
+{
+    std::error_code not_defined;
+    return std::filesystem::equivalent(file_of(dlsym(RTLD_DEFAULT, symbol.c_str())), tool_file(), not_defined);
+}
+
+} // namespace mpitcheck::pmpi

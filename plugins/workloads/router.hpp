@@ -1,0 +1,32 @@
+// Chooses, call by call, which entry point of a function a workload uses. A function goes by its MPI name here.
+#pragma once
+
+#include <stdexcept>
+#include <string>
+
+namespace mpitcheck::workloads {
+
+// Is asked about the calls that workloads make on this thread, for as long as it lives.
+class Router {
+public:
+    Router();
+    Router(const Router&) = delete;
+    Router& operator=(const Router&) = delete;
+    virtual ~Router();
+
+    // Whether `large_form`, such as MPI_Send_c, is to be called in place of the ordinary one.
+    virtual bool takes(const char* large_form) = 0;
+    // Comes before each call. True sends it to the PMPI name.
+    virtual bool shifts(const char* function) = 0;
+    // `code` means nothing for the few functions that return no code.
+    virtual void returned(const char* function, int code) = 0;
+};
+
+struct CallFailed : std::runtime_error {
+    CallFailed(const std::string& failed_call, int result);
+
+    std::string call;
+    int code;
+};
+
+} // namespace mpitcheck::workloads
