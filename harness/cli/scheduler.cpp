@@ -145,9 +145,10 @@ private:
         std::ranges::copy(settings_.launching.preload, std::back_inserter(preload));
         std::vector<std::string> worker = split_command(settings_.launching.wrapper, "--wrapper");
         worker.insert(worker.end(), {queue.target.worker().string(), "--launch", command.directory.string()});
-        command.words = launch.command =
-            launch_command(queue.plan.description.mpi.launcher, launch.np,
-                           rank_command(with_perturbed_memory(launch.env), preload, worker));
+        std::vector<std::string> rank = rank_command(with_perturbed_memory(launch.env), preload, worker);
+        if (launch.env.contains(own_directory_setting))
+            rank.insert(rank.begin(), {"env", "--chdir", command.directory.string()});
+        command.words = launch.command = launch_command(queue.plan.description.mpi.launcher, launch.np, rank);
 
         fs::create_directories(command.directory);
         replace_file(command.directory / stored::launch, to_json(launch));

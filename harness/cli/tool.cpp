@@ -3,6 +3,7 @@
 
 #include "harness/cli/enquire.hpp"
 #include "harness/cli/tool_verdict.hpp"
+#include "harness/model/environment.hpp"
 #include "harness/model/error.hpp"
 #include "harness/model/format.hpp"
 #include "harness/model/layout.hpp"
@@ -19,16 +20,18 @@ struct Request {
     bool json = false;
 };
 
-/// No pattern selects them, since they are auxiliary.
-const std::vector<std::string> call_cases{"pmpi/tool/init",          "pmpi/tool/init_thread", "pmpi/tool/messages",
-                                          "pmpi/tool/collectives",   "pmpi/tool/one_sided",   "pmpi/tool/files",
-                                          "pmpi/tool/objects",       "pmpi/tool/datatypes",   "pmpi/tool/environment",
-                                          "pmpi/tool/tool_interface"};
+/// No pattern selects these, since they are auxiliary.
+const Names start_cases{"pmpi/tool/init", "pmpi/tool/init_thread"};
+const Names call_cases{"pmpi/tool/messages",    "pmpi/tool/collectives",   "pmpi/tool/one_sided",
+                       "pmpi/tool/files",       "pmpi/tool/objects",       "pmpi/tool/datatypes",
+                       "pmpi/tool/environment", "pmpi/tool/tool_interface"};
 
 /// One of the runs on a target. With --out, it is kept in TARGET/`name`.
 Run run_on(const std::string& target, const char* name, RunRequest run, const std::vector<std::string>& cases)
 {
     run.mpis = {target};
+    // A tool writes its files where it runs, and some refuse to find those of an earlier launch.
+    run.env.push_back(fmt::format("{}=1", own_directory_setting));
     if (!run.out.empty())
         run.out = (fs::path(run.out) / target / name).string();
     Results results = enquire(std::move(run), cases);
@@ -45,14 +48,22 @@ RunRequest with_tool(const Request& request)
     return run;
 }
 
-ToolVerdict try_tool(const Request& request, const Run& survey)
+ToolVerdict try_tool(Request request, const Run& survey)
 {
     const std::string& target = survey.mpi.name;
-    const Run plain = run_on(target, "plain", request.run, call_cases);
-    const std::vector<std::string> cases = cases_with_a_control(plain);
-    RunRequest run = with_tool(request);
-    run.params.push_back("unsound=" + unsound_workloads(plain));
-    return judge_tool(survey, plain, cases.empty() ? Run{} : run_on(target, "tool", run, cases));
+    Run plain = run_on(target, "start-plain", request.run, start_cases);
+    Run under_tool = run_on(target, "start-tool", with_tool(request), start_cases);
+    if (needs_plain_init(survey, under_tool))
+        request.run.env.push_back(fmt::format("{}=1", plain_init_setting));
+
+    const Run plain_calls = run_on(target, "calls-plain", request.run, call_cases);
+    std::ranges::copy(plain_calls.cases, std::back_inserter(plain.cases));
+    if (const Names cases = cases_with_a_control(plain_calls); !cases.empty()) {
+        request.run.params.push_back("unsound=" + unsound_workloads(plain_calls));
+        std::ranges::copy(run_on(target, "calls-tool", with_tool(request), cases).cases,
+                          std::back_inserter(under_tool.cases));
+    }
+    return judge_tool(survey, plain, under_tool);
 }
 
 /// Of the targets that the tool suits. One that the user has named must.

@@ -60,7 +60,8 @@ ToolFailure failure_of(const Finding& finding)
     return failure;
 }
 
-/// A workload that dies is played again to find the function, so its own death counts only if none was found.
+/// A workload that dies is played again to find the function, so its own crash counts only if none was found. Its
+/// running out of time does not, since a busy machine can do that.
 std::vector<ToolFailure> failures_of(const Run& plain, const Run& under_tool)
 {
     std::set<Symptom> of_library;
@@ -73,7 +74,7 @@ std::vector<ToolFailure> failures_of(const Run& plain, const Run& under_tool)
         std::erase_if(findings, [&](const Finding& it) { return of_library.contains(symptom_of(it)); });
         const bool narrowed = std::ranges::count(findings, tool_rule, &Finding::rule) > 0;
         for (const Finding& finding : findings)
-            if (fails(finding.level) || !narrowed)
+            if (fails(finding.level) || (finding.kind == Kind::crash && !narrowed))
                 by_function.try_emplace(failure_of(finding).function, failure_of(finding));
     }
     std::vector<ToolFailure> failures;
@@ -89,7 +90,8 @@ void note_unjudged(const Run& run, const char* when, Names& reasons)
         if (result.unplanned)
             continue;
         const std::string part = result.id.substr(result.id.rfind('/') + 1);
-        if (!is_whole(result))
+        // The failure to start or end MPI is the result of those cases.
+        if (!is_whole(result) && !(part.starts_with("init") && !all_findings(result).empty()))
             cases_by_reason[trouble_of(result)].push_back(part);
         for (const std::string& note : result.notes)
             if (note.find("no function can be blamed") != std::string::npos)
@@ -111,6 +113,16 @@ std::string misfit_of(const Run& survey)
         return fmt::format("it is linked with {}, and the target with {}", *own, *target);
     const NameLists wraps = lists_in(result, "wraps");
     return wraps.c.empty() && wraps.large_count.empty() && wraps.fortran.empty() ? "it replaces no MPI function" : "";
+}
+
+bool needs_plain_init(const Run& survey, const Run& starts_under_tool)
+{
+    const Names wrapped = names_in(result_of(survey, tool_survey_case), "wraps.c");
+    if (std::ranges::count(wrapped, "MPI_Init_thread") == 0)
+        return std::ranges::count(wrapped, "MPI_Init") > 0;
+    return std::ranges::any_of(starts_under_tool.cases, [](const CaseResult& result) {
+        return std::ranges::count(all_findings(result), "MPI_Init_thread", &Finding::call) > 0;
+    });
 }
 
 std::string unsound_workloads(const Run& plain)

@@ -1,4 +1,4 @@
-// What `mpitcheck tool` makes of its three runs on one library. Pure functions over their results.
+// What `mpitcheck tool` makes of its runs on one library. Pure functions over their results.
 #pragma once
 
 #include "harness/model/result.hpp"
@@ -35,6 +35,9 @@ struct ToolVerdict {
 
 /// Why the tool does not suit the library of that survey; empty if it does.
 std::string misfit_of(const Run& survey);
+
+/// Whether the calls are to be made after MPI_Init, since the tool does not see MPI_Init_thread, or spoils it.
+bool needs_plain_init(const Run& survey, const Run& starts_under_tool);
 
 /// The workloads that fail without the tool, as the parameter `unsound` takes them.
 std::string unsound_workloads(const Run& plain);

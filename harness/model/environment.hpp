@@ -28,4 +28,9 @@ constexpr int perturbing_byte = 0xee;
 /// those variables.
 Settings with_perturbed_memory(Settings env);
 
+/// Settings of a launch that are for the harness. With the first, the ranks work in the launch's own directory. With
+/// the second, the worker starts MPI by MPI_Init and not by MPI_Init_thread.
+constexpr const char* own_directory_setting = "MPITCHECK_WORK_IN_LAUNCH_DIRECTORY";
+constexpr const char* plain_init_setting = "MPITCHECK_START_BY_MPI_INIT";
+
 } // namespace mpitcheck

@@ -132,6 +132,11 @@ std::vector<std::string> gather_all(const std::string& text)
     return texts;
 }
 
+void renew_time_limit()
+{
+    crash_handler::set_timer(case_state().entry.timeout);
+}
+
 bool file_barrier::end_stage(std::optional<double> patience)
 {
     const auto deadline = patience ? Clock::now() + std::chrono::milliseconds(static_cast<long>(*patience * 1000))

@@ -247,8 +247,11 @@ std::string open_lifecycle(Lifecycle lifecycle)
     }
     under(launch_rule);
     if (lifecycle != Lifecycle::bare && lifecycle != Lifecycle::tool) {
-        if (const int code = MPI_Init_thread(nullptr, nullptr, MPI_THREAD_MULTIPLE, &provided); code != MPI_SUCCESS)
-            journal::give_up(("MPI_Init_thread returned " + class_name(code)).c_str());
+        const int code = std::getenv(plain_init_setting)
+                             ? MPI_Init(nullptr, nullptr)
+                             : MPI_Init_thread(nullptr, nullptr, MPI_THREAD_MULTIPLE, &provided);
+        if (code != MPI_SUCCESS)
+            journal::give_up(fmt::format("{} returned {}", context().call, class_name(code)).c_str());
         opened.mpi = true;
         record_fatal_errors();
         file_barrier::allow_progress(true);

@@ -12,8 +12,8 @@ namespace mpitcheck::pmpi {
 inline void add_family_cases(const std::string& group, const std::string& rules, const std::string& tool_interface_rule,
                              const std::vector<sdk::Trait>& traits, void (*body)(workloads::Family))
 {
-    // A family takes about a second, and a function that hangs costs this twice.
-    constexpr int seconds = 15;
+    // For each play of a workload, which takes milliseconds. A function that hangs costs this twice.
+    constexpr int seconds = 10;
     for (const auto& [name, family] : families()) {
         const bool of_tool_interface = family == workloads::Family::tool_interface;
         std::vector<sdk::Trait> all{

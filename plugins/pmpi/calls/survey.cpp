@@ -134,12 +134,14 @@ std::string mpi_of_tool()
 {
     void* tool = dlopen(tool_file().c_str(), RTLD_LAZY | RTLD_NOLOAD);
     if (!tool)
-        cannot_judge("the tool is not preloaded");
+        skip("it does not stay in the process");
     return file_of(dlsym(tool, "PMPI_Initialized"));
 }
 
 void survey_tool()
 {
+    // A tool's exit handlers may count on an MPI that has been started.
+    leave_open();
     record("mpi_of_tool", mpi_of_tool());
     record("mpi_of_target", file_of(dlsym(RTLD_DEFAULT, "PMPI_Initialized")));
     Survey survey;

@@ -143,6 +143,7 @@ Outcome play(const Trial& trial)
 {
     Outcome outcome{.died = true};
     sdk::with_subject(trial.subject, [&] {
+        sdk::renew_time_limit();
         sdk::under(trial.rule, "");
         const sdk::Unjudged unjudged;
         const workloads::ErrorsReturn in_world(MPI_COMM_WORLD), in_self(MPI_COMM_SELF);

@@ -14,8 +14,6 @@
 namespace mpitcheck::pmpi {
 namespace {
 
-constexpr const char* own_directory_setting = "MPITCHECK_WORK_IN_LAUNCH_DIRECTORY";
-
 /// The run without the tool records this value, and the run under it gets all of them as a parameter.
 constexpr const char* unsound = "unsound";
 
@@ -79,20 +77,13 @@ void check_family(workloads::Family family)
     record_functions("called", culprits.judged());
 }
 
-const sdk::AtLoad cases([] {
-    add_family_cases("tool", tool_rule, "", tool_traits({}), check_family);
-    // A tool writes its files where it runs, and some refuse to find those of an earlier launch. Plugins are loaded
-    // before MPI starts.
-    if (std::getenv(own_directory_setting))
-        std::filesystem::current_path(sdk::launch_directory());
-});
+const sdk::AtLoad cases([] { add_family_cases("tool", tool_rule, "", tool_traits({}), check_family); });
 
 } // namespace
 
 std::vector<sdk::Trait> tool_traits(std::vector<sdk::Trait> own)
 {
-    for (const sdk::Trait& trait : {sdk::auxiliary(), sdk::parameter("tool", ""), sdk::parameter(unsound, ""),
-                                    sdk::setting(own_directory_setting, "1")})
+    for (const sdk::Trait& trait : {sdk::auxiliary(), sdk::parameter("tool", ""), sdk::parameter(unsound, "")})
         own.push_back(trait);
     return own;
 }
