@@ -4,6 +4,8 @@
 
 #include <mpitcheck/check.hpp>
 
+#include <filesystem>
+
 namespace mpitcheck::pmpi {
 namespace {
 
@@ -79,7 +81,7 @@ void Culprits::report(const std::string& function, const Script& script, const s
         const std::string failing_name = (working == Names::plain ? "P" : "") + function;
         std::string detail = fmt::format("when the workload '{}' calls {}", script.name(), failing_name);
         if (std::string_view(rule) == tool_rule)
-            detail += ", which " + replacing_tool(function) + " replaces";
+            detail += " of " + std::filesystem::path(replacing_tool(function)).filename().string();
         sdk::fail(fmt::format("what the {} name gives", words_for(working)), failure, detail);
     });
 }

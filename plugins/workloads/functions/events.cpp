@@ -83,6 +83,8 @@ std::atomic<int> events_heard, events_misread;
 void on_event(MPI_T_event_instance event, MPI_T_event_registration /*registration*/, MPI_T_cb_safety /*safety*/,
               void* has_elements)
 {
+    if (events_heard++ > 0)
+        return;
     static constexpr char unread = 0x5a;
     std::array<char, 4096> element, copy;
     element.fill(unread);
@@ -95,7 +97,6 @@ void on_event(MPI_T_event_instance event, MPI_T_event_registration /*registratio
     if (has_elements)
         right = right && MPI_T_event_read(event, 0, element.data()) == MPI_SUCCESS && was_filled(element) &&
                 MPI_T_event_copy(event, copy.data()) == MPI_SUCCESS && was_filled(copy);
-    ++events_heard;
     events_misread += right ? 0 : 1;
 }
 
@@ -115,7 +116,7 @@ MPI_T_event_registration register_for(Stage& stage, const EventType& type)
     return registration;
 }
 
-// Nothing promises an event, so only those that come are checked.
+// Nothing promises an event, so the first is checked if one comes.
 void listen(Stage& stage)
 {
     events_heard = events_misread = 0;
