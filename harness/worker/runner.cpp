@@ -75,6 +75,9 @@ void record_fatal_errors()
 {
     MPI_Errhandler handler = MPI_ERRHANDLER_NULL;
     PMPI_Comm_create_errhandler(on_mpi_error, &handler);
+    // A twin that does not work is for a case to find.
+    if (handler == MPI_ERRHANDLER_NULL)
+        return;
     PMPI_Comm_set_errhandler(MPI_COMM_WORLD, handler);
     PMPI_Comm_set_errhandler(MPI_COMM_SELF, handler);
     PMPI_Errhandler_free(&handler);

@@ -33,31 +33,43 @@ bool Culprits::find(const Script& script, const std::vector<std::string>& functi
             return blamed->second == Names::shifted;
         return moved.contains(function) != (working == Names::shifted);
     };
+    // What an earlier failure has left behind can make any play fail.
+    const auto is_sound = [&] { return play({script, shifts, script.name() + ", once more"}).works(); };
+    if (!is_sound())
+        return false;
     const std::size_t blamed_before = working_names_.size();
     for (const std::string& function : functions) {
         // The same code cannot act in two ways.
         if (working_names_.contains(function) || !has_separate_twin(function))
             continue;
-        const Trial with_it{script, shifts, function, rule_of_(function)};
+        const Trial with_it{script, shifts, function, rule_for_crash(function)};
         moved.insert(function);
-        Outcome outcome = play(with_it);
+        const Outcome outcome = play(with_it);
         if (outcome.works())
             continue;
         // A library may fail now and then by either name, so it must work without the function and fail again with it.
         if (!outcome.died) {
             moved.erase(function);
-            if (!play({script, shifts, fmt::format("{}, without {}", script.name(), function)}).works())
+            if (!is_sound())
                 break;
             moved.insert(function);
             const Outcome again = play(with_it);
             if (again.works() || again.declined || outcome.declined)
                 continue;
             report(function, script, outcome.failure, working);
+            has_played_culprit_ = true;
         }
         working_names_[function] = working;
         judged_.insert(function);
     }
     return working_names_.size() > blamed_before;
+}
+
+const char* Culprits::rule_for_crash(const std::string& function) const
+{
+    // A wrong call may have damaged the library for good, and a crash cannot be tried again in the same process.
+    const char* const rule = rule_of_(function);
+    return has_played_culprit_ && std::string_view(rule) != tool_rule ? ends_rule : rule;
 }
 
 void Culprits::acquit(const std::vector<std::string>& functions)

@@ -35,11 +35,13 @@ public:
     const std::set<std::string>& judged() const { return judged_; }
 
 private:
+    const char* rule_for_crash(const std::string& function) const;
     void report(const std::string& function, const Script& script, const std::string& failure, Names working) const;
 
     std::function<const char*(const std::string&)> rule_of_;
     std::map<std::string, Names> working_names_;
     std::set<std::string> judged_;
+    bool has_played_culprit_ = false; ///< in this process
 };
 
 } // namespace mpitcheck::pmpi

@@ -73,8 +73,10 @@ MPI_Comm playground = MPI_COMM_WORLD;
 
 void recover_from_failure()
 {
+    // Either name may be the broken one.
     void* buffer = nullptr;
     int size = 0;
+    (MPI_Buffer_detach)(&buffer, &size);
     PMPI_Buffer_detach(&buffer, &size);
     // A tool may have to see a communicator made, unless that is the very call that it spoils.
     playground = MPI_COMM_NULL;

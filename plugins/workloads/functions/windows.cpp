@@ -3,28 +3,38 @@
 
 #include <array>
 
+#include <unistd.h>
+
 namespace mpitcheck::workloads {
 namespace {
 
 // MPICH 4.0 misses its place in a window whose start or size is not a multiple of 16 bytes, by either name.
 constexpr int line = 64;
 
-// Puts an int at `place` of the right neighbor, and reads it back once `flush` has made it arrive.
+// Puts an int at `place` of the right neighbor, and reads it back: once with a flush, and once with a local one.
 void put_and_get(Stage& stage, MPI_Win window, MPI_Aint place, bool to_all)
 {
-    int out = int_of(stage.rank, 0), in = unset;
+    const int out = int_of(stage.rank, 0);
+    const auto flush = [&](bool local) {
+        if (to_all && local)
+            CALL(MPI_Win_flush_local_all(window));
+        else if (to_all)
+            CALL(MPI_Win_flush_all(window));
+        else if (local)
+            CALL(MPI_Win_flush_local(stage.right(), window));
+        else
+            CALL(MPI_Win_flush(stage.right(), window));
+    };
+    std::array in{unset, unset};
     CALL(MPI_Win_lock_all(0, window));
     CALL(MPI_Put(&out, 1, MPI_INT, stage.right(), place, 1, MPI_INT, window));
-    if (to_all)
-        CALL(MPI_Win_flush_all(window));
-    else
-        CALL(MPI_Win_flush(stage.right(), window));
-    CALL(MPI_Get(&in, 1, MPI_INT, stage.right(), place, 1, MPI_INT, window));
-    if (to_all)
-        CALL(MPI_Win_flush_local_all(window));
-    else
-        CALL(MPI_Win_flush_local(stage.right(), window));
-    stage.expect(in == out, "the fetched data");
+    flush(false);
+    for (const bool local : {false, true}) {
+        int& fetched = in.at(local ? 1 : 0);
+        CALL(MPI_Get(&fetched, 1, MPI_INT, stage.right(), place, 1, MPI_INT, window));
+        flush(local);
+        stage.expect(fetched == out, "the fetched data");
+    }
     CALL(MPI_Win_unlock_all(window));
     CALL(MPI_Barrier(stage.comm));
 }
@@ -76,8 +86,10 @@ void shared(Stage& stage)
     stage.expect(memory && found == memory && size == 64 && unit.value() == 8, "the shared memory");
 }
 
-void tested(Stage& stage)
+// Rank 0 is late with its put, so its neighbor must wait for the end of the epoch, or test for it.
+void exposed(Stage& stage, bool by_test)
 {
+    constexpr useconds_t lateness = 2000;
     alignas(line) int memory = unset;
     const int out = int_of(stage.rank, 0);
     ScopedWindow window;
@@ -87,9 +99,13 @@ void tested(Stage& stage)
     expect_members(stage, all, first_numbers(stage.size));
     CALL(MPI_Win_post(all, 0, window));
     CALL(MPI_Win_start(all, 0, window));
+    if (stage.rank == 0)
+        usleep(lateness);
     CALL(MPI_Put(&out, 1, MPI_INT, stage.right(), 0, 1, MPI_INT, window));
     CALL(MPI_Win_complete(window));
-    int done = 0;
+    int done = by_test ? 0 : 1;
+    if (!by_test)
+        CALL(MPI_Win_wait(window));
     while (done == 0) {
         done = unset;
         CALL(MPI_Win_test(window, &done));
@@ -125,8 +141,11 @@ void make_empty_window(Stage& stage, ScopedWindow& window)
 
 std::vector<Workload> window_calls()
 {
-    return {measured("MPI_Win_flush", allocated), measured("MPI_Win_attach", dynamic),
-            measured("MPI_Win_shared_query", shared), measured("MPI_Win_test", tested),
+    return {measured("MPI_Win_flush", allocated),
+            measured("MPI_Win_attach", dynamic),
+            measured("MPI_Win_shared_query", shared),
+            measured("MPI_Win_wait", [](Stage& stage) { exposed(stage, false); }),
+            measured("MPI_Win_test", [](Stage& stage) { exposed(stage, true); }),
             measured("MPI_Win_set_name", described)};
 }
 
