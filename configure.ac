@@ -14,7 +14,11 @@ dnl in targets/NAME, with that library's wrapper as the compiler.
 AC_ARG_VAR([MPICXX], [the C++ compiler wrapper of the one MPI library to build for])
 AC_ARG_WITH([mpi],
     [AS_HELP_STRING([--with-mpi=NAME=PATH,...],
-        [the MPI libraries to build for, each by its prefix or its C++ wrapper @<:@all on PATH@:>@])])
+        [the MPI libraries to build for, each by its prefix, its C++ wrapper or its libmpi_abi @<:@all on PATH@:>@])])
+AC_ARG_WITH([fortran],
+    [AS_HELP_STRING([--with-fortran=NAME=COMPILER,...],
+        [the Fortran compiler that can read the modules of the target NAME @<:@FC, or gfortran@:>@])])
+export with_fortran
 AC_ARG_WITH([target-name], [AS_HELP_STRING([--with-target-name=NAME], [internal: configure the sub-build of a target])])
 AC_ARG_ENABLE([werror], [AS_HELP_STRING([--enable-werror], [treat compiler warnings as errors])])
 AC_ARG_ENABLE([sanitizers],
@@ -40,6 +44,9 @@ AC_SUBST([SANITIZER_FLAGS])
 MPITCHECK_LIBRARIES
 AS_IF([test -n "$TARGET"], [MPITCHECK_TARGET], [MPITCHECK_FIND_TARGETS])
 MPITCHECK_TARGET_CONDITIONALS
+AS_IF([test -n "$TARGET"], [ABI_SONAME=`sed -n 's/^abi_soname=//p' library`])
+AC_SUBST([ABI_SONAME])
+AM_CONDITIONAL([STANDARD_ABI], [test -n "$ABI_SONAME"])
 MPITCHECK_IO_OPTIONS
 MPITCHECK_IO_CONDITIONALS
 
@@ -48,4 +55,5 @@ AS_IF([test "$enable_sanitizers" = yes], [LIBS="-lasan -lubsan $LIBS"])
 
 AC_CONFIG_FILES([Makefile])
 AC_OUTPUT
-AS_IF([test -z "$TARGET"], [MPITCHECK_SUMMARY])
+AS_IF([test -z "$TARGET"], [MPITCHECK_SUMMARY
+    grep '^build=' targets/*/manifest /dev/null | sed 's|^targets/\(.*\)/manifest:build=|\1 shares the build of |'])

@@ -3,7 +3,6 @@
 #include "harness/cli/enquire.hpp"
 #include "harness/model/error.hpp"
 #include "harness/model/format.hpp"
-#include "harness/model/layout.hpp"
 #include "harness/model/text.hpp"
 #include "harness/model/version.hpp"
 #include "harness/report/causes.hpp"
@@ -87,9 +86,10 @@ std::string io_items(const Target& target, const CaseResult& io)
 int examine(const RunRequest& request)
 {
     const Results results = enquire(request, {launch_case, features_case, io_case});
+    const std::vector<Target> targets = targets_of(request);
     bool usable = results.incomplete.empty();
     for (const Run& run : results.runs) {
-        const Target target = find_targets(installation_of_driver().targets, {run.mpi.name}).front();
+        const Target& target = *std::ranges::find(targets, run.mpi.name, &Target::name);
         const CaseResult& launch = result_of(run, launch_case);
         const bool launches = launch.status == Status::pass;
         usable = usable && launches;

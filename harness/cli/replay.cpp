@@ -5,7 +5,6 @@
 #include "harness/judge/verdict.hpp"
 #include "harness/launch/process.hpp"
 #include "harness/model/format.hpp"
-#include "harness/model/layout.hpp"
 #include "harness/model/text.hpp"
 #include "harness/report/report.hpp"
 #include "harness/traffic/schedule.hpp"
@@ -85,7 +84,7 @@ double time_needed(const Request& request, const mpiuse::Log& log)
 RunRequest run_for(const Request& request, const mpiuse::Log& log)
 {
     RunRequest run = request.run;
-    run.mpis = {request.mpi.empty() ? find_targets(installation_of_driver().targets, {}).front().name : request.mpi};
+    run.mpis = {request.mpi.empty() ? targets_of(run).front().name : request.mpi};
     run.cases = {replay_case};
     run.np = {request.np.value_or(log.ranks)};
     run.quiet = true;

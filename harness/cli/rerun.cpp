@@ -50,6 +50,7 @@ void adopt_options(RunRequest& request, const RunOptions& earlier)
 {
     unless_given(request.plugins, earlier.plugins);
     unless_given(request.launching.preload, earlier.preload);
+    unless_given(request.launching.abi_library, earlier.abi_library);
     unless_given(request.launching.launcher, earlier.launcher);
     unless_given(request.launching.hostfile, earlier.hostfile);
     unless_given(request.launching.wrapper, earlier.wrapper);
@@ -83,6 +84,7 @@ RunOptions options_of(const RunRequest& request)
             .hostfile = request.launching.hostfile,
             .wrapper = request.launching.wrapper,
             .baseline = request.baseline.empty() ? "" : fs::absolute(request.baseline).string(),
+            .abi_library = request.launching.abi_library,
             .inherited = inherited_settings(),
             .timeout = request.timeout,
             .jobs = request.jobs,

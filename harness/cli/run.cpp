@@ -4,6 +4,7 @@
 #include "harness/cli/rerun.hpp"
 #include "harness/cli/scheduler.hpp"
 #include "harness/judge/verdict.hpp"
+#include "harness/launch/abi.hpp"
 #include "harness/launch/describe.hpp"
 #include "harness/launch/process.hpp"
 #include "harness/model/format.hpp"
@@ -52,15 +53,23 @@ std::vector<Library> libraries_of(const RunPlan& plan)
 
 } // namespace
 
+std::vector<Target> targets_of(const RunRequest& request)
+{
+    std::vector<Target> targets = find_targets(installation_of_driver().targets, request.mpis);
+    if (request.launching.abi_library.empty())
+        return targets;
+    return targets_on_abi_library(std::move(targets), !request.mpis.empty(), request.launching.abi_library);
+}
+
 FinishedRun execute_run(RunRequest request)
 {
     const Installation installation = installation_of_driver();
     FinishedRun run{.catalogue = Catalogue::load(installation.suites())};
     const auto failures =
         request.rerun_failed.empty() ? std::map<std::string, Suite>{} : adopt_failures(request, run.catalogue);
-    const std::vector<Target> targets = find_targets(installation.targets, request.mpis);
-    refuse_to_be_a_rank(targets);
     check_launch_options(request.launching);
+    const std::vector<Target> targets = targets_of(request);
+    refuse_to_be_a_rank(targets);
     for (std::string& plugin : request.plugins)
         plugin = fs::absolute(plugin).lexically_normal().string();
     Selection selection{load_suites(request.suites, !request.cases.empty(), installation.suites()),
@@ -73,6 +82,9 @@ FinishedRun execute_run(RunRequest request)
     RunPlan plan{.options = options_of(request), .strict = request.strict};
     if (!request.shard.empty())
         parse_shard(request.shard, plan);
+
+    for (const Target& target : targets)
+        check_abi_library(target, request.launching, selection.env);
 
     catch_stop_signals();
     plan.targets = describe_targets(targets, {request.plugins, selection.env, request.launching.preload});
@@ -113,6 +125,8 @@ FinishedRun execute_run(RunRequest request)
 
 void declare_launch_options(Options& options, RunRequest& request)
 {
+    options.text("--abi-library", "FILE", request.launching.abi_library,
+                 "Run a target of the standard ABI on this libmpi_abi");
     options.text("--launcher", "COMMAND", request.launching.launcher, "Start ranks with this; {np} is the rank count");
     options.text("--hostfile", "FILE", request.launching.hostfile, "Give this list of hosts to the library's launcher");
     options.text("--wrapper", "COMMAND", request.launching.wrapper, "Run each rank under this, such as valgrind");

@@ -25,7 +25,10 @@ struct FinishedRun {
     fs::path out;
 };
 
-/// Declares --launcher, --hostfile, --wrapper, --env, --preload and --timeout.
+/// The targets that the request names, or all; with --abi-library, pointed at that. Throws UsageError.
+std::vector<Target> targets_of(const RunRequest& request);
+
+/// Declares --abi-library, --launcher, --hostfile, --wrapper, --env, --preload and --timeout.
 void declare_launch_options(Options& options, RunRequest& request);
 
 /// Leaves results.json and junit.xml in the output directory. Throws UsageError before anything is launched.

@@ -143,6 +143,7 @@ private:
         for (const std::string& name : launch.preload)
             preload.push_back(module_path(queue.target.directory, name).string());
         std::ranges::copy(settings_.launching.preload, std::back_inserter(preload));
+        std::ranges::copy(queue.target.abi_preload(), std::back_inserter(preload));
         std::vector<std::string> worker = split_command(settings_.launching.wrapper, "--wrapper");
         worker.insert(worker.end(), {queue.target.worker().string(), "--launch", command.directory.string()});
         std::vector<std::string> rank = rank_command(with_perturbed_memory(launch.env), preload, worker);

@@ -1,6 +1,8 @@
 if !IN_TARGET
 noinst_LTLIBRARIES += liblaunch.la
 liblaunch_la_SOURCES = \
+    harness/launch/abi.cpp \
+    harness/launch/abi.hpp \
     harness/launch/describe.cpp \
     harness/launch/describe.hpp \
     harness/launch/supervisor.cpp \

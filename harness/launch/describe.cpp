@@ -7,6 +7,7 @@
 #include "harness/model/layout.hpp"
 #include "harness/model/text.hpp"
 
+#include <algorithm>
 #include <deque>
 
 namespace mpitcheck {
@@ -21,7 +22,9 @@ Command command_for(const Target& target, const Enquiry& enquiry, const fs::path
         words.emplace_back("--identify");
     for (const std::string& plugin : enquiry.plugins)
         words.insert(words.end(), {"--plugin", plugin});
-    return {rank_command(enquiry.env, enquiry.preload, words), launcher_env(target), directory};
+    std::vector<std::string> preload = enquiry.preload;
+    std::ranges::copy(target.abi_preload(), std::back_inserter(preload));
+    return {rank_command(enquiry.env, preload, words), launcher_env(target), directory};
 }
 
 TargetPlan read_answer(const Target& target, const fs::path& directory, const LaunchEnd& end)
@@ -40,6 +43,9 @@ TargetPlan read_answer(const Target& target, const fs::path& directory, const La
                                    printable(join(split(trim(output.substr(0, 600)), '\n'), " ")));
     }
     plan.description.mpi.name = target.name;
+    if (target.has_standard_abi() && !plan.description.mpi.description.empty())
+        plan.description.mpi.description +=
+            "; standard ABI: " + (target.abi_library.empty() ? target.own_abi_library : target.abi_library).string();
     return plan;
 }
 

@@ -67,14 +67,21 @@ void check_launch_options(LaunchOptions& options)
     split_command(options.wrapper, "--wrapper");
     if (!options.hostfile.empty())
         require_file(options.hostfile, "--hostfile");
+    if (!options.abi_library.empty())
+        require_file(options.abi_library, "--abi-library");
     for (std::string& library : options.preload)
         require_file(library, "--preload");
+}
+
+bool needs_own_launcher(const LaunchOptions& options)
+{
+    return options.launcher.empty() && (!options.hostfile.empty() || !std::getenv("SLURM_JOB_ID"));
 }
 
 std::string launcher_of(const Target& target, const std::string& family, const LaunchOptions& options)
 {
     std::string line = options.launcher;
-    if (line.empty() && options.hostfile.empty() && std::getenv("SLURM_JOB_ID"))
+    if (line.empty() && !needs_own_launcher(options))
         line = fmt::format("srun --mpi={} --overlap --overcommit --kill-on-bad-exit --cpu-bind=none",
                            family == "openmpi" ? "pmix" : "pmi2");
     if (line.empty())

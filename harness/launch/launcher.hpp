@@ -11,10 +11,14 @@ struct LaunchOptions {
     std::string hostfile;
     std::string wrapper; ///< a command line around each rank
     std::vector<std::string> preload;
+    std::string abi_library; ///< a libmpi_abi to run on, in place of the target's own
 };
 
 /// Makes the paths absolute. Throws UsageError for a file that is not there or a line that does not split.
 void check_launch_options(LaunchOptions& options);
+
+/// Whether neither the user nor Slurm supplies a launcher.
+bool needs_own_launcher(const LaunchOptions& options);
 
 /// The user's launcher; else srun inside a Slurm allocation; else the target's own.
 std::string launcher_of(const Target& target, const std::string& family, const LaunchOptions& options);

@@ -1,5 +1,6 @@
 #include "harness/model/manifest.hpp"
 
+#include "harness/model/environment.hpp"
 #include "harness/model/error.hpp"
 #include "harness/model/format.hpp"
 #include "harness/model/layout.hpp"
@@ -10,13 +11,32 @@
 namespace mpitcheck {
 namespace {
 
+/// An empty library with the soname of the target's own libmpi_abi, which therefore is not loaded.
+constexpr const char* abi_placeholder = "mpitcheck-abi-placeholder.so";
+
 std::pair<std::string, std::string> split_once(const std::string& text, char separator)
 {
     const std::size_t at = text.find(separator);
     return {text.substr(0, at), at == std::string::npos ? "" : std::string(trim(text.substr(at + 1)))};
 }
 
+/// The directory above the nearest lib or lib64, since some libraries lie deeper, as in lib/release.
+fs::path prefix_of(const fs::path& library)
+{
+    for (fs::path directory = library.parent_path(); directory.has_relative_path(); directory = directory.parent_path())
+        if (directory.filename() == "lib" || directory.filename() == "lib64")
+            return directory.parent_path();
+    return library.parent_path();
+}
+
 } // namespace
+
+std::vector<std::string> Target::abi_preload() const
+{
+    if (abi_library.empty())
+        return {};
+    return {abi_library.string(), (directory / abi_placeholder).string()};
+}
 
 fs::path Target::plugin_file(const std::string& plugin) const
 {
@@ -30,9 +50,30 @@ std::vector<std::string> Target::plugin_files() const
     return files;
 }
 
+Target on_abi_library(Target target, const fs::path& library)
+{
+    std::error_code missing;
+    if (target.abi_library.empty() && fs::equivalent(library, target.own_abi_library, missing))
+        return target;
+    // Through a link, the loader would look for the library's own dependencies beside the link.
+    target.abi_library = fs::weakly_canonical(library);
+    const fs::path prefix = prefix_of(target.abi_library);
+    target.launcher.clear();
+    for (const char* name : {"bin/mpirun", "bin/mpiexec"})
+        if (fs::exists(prefix / name))
+            target.launcher = (prefix / name).string();
+    target.env.clear();
+    if (fs::exists(prefix / "mpitcheck.env"))
+        for (const std::string& line : split(read_file(prefix / "mpitcheck.env"), '\n'))
+            if (glob_match("[A-Za-z_]*=*", line))
+                target.env.insert(split_once(line, '='));
+    return target;
+}
+
 Target load_target(const fs::path& directory)
 {
     Target target{.name = directory.filename().string(), .directory = directory};
+    fs::path build;
     for (const std::string& line : split(read_file(directory / "manifest"), '\n')) {
         const auto [key, value] = split_once(line, '=');
         if (key == "wrapper")
@@ -47,7 +88,21 @@ Target load_target(const fs::path& directory)
             target.absent.insert(split_once(value, ':'));
         else if (key == "runtime_only")
             target.runtime_only = value == "yes";
+        else if (key == "own_abi_library")
+            target.own_abi_library = value;
+        else if (key == "abi_library")
+            target.abi_library = value;
+        else if (key == "build")
+            build = directory.parent_path() / value;
     }
+    if (!build.empty()) {
+        Target borrowed = on_abi_library(load_target(build), target.abi_library);
+        borrowed.name = target.name;
+        return borrowed;
+    }
+    // This is how a worker learns that it runs on another library than that of its header.
+    for (const std::string& library : preloaded_libraries())
+        target.runtime_only = target.runtime_only || fs::path(library).filename() == abi_placeholder;
     return target;
 }
 

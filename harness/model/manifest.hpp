@@ -15,11 +15,19 @@ struct Target {
     std::vector<std::string> plugins;
     Settings absent;           ///< the plugins left out, with the reason
     bool runtime_only = false; ///< built with another library's mpi.h, of the same ABI
+    fs::path own_abi_library;  ///< the libmpi_abi that it was linked with; empty for a library's native ABI
+    fs::path abi_library;      ///< another libmpi_abi to run on in its place, if any
 
+    bool has_standard_abi() const { return !own_abi_library.empty(); }
+    /// What makes a worker run on `abi_library`. It goes behind all other preloaded libraries.
+    std::vector<std::string> abi_preload() const;
     fs::path worker() const { return directory / "mpitcheck-worker"; }
     fs::path plugin_file(const std::string& plugin) const;
     std::vector<std::string> plugin_files() const;
 };
+
+/// The target on another libmpi_abi, with the launcher and the environment that are installed with that one.
+Target on_abi_library(Target target, const fs::path& library);
 
 /// Throws UsageError if the manifest cannot be read.
 Target load_target(const fs::path& directory);

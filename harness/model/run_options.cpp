@@ -23,6 +23,7 @@ std::vector<std::string> flags_of(const RunOptions& options)
         add("--preload", library);
     for (const auto& [name, value] : options.inherited)
         add("--env", fmt::format("{}={}", name, value));
+    add("--abi-library", options.abi_library);
     add("--launcher", options.launcher);
     add("--hostfile", options.hostfile);
     add("--wrapper", options.wrapper);
@@ -52,6 +53,8 @@ RunOptions options_from(const std::vector<std::string>& flags)
             const std::string setting = value();
             const std::size_t equals = setting.find('=');
             options.inherited[setting.substr(0, equals)] = setting.substr(equals + 1);
+        } else if (flag == "--abi-library") {
+            options.abi_library = value();
         } else if (flag == "--launcher") {
             options.launcher = value();
         } else if (flag == "--hostfile") {

@@ -12,6 +12,9 @@
 namespace mpitcheck {
 namespace {
 
+constexpr const char* standard_abi = "standard ABI";
+constexpr const char* native_abi = "native ABI";
+
 std::string assignment(const char* key, const std::string& value)
 {
     std::ostringstream text;
@@ -43,12 +46,10 @@ Baseline parse_baseline(std::string_view text, const std::string& file)
     for (const TomlTable& table : top.tables(
              "known", {"rule", "actual", "case", "subject", "datatype", "call", "reason", "cause", "needs", "flaky"})) {
         if (const std::string needs = table.text("needs");
-            table.has("needs") && !glob_match_any({"cvar ?*", "pvar ?*", "event ?*"}, needs))
-            table.refuse(
-                "needs",
-                fmt::format(
-                    "'needs' is \"cvar NAME\", \"pvar NAME\" or \"event NAME\", with a pattern for the name, not '{}'",
-                    needs));
+            table.has("needs") && !glob_match_any({"cvar ?*", "pvar ?*", "event ?*", standard_abi, native_abi}, needs))
+            table.refuse("needs", fmt::format(R"('needs' is "cvar NAME", "pvar NAME" or "event NAME", with a pattern )"
+                                              R"(for the name, or "{}" or "{}", not '{}')",
+                                              standard_abi, native_abi, needs));
         const std::string rule = table.required_text("rule");
         for (const std::string& actual : table.required_texts("actual")) {
             baseline.known.push_back({table.where("rule"), rule, actual, table.text("case"), table.text("subject"),
@@ -77,6 +78,16 @@ std::string format_baseline(const Baseline& baseline)
         text += entry.flaky ? "flaky = true\n" : "";
     }
     return text;
+}
+
+Baseline for_abi(Baseline baseline, bool standard)
+{
+    std::erase_if(baseline.known,
+                  [&](const KnownFinding& entry) { return entry.needs == (standard ? native_abi : standard_abi); });
+    for (KnownFinding& entry : baseline.known)
+        if (entry.needs == standard_abi || entry.needs == native_abi)
+            entry.needs.clear();
+    return baseline;
 }
 
 void check_rule_ids(const Baseline& baseline, const Catalogue& catalogue, const std::vector<std::string>& other_rules)

@@ -12,6 +12,9 @@ Baseline parse_baseline(std::string_view text, const std::string& file);
 Baseline load_baseline(const fs::path& file);
 std::string format_baseline(const Baseline& baseline);
 
+/// Without the entries that need the other ABI: a library gives the same name and version under both.
+Baseline for_abi(Baseline baseline, bool standard);
+
 /// Refuses an entry whose rule is neither in the catalogue nor one of `other_rules`.
 void check_rule_ids(const Baseline& baseline, const Catalogue& catalogue, const std::vector<std::string>& other_rules);
 

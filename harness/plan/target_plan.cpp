@@ -71,7 +71,7 @@ void plan_targets(std::vector<TargetPlan>& plans, const std::vector<Target>& tar
         TargetPlan& plan = plans[i];
         if (!plan.trouble.empty())
             continue;
-        plan.baseline = baselines.of(plan.description.mpi);
+        plan.baseline = for_abi(baselines.of(plan.description.mpi), targets[i].has_standard_abi());
         plan.jobs = jobs_of(plan, targets[i], unfiltered, catalogue);
         for (const Suite& suite : selection.suites)
             plan.expectations.insert(plan.expectations.end(), suite.expectations.begin(), suite.expectations.end());

@@ -35,7 +35,7 @@ part == "text" {
         word[words[i]] = 1
 }
 
-/^#/ { next }
+/^#/ || (part == "functions" && !/^MPI_/) { next }
 
 part == "declarations" && what == "calls" && !has($1) {
     word[$1] = 1

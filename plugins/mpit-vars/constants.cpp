@@ -14,9 +14,7 @@ bool named(const HeaderConstant& constant, std::string_view name)
 void check_abi_values(const std::vector<const char*>& groups)
 {
     own_header();
-    const HeaderConstant* abi = find_constant("MPI_ABI_VERSION");
-    if (!abi || abi->value != 1)
-        skip("this mpi.h is not that of the standard ABI");
+    need_standard_abi();
     for (const char* group : groups)
         for (const HeaderConstant& constant : constants_of(group))
             if (constant.defined && constant.abi_value >= 0)
@@ -85,6 +83,11 @@ CASE(datatype, abi_values, rule("datatype.abi.values"), bare(), local())
     check_abi_values({"verbosity", "bind", "scope", "class", "safety", "order", "handle"});
 }
 
+CASE(init, abi_values, rule("abi.thread-levels"), bare(), local())
+{
+    check_abi_values({"thread"});
+}
+
 CASE(errors, abi_values, rule("errors.abi.values"), bare(), local())
 {
     check_abi_values({"code", "other"});
@@ -118,7 +121,9 @@ CASE(errors, constants, rule("errors.constants.defined errors.constants.distinct
 
 CASE(errors, codes_are_classes, rule("errors.class-string.v3 errors.class-string.v41"), local())
 {
-    own_header();
+    // Under the standard ABI, every library has the codes of this header.
+    if (!standard_abi())
+        own_header();
     MPI_Comm_set_errhandler(MPI_COMM_WORLD, MPI_ERRORS_RETURN);
     MPI_Comm_set_errhandler(MPI_COMM_SELF, MPI_ERRORS_RETURN);
     for (const HeaderConstant& code : constants_of("code"))

@@ -1,5 +1,3 @@
-EXTRA_DIST += plugins/pmpi/fortran.F90
-
 pmpi_call_sources = \
     plugins/pmpi/calls/both_names.cpp \
     plugins/pmpi/calls/culprits.cpp \
@@ -22,7 +20,6 @@ plugin_LTLIBRARIES += plugins/pmpi.la
 plugins_pmpi_la_SOURCES = \
     plugins/pmpi/plugin.cpp \
     plugins/pmpi/behaviour.cpp \
-    plugins/pmpi/fortran.cpp \
     plugins/pmpi/interceptor.hpp \
     $(pmpi_call_sources)
 plugins_pmpi_la_LDFLAGS = $(MODULE_LDFLAGS)
@@ -42,27 +39,7 @@ few_tool_functions = T_init_thread|T_finalize|T_cvar_get_num|T_pvar_session_crea
 BUILT_SOURCES += include/few-wrapped-functions.hpp
 include/few-wrapped-functions.hpp: include/wrapped-functions.hpp
 	$(AM_V_GEN)grep -E '^WRAPPER.MPI_($(few_functions)|$(few_tool_functions)),' include/wrapped-functions.hpp >$@
-
-.PHONY: install-fortran-probes uninstall-fortran-probes
-if HAVE_FORTRAN
-## What does not build is for the plugin to judge, so it leaves its log and no error.
-ALL_LOCAL += plugins/pmpi/fortran/built
-plugins/pmpi/fortran/built: plugins/pmpi/fortran.F90
-	$(AM_V_GEN)rm -rf $(@D) && $(MKDIR_P) $(@D) && for method in 1:mpif_h 2:mpi 3:mpi_f08; do \
-	    for form in PLAIN:plain SHIFTED:shifted; do \
-	        module=$(@D)/$${method#*:}-$${form#*:}.so; \
-	        ./mpifort -shared -fPIC -w -DMETHOD=$${method%:*} -D$${form%:*} -Wl,--no-undefined \
-	            $(srcdir)/plugins/pmpi/fortran.F90 -o $$module >$$module.log 2>&1 || rm -f $$module; \
-	    done; \
-	done && touch $@
-CLEANFILES += plugins/pmpi/fortran/*
-
-INSTALL_LOCAL += install-fortran-probes
-UNINSTALL_LOCAL += uninstall-fortran-probes
-install-fortran-probes:
-	$(MKDIR_P) '$(DESTDIR)$(pmpidir)/fortran'
-	$(INSTALL_DATA) plugins/pmpi/fortran/*.so* '$(DESTDIR)$(pmpidir)/fortran'
-uninstall-fortran-probes:
-	rm -rf '$(DESTDIR)$(pmpidir)/fortran'
 endif
-endif
+
+include plugins/pmpi/abi/Makefile.am.inc
+include plugins/pmpi/fortran/Makefile.am.inc

@@ -19,6 +19,18 @@ const HeaderConstant* find_constant(std::string_view name)
     return nullptr;
 }
 
+bool standard_abi()
+{
+    const HeaderConstant* version = find_constant("MPI_ABI_VERSION");
+    return version && version->value == 1;
+}
+
+void need_standard_abi()
+{
+    if (!standard_abi())
+        skip("this mpi.h is not that of the standard ABI");
+}
+
 bool header_claims(std::string_view version)
 {
     return claims(version) &&

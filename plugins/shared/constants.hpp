@@ -11,6 +11,11 @@ namespace mpitcheck::sdk {
 /// Skips the case if the header is not the library's own.
 const HeaderFacts& own_header();
 
+/// Whether the target was built for the standard ABI.
+bool standard_abi();
+/// Skips the case unless it was.
+void need_standard_abi();
+
 /// Whether both the library and its header claim at least this version.
 bool header_claims(std::string_view version);
 

@@ -1,5 +1,5 @@
 ! One of the three Fortran support methods (METHOD: 1 mpif.h, 2 mpi, 3 mpi_f08), called through its MPI names; with
-! SHIFTED also through its PMPI names, and with a tool's wrapper for MPI_Comm_rank. See fortran.cpp.
+! SHIFTED also through its PMPI names, and with a tool's wrapper for MPI_Comm_rank. See wrapper.cpp.
 #if METHOD == 1
 #define BINDING include 'mpif.h'
 #elif METHOD == 2
