@@ -153,8 +153,10 @@ int profile(ProfileRequest request)
     const std::string directory = claim_directory(request.out);
     env[profiler::directory_variable] = directory;
     env[profiler::source_variable] = request.source;
+    std::vector<std::string> preload = target.abi_preload();
+    preload.insert(preload.begin(), library);
     const int status = run_in_foreground(launch_command(launcher_of(target, family, request.launching), *request.np,
-                                                        rank_command(env, {library}, request.program)),
+                                                        rank_command(env, preload, request.program)),
                                          launcher_env_for_programs(target));
     if (!fs::exists(fs::path(directory) / profile_json_name))
         fmt::print(stderr,

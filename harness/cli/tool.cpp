@@ -71,7 +71,7 @@ std::vector<Run> surveys_for(const Request& request)
 {
     std::vector<Run> surveys;
     std::vector<std::string> misfits;
-    for (const Target& target : find_targets(installation_of_driver().targets, request.run.mpis)) {
+    for (const Target& target : targets_of(request.run)) {
         Run survey = run_on(target.name, "survey", with_tool(request), {tool_survey_case});
         const CaseResult& result = result_of(survey, tool_survey_case);
         // The worker has loaded it, so it is the launch that fails.

@@ -63,7 +63,8 @@ Baseline for_build(Baseline baseline, const Offers& offers)
 {
     std::erase_if(baseline.known, [&](const KnownFinding& entry) {
         const auto is_needed = [&](const std::string& offer) { return glob_match(entry.needs, offer); };
-        return !entry.needs.empty() && offers && std::ranges::none_of(*offers, is_needed);
+        return !entry.needs.empty() && !entry.needs.ends_with(" ABI") && offers &&
+               std::ranges::none_of(*offers, is_needed);
     });
     return baseline;
 }
@@ -99,7 +100,12 @@ void apply_baseline(Run& run, const Baseline& of_all_builds)
 
 Baseline draft_baseline(Run run, const Baseline& earlier)
 {
-    apply_baseline(run, earlier);
+    // See describe.cpp. Entries for the other ABI are kept, but excuse nothing here.
+    const bool standard_abi = run.mpi.description.find("; standard ABI: ") != std::string::npos;
+    Baseline for_this_abi = earlier;
+    std::erase_if(for_this_abi.known,
+                  [&](const KnownFinding& it) { return it.needs == (standard_abi ? "native ABI" : "standard ABI"); });
+    apply_baseline(run, for_this_abi);
     Baseline draft{"", run.mpi.family, earlier.versions.empty() ? series_of(run.mpi.version) : earlier.versions};
     for (const KnownFinding& entry : earlier.known)
         if (std::ranges::none_of(run.fixed, [&](const KnownFinding& it) {
@@ -133,7 +139,8 @@ Baseline draft_baseline(Run run, const Baseline& earlier)
         for (const std::string& subject : subjects)
             draft.known.push_back({"", cause.rule, cause.actual.empty() ? "*" : glob_escape(cause.actual),
                                    pattern_for(seen.cases), subject, glob_escape(cause.call),
-                                   "Not looked into. Expected " + cause.expected + ".", seen.flaky});
+                                   "Not looked into. Expected " + cause.expected + ".", seen.flaky, "", "",
+                                   standard_abi ? "standard ABI" : ""});
     }
     return draft;
 }

@@ -62,6 +62,10 @@ std::vector<std::string> rule_lines(const Finding& finding, const Run& run, cons
 std::string reproducer_sections(const Reproducer& reproducer)
 {
     const std::string program = fs::path(reproducer.file).stem().string();
+    if (reproducer.file.ends_with(".F90"))
+        return section("Stand-alone reproducer", split(trim(reproducer.source), '\n')) +
+               section("The first command succeeds, and the second fails",
+                       {"mpifort " + reproducer.file, "mpifort -DTWIN " + reproducer.file});
     const std::string launch =
         fmt::format("mpiexec -n {} {}{}", reproducer.ranks, reproducer.words.front().starts_with("./") ? "" : "env ",
                     join(reproducer.words, " "));
@@ -102,7 +106,8 @@ std::vector<Reproducer> load_reproducers(const fs::path& directory)
         if (program == words.end())
             throw UsageError(fmt::format("{}:{}: expected rule, call, actual, case, ranks and a command with ./PROGRAM",
                                          index.string(), i + 1));
-        const std::string file = program->substr(2) + ".c";
+        std::string file = program->substr(2);
+        file += fs::exists(directory / (file + ".F90")) ? ".F90" : ".c";
         reproducers.push_back(
             {file, read_file(directory / file), cells[0], cells[1], cells[2], cells[3], cells[4], words});
     }
