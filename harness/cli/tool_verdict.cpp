@@ -78,6 +78,7 @@ std::vector<ToolFailure> failures_of(const Run& plain, const Run& under_tool)
                 by_function.try_emplace(failure_of(finding).function, failure_of(finding));
     }
     std::vector<ToolFailure> failures;
+    failures.reserve(by_function.size());
     for (const auto& [function, failure] : by_function)
         failures.push_back(failure);
     return failures;

@@ -10,9 +10,9 @@
 #include <dlfcn.h>
 
 #ifdef MPITCHECK_FEW_FUNCTIONS
-#define WRAPPERS <few-wrapped-functions.hpp>
+#define WRAPPERS "few-wrapped-functions.hpp"
 #else
-#define WRAPPERS <wrapped-functions.hpp>
+#define WRAPPERS "wrapped-functions.hpp"
 #endif
 
 namespace mpitcheck {

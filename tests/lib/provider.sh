@@ -32,7 +32,7 @@ on_provider() {
 # The cases that take a second rank for its traffic alone. The provider counts the calls of one rank just as well, and
 # ranks that spin would slow each other down where several runs share the cores.
 mapfile -t traffic_cases < <("$mpitcheck" list cases --mpi "$host" --suite standard --json |
-    jq -r '.[] | select(.np == [2] and .least_np == 1 and (.id | startswith("mpit-"))) | .id')
+    jq -r '.[] | select(.np == [2] and .least_np == 1 and (.id | test("^mpit-|/tool_interface$"))) | .id')
 
 # suite_of CASE...: a suite of these cases, with those for traffic on one rank.
 suite_of() {
@@ -43,12 +43,13 @@ suite_of() {
     done
 }
 
-# provider_suite [PATTERN...]: a suite of the MPI_T plugins, less those cases, the generated orders, and the robustness
-# cases, which cannot fail.
+# provider_suite [PATTERN...]: a suite of the MPI_T plugins, less those cases, the generated orders, the robustness
+# cases, which cannot fail, and the calls of every other function, which the provider has no part in.
 provider_suite() {
     local traffic unwanted
     printf -v traffic '"%s", ' "${traffic_cases[@]}"
-    printf -v unwanted '"%s", ' "*/misuse/*" "mpit-vars/named/*" "mpit-vars/*order/*" "$@"
+    printf -v unwanted '"%s", ' "*/misuse/*" "mpit-vars/named/*" "mpit-vars/*order/*" "pmpi/both_names/*" \
+        "pmpi/intercepted/*" "pmpi/fortran/*_program" "pmpi/fortran/*_twins" "$@"
     cat <<END
 [[run]]
 cases = ["mpit-vars/*", "mpit-threads/*", "mpit-events/*", "pmpi/*"]

@@ -16,15 +16,16 @@ called() {
         | .values[] | select(.name == "called") | .value | split(" ")[]' "${2:-out/results.json}" | sort -u
 }
 
-# blamed [FILE]: the subjects of the failures, one on each line.
+# blamed: the subjects of the failures, one on each line.
 blamed() {
     jq -r '.runs[].cases[].findings[] | select(.level != "should" and (.unconfirmed | not)) | .subject' \
-        "${1:-out/results.json}" | sort -u
+        out/results.json | sort -u
 }
 
-# unexplained TABLE: prints each function on standard input that no pattern in the table's first column matches, and
-# the others as comments on standard error, with the reason from its second column.
+# unexplained TABLE: of the functions on standard input, leaves in unexplained.list those that no pattern in the table's
+# first column matches. Prints the others as comments, with the reason from its second column.
 unexplained() {
+    : >unexplained.list
     local function pattern reason found
     while read -r function; do
         found=
@@ -32,6 +33,6 @@ unexplained() {
             # shellcheck disable=SC2053 # it is a pattern
             [[ -n $found || $function != $pattern ]] || found=$reason
         done < <(tail -n +2 "$1")
-        if [[ -n $found ]]; then echo "# $function: $found" >&2; else echo "$function"; fi
+        if [[ -n $found ]]; then echo "# $function: $found"; else echo "$function" >>unexplained.list; fi
     done
 }

@@ -2,6 +2,7 @@
 #include "plugins/pmpi/calls/entry_points.hpp"
 #include "plugins/pmpi/calls/tool_cases.hpp"
 #include "plugins/pmpi/calls/trial.hpp"
+#include "plugins/pmpi/fortran/probes.hpp"
 #include "plugins/shared/phases.hpp"
 
 #include <mpitcheck/header_facts.hpp>
@@ -64,7 +65,10 @@ class FortranBindings {
 public:
     FortranBindings()
     {
-        for (const char* method : {"mpif_h", "mpi", "mpi_f08"}) {
+        // With --abi-library, they are those of another library.
+        if (runtime_only())
+            return;
+        for (const char* method : fortran_methods) {
             const std::string module = target_module(fmt::format("plugins/pmpi/fortran/{}-plain", method));
             if (void* handle = dlopen(module.c_str(), RTLD_LAZY | RTLD_LOCAL))
                 modules_[method] = handle;

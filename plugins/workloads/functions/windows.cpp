@@ -86,23 +86,25 @@ void shared(Stage& stage)
     stage.expect(memory && found == memory && size == 64 && unit.value() == 8, "the shared memory");
 }
 
-// Rank 0 is late with its put, so its neighbor must wait for the end of the epoch, or test for it.
+// Rank 0 is late with its put, so the last rank must wait for the end of the epoch, or test for it.
 void exposed(Stage& stage, bool by_test)
 {
     constexpr useconds_t lateness = 2000;
     alignas(line) int memory = unset;
-    const int out = int_of(stage.rank, 0);
+    const int origin = 0, target = stage.size - 1, out = int_of(origin, 0);
     ScopedWindow window;
-    ScopedGroup all;
+    ScopedGroup all, first;
     CALL(MPI_Win_create(&memory, sizeof memory, 1, MPI_INFO_NULL, stage.comm, window.out()));
     CALL(MPI_Win_get_group(window, all.out()));
     expect_members(stage, all, first_numbers(stage.size));
-    CALL(MPI_Win_post(all, 0, window));
-    CALL(MPI_Win_start(all, 0, window));
-    if (stage.rank == 0)
+    CALL(MPI_Group_incl(all, 1, &origin, first.out()));
+    CALL(MPI_Win_post(first, 0, window));
+    if (stage.rank == origin) {
+        CALL(MPI_Win_start(all, 0, window));
         usleep(lateness);
-    CALL(MPI_Put(&out, 1, MPI_INT, stage.right(), 0, 1, MPI_INT, window));
-    CALL(MPI_Win_complete(window));
+        CALL(MPI_Put(&out, 1, MPI_INT, target, 0, 1, MPI_INT, window));
+        CALL(MPI_Win_complete(window));
+    }
     int done = by_test ? 0 : 1;
     if (!by_test)
         CALL(MPI_Win_wait(window));
@@ -110,7 +112,7 @@ void exposed(Stage& stage, bool by_test)
         done = unset;
         CALL(MPI_Win_test(window, &done));
     }
-    stage.expect(done != unset && memory == int_of(stage.left(), 0), "the window's data");
+    stage.expect(done != unset && memory == (stage.rank == target ? out : unset), "the window's data");
 }
 
 void described(Stage& stage)
