@@ -42,6 +42,8 @@ include harness/plan/Makefile.am.inc
 include harness/launch/Makefile.am.inc
 include harness/judge/Makefile.am.inc
 include harness/report/Makefile.am.inc
+include harness/reproduce/Makefile.am.inc
+include harness/steps/Makefile.am.inc
 include harness/traffic/Makefile.am.inc
 include harness/profiler/Makefile.am.inc
 include harness/cli/Makefile.am.inc
@@ -53,6 +55,7 @@ include plugins/activity/Makefile.am.inc
 include plugins/mpit-vars/Makefile.am.inc
 include plugins/mpit-threads/Makefile.am.inc
 include plugins/mpit-events/Makefile.am.inc
+include plugins/mpit-explore/Makefile.am.inc
 include plugins/pmpi/Makefile.am.inc
 include plugins/inventory/Makefile.am.inc
 include plugins/spc-counter/Makefile.am.inc

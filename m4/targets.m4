@@ -33,7 +33,7 @@ MPI_WRAPPER=`sed -n 's/^wrapper=//p' library`
 MPI_FAMILY=`sed -n 's/^family=//p' library`
 MPI_PREFIX=`sed -n 's/^prefix=//p' library`
 AC_SUBST([MPI_WRAPPER])
-for plugin in mpit-vars mpit-threads mpit-events pmpi spc-counter pml-monitoring; do
+for plugin in mpit-vars mpit-threads mpit-events mpit-explore pmpi spc-counter pml-monitoring; do
     MPITCHECK_PLUGIN([$plugin])
 done
 MPITCHECK_PLUGIN([mpiuse-replay])

@@ -6,6 +6,7 @@ tests_unit_tests_SOURCES = \
     tests/unit/attribution_test.cpp \
     tests/unit/bench.hpp \
     tests/unit/counter_files_test.cpp \
+    tests/unit/explore_test.cpp \
     tests/unit/helpers.hpp \
     tests/unit/invariants_test.cpp \
     tests/unit/judge_test.cpp \
@@ -15,7 +16,8 @@ tests_unit_tests_SOURCES = \
     tests/unit/mpiuse_test.cpp \
     tests/unit/plan_test.cpp \
     tests/unit/traffic_test.cpp
-tests_unit_tests_LDADD = libreport.la libjudge.la liblaunch.la libplan.la libmodel.la $(BOOST_LIBS)
+tests_unit_tests_LDADD = libreproduce.la libsteps.la
+tests_unit_tests_LDADD += libreport.la libjudge.la liblaunch.la libplan.la libmodel.la $(BOOST_LIBS)
 tests_unit_tests_LDADD += libmpiuse.la libproffile.la libspcdump.la libprofilefiles.la libtraffic.la
 
 ## What `make check` runs: any arguments of tests/run.

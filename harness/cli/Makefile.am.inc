@@ -14,6 +14,7 @@ mpitcheck_SOURCES = \
     harness/cli/enquire.cpp \
     harness/cli/enquire.hpp \
     harness/cli/explain.cpp \
+    harness/cli/explore.cpp \
     harness/cli/list.cpp \
     harness/cli/main.cpp \
     harness/cli/profile.cpp \
@@ -22,6 +23,8 @@ mpitcheck_SOURCES = \
     harness/cli/replay.cpp \
     harness/cli/replay_summary.cpp \
     harness/cli/replay_summary.hpp \
+    harness/cli/reproducers.cpp \
+    harness/cli/reproducers.hpp \
     harness/cli/rerun.cpp \
     harness/cli/rerun.hpp \
     harness/cli/run.cpp \
@@ -35,7 +38,10 @@ mpitcheck_SOURCES = \
     harness/cli/tool_report.cpp \
     harness/cli/tool_verdict.cpp \
     harness/cli/tool_verdict.hpp \
+    harness/cli/trials.cpp \
+    harness/cli/trials.hpp \
     harness/cli/vars.cpp
-mpitcheck_LDADD = liboptions.la libreport.la libjudge.la liblaunch.la libprofilefiles.la libtraffic.la libplan.la libmodel.la
+mpitcheck_LDADD = libreproduce.la libsteps.la
+mpitcheck_LDADD += liboptions.la libreport.la libjudge.la liblaunch.la libprofilefiles.la libtraffic.la libplan.la libmodel.la
 mpitcheck_LDADD += libmpiuse.la
 endif

@@ -6,6 +6,7 @@
 namespace mpitcheck {
 
 Action declare_run(Options& options);
+Action declare_explore(Options& options);
 Action declare_list(Options& options);
 Action declare_summarize(Options& options);
 Action declare_baseline(Options& options);

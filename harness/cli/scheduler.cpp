@@ -130,29 +130,9 @@ private:
     void start(TargetQueue& queue, Launch& launch, int slots)
     {
         const fs::path relative = stored::launch_directory(queue.target.name, ++queue.launches);
-        Command command{
-            .env = launcher_env(queue.target), .directory = settings_.out / relative, .patience = launch.timeout};
-        // Slurm would make that directory on every node, and leave it there.
-        command.private_tmpdir = !is_srun(queue.plan.description.mpi.launcher);
-        equip_launch(launch, queue.plan);
         launch.fatal_steps = fatal_steps(queue.store, launch);
-        for (const Entry& entry : launch.entries)
-            command.patience = std::max(command.patience, entry.timeout);
-        // A case's own interceptor goes in front, where an application's tool would be.
-        std::vector<std::string> preload;
-        for (const std::string& name : launch.preload)
-            preload.push_back(module_path(queue.target.directory, name).string());
-        std::ranges::copy(settings_.launching.preload, std::back_inserter(preload));
-        std::ranges::copy(queue.target.abi_preload(), std::back_inserter(preload));
-        std::vector<std::string> worker = split_command(settings_.launching.wrapper, "--wrapper");
-        worker.insert(worker.end(), {queue.target.worker().string(), "--launch", command.directory.string()});
-        std::vector<std::string> rank = rank_command(with_perturbed_memory(launch.env), preload, worker);
-        if (launch.env.contains(own_directory_setting))
-            rank.insert(rank.begin(), {"env", "--chdir", command.directory.string()});
-        command.words = launch.command = launch_command(queue.plan.description.mpi.launcher, launch.np, rank);
-
-        fs::create_directories(command.directory);
-        replace_file(command.directory / stored::launch, to_json(launch));
+        const Command command =
+            prepare_launch(launch, queue.target, queue.plan, settings_.launching, settings_.out / relative);
         running_.push_back({&queue, relative, slots, std::make_unique<Process>(command)});
         busy_ += slots;
         progress_.started(queue.target.name, launch.entries.front().job.id);
@@ -199,6 +179,32 @@ private:
 };
 
 } // namespace
+
+Command prepare_launch(Launch& launch, const Target& target, const TargetPlan& plan, const LaunchOptions& launching,
+                       const fs::path& directory)
+{
+    Command command{.env = launcher_env(target), .directory = directory, .patience = launch.timeout};
+    // Slurm would make that directory on every node, and leave it there.
+    command.private_tmpdir = !is_srun(plan.description.mpi.launcher);
+    equip_launch(launch, plan);
+    for (const Entry& entry : launch.entries)
+        command.patience = std::max(command.patience, entry.timeout);
+    // A case's own interceptor goes in front, where an application's tool would be.
+    std::vector<std::string> preload;
+    for (const std::string& name : launch.preload)
+        preload.push_back(module_path(target.directory, name).string());
+    std::ranges::copy(launching.preload, std::back_inserter(preload));
+    std::ranges::copy(target.abi_preload(), std::back_inserter(preload));
+    std::vector<std::string> worker = split_command(launching.wrapper, "--wrapper");
+    worker.insert(worker.end(), {target.worker().string(), "--launch", directory.string()});
+    std::vector<std::string> rank = rank_command(with_perturbed_memory(launch.env), preload, worker);
+    if (launch.env.contains(own_directory_setting))
+        rank.insert(rank.begin(), {"env", "--chdir", directory.string()});
+    command.words = launch.command = launch_command(plan.description.mpi.launcher, launch.np, rank);
+    fs::create_directories(directory);
+    replace_file(directory / stored::launch, to_json(launch));
+    return command;
+}
 
 Results run_plan(const RunPlan& plan, const RunSettings& settings, const Catalogue& catalogue)
 {

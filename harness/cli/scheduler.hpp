@@ -2,6 +2,7 @@
 #pragma once
 
 #include "harness/launch/launcher.hpp"
+#include "harness/launch/process.hpp"
 #include "harness/model/result.hpp"
 #include "harness/model/rule.hpp"
 #include "harness/plan/grouping.hpp"
@@ -15,6 +16,10 @@ struct RunSettings {
     fs::path out;      ///< an OutputDirectory
     bool quiet = false;
 };
+
+/// Completes the launch, stores it in `directory`, and returns what starts it.
+Command prepare_launch(Launch& launch, const Target& target, const TargetPlan& plan, const LaunchOptions& launching,
+                       const fs::path& directory);
 
 /// Stores the plan and the records in `out`, and returns the judged results; incomplete ones after a stop signal.
 Results run_plan(const RunPlan& plan, const RunSettings& settings, const Catalogue& catalogue);

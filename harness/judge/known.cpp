@@ -1,5 +1,6 @@
 #include "harness/judge/known.hpp"
 
+#include "harness/model/exploring.hpp"
 #include "harness/model/rule.hpp"
 #include "harness/model/text.hpp"
 #include "harness/model/version.hpp"
@@ -17,9 +18,10 @@ bool fits(const std::string& pattern, const std::string& text)
 bool matches(const KnownFinding& entry, const std::string& case_id, const Finding& finding)
 {
     const bool same_rule = entry.rule == finding.rule || entry.rule == released_rule_id(finding.rule);
-    return same_rule && fits(entry.actual, finding.actual) && fits(entry.call, finding.call) &&
-           fits(entry.case_pattern, case_id) && fits(entry.subject, finding.subject) &&
-           fits(entry.datatype, finding.datatype);
+    // A generated program can take the steps of any case.
+    const bool same_case = case_id == explorer_case || fits(entry.case_pattern, case_id);
+    return same_rule && fits(entry.actual, finding.actual) && fits(entry.call, finding.call) && same_case &&
+           fits(entry.subject, finding.subject) && fits(entry.datatype, finding.datatype);
 }
 
 bool exercises(const CaseResult& result, const KnownFinding& entry)
@@ -28,6 +30,9 @@ bool exercises(const CaseResult& result, const KnownFinding& entry)
     const bool ran_through =
         result.status == Status::pass || result.status == Status::warn || result.status == Status::fail;
     if (!ran_through || !fits(entry.case_pattern, result.id) || !result.exercised.contains(entry.rule))
+        return false;
+    // A generated program may not have had the history that a fault needs, and stays away from known crashes.
+    if (result.id == explorer_case)
         return false;
     // A case that only builds on the rule does not check it in full.
     if (entry.case_pattern.empty() && entry.rule != default_rule && std::ranges::count(result.rules, entry.rule) == 0)

@@ -2,6 +2,7 @@
 
 #include "harness/judge/attribution.hpp"
 #include "harness/judge/known.hpp"
+#include "harness/model/exploring.hpp"
 
 #include <algorithm>
 
@@ -37,8 +38,9 @@ std::vector<Job> missing_witnesses(const JobFindings& job, const AttemptStore& s
     std::set<std::pair<std::string, bool>> borrowed;
     for (const Sighting& sighting : job.sightings) {
         const Finding& finding = sighting.finding;
+        // What the explorer finds, it finds by a history that no owner has.
         if (finding.disposition != Disposition::excused && !job.info->cites(finding.rule) &&
-            !is_lifecycle_case(job.job.id))
+            !is_lifecycle_case(job.job.id) && job.job.id != explorer_case)
             borrowed.emplace(finding.rule, finding.disposition == Disposition::left_to_owner);
         for (const Job& control : sighting.controls)
             if (!finding.set_aside() && store.has_case(control.id) &&
@@ -94,6 +96,10 @@ std::vector<Entry> continuation(const AttemptStore& store, const LaunchLog& log)
     std::vector<Entry> entries(log.launch.entries.begin() + std::ssize(log.attempts), log.launch.entries.end());
     const Attempt& last = log.attempts.back();
     Entry again = last.entry;
+    // A fault with a history kills on any subject, so a generated program starts over only so often.
+    constexpr std::size_t max_restarts = 2;
+    if (again.job.id == explorer_case && again.fatal_subjects.size() >= max_restarts)
+        return entries;
     // The worker resumes a forked sweep by itself.
     if (!last.fatal || again.fork ||
         !again.resume_after(*last.fatal, last.outcome == Outcome::timeout, last.never_returned, log.launch.fatal_steps))

@@ -4,6 +4,7 @@
 #include "harness/model/files.hpp"
 #include "harness/model/format.hpp"
 #include "harness/model/json.hpp"
+#include "harness/model/spelling.hpp"
 #include "harness/model/text.hpp"
 
 #include <algorithm>
@@ -38,6 +39,7 @@ struct MessageReader {
         finding.rank = log.rank;
         finding.ranks = {log.rank};
         finding.hosts = {log.host};
+        finding.trail = readable_trail(finding.trail);
         return finding;
     }
 
@@ -86,7 +88,7 @@ struct MessageReader {
         if (!death)
             return;
         Finding& finding = death->finding;
-        finding.trail = trace.finding.trail;
+        finding.trail = readable_trail(trace.finding.trail);
         std::ranges::transform(trace.finding.backtrace, std::back_inserter(finding.backtrace), demangled);
         // A call that the SDK did not see is still on the stack.
         if (finding.call.empty() && !trace.finding.call.empty()) {

@@ -7,6 +7,8 @@ libmodel_la_SOURCES = \
     harness/model/environment.cpp \
     harness/model/environment.hpp \
     harness/model/error.hpp \
+    harness/model/exploring.cpp \
+    harness/model/exploring.hpp \
     harness/model/files.cpp \
     harness/model/files.hpp \
     harness/model/finding.cpp \
@@ -32,9 +34,15 @@ libmodel_la_SOURCES = \
     harness/model/rule.hpp \
     harness/model/run_options.cpp \
     harness/model/run_options.hpp \
+    harness/model/signature.cpp \
+    harness/model/signature.hpp \
+    harness/model/spelling.cpp \
+    harness/model/spelling.hpp \
     harness/model/stopwatch.hpp \
     harness/model/text.cpp \
     harness/model/text.hpp \
+    harness/model/trace.cpp \
+    harness/model/trace.hpp \
     harness/model/value.cpp \
     harness/model/value.hpp \
     harness/model/version.cpp \

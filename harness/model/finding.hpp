@@ -35,6 +35,7 @@ struct Finding {
     std::string actual;                  ///< the same in every run, since baselines match it
     std::string detail;                  ///< what may vary: addresses, counts, times
     std::string location;                ///< of the check, as file:line
+    int step = 0;                        ///< of a generated program, from 1
     std::vector<std::string> trail;      ///< the calls that led to it, with arguments and results
     std::vector<std::string> backtrace;  ///< innermost frame first
     std::vector<std::string> last_calls; ///< of every rank, after a hang or an unexplained end

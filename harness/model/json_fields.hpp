@@ -66,7 +66,7 @@ void fields(auto& io, Is<Finding> auto& it)
     io.field("unconfirmed", unconfirmed, false);
     if constexpr (!std::is_const_v<std::remove_reference_t<decltype(it)>>)
         it.disposition = unconfirmed ? Disposition::unconfirmed : it.disposition;
-    MPITCHECK_IF_SET(trail), MPITCHECK_IF_SET(backtrace), MPITCHECK_IF_SET(last_calls);
+    MPITCHECK_IF_SET(trail), MPITCHECK_IF_SET(backtrace), MPITCHECK_IF_SET(last_calls), MPITCHECK_IF_SET(step);
 }
 
 void fields(auto& io, Is<Expectation> auto& it)
@@ -109,7 +109,7 @@ void fields(auto& io, Is<Launch> auto& it)
 {
     MPITCHECK_ALWAYS(np), MPITCHECK_ALWAYS(lifecycle), MPITCHECK_ALWAYS(timeout), MPITCHECK_IF_SET(command);
     MPITCHECK_IF_SET(env), MPITCHECK_IF_SET(preload), MPITCHECK_IF_SET(plugins), MPITCHECK_ALWAYS(entries);
-    MPITCHECK_IF_SET(fatal_steps), MPITCHECK_IF_SET(watched);
+    MPITCHECK_IF_SET(fatal_steps), MPITCHECK_IF_SET(watched), MPITCHECK_IF_SET(hazards), MPITCHECK_IF_SET(traced);
 }
 
 void fields(auto& io, Is<LaunchEnd> auto& it)

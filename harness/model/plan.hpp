@@ -61,6 +61,8 @@ struct Launch {
     std::vector<std::string> watched; ///< the subject patterns of the baseline
     double timeout = 60;              ///< for closing the lifecycle
     std::vector<std::string> command;
+    std::string hazards; ///< the deaths that the baseline knows, for the explorer; see exploring.hpp
+    bool traced = false; ///< the ranks write down all their calls, as they also do for a confirmation
 };
 
 /// How a launch ended, as the driver saw it.

@@ -1,6 +1,7 @@
 #include "harness/plan/target_plan.hpp"
 
 #include "harness/model/error.hpp"
+#include "harness/model/exploring.hpp"
 #include "harness/model/format.hpp"
 #include "harness/model/text.hpp"
 
@@ -117,6 +118,8 @@ void equip_launch(Launch& launch, const TargetPlan& plan)
         add_once(launch.plugins, find_case(plan.description.cases, entry.job.id)->file);
     for (const KnownFinding& entry : plan.baseline.known)
         add_once(launch.watched, entry.subject);
+    if (std::ranges::any_of(launch.entries, [](const Entry& entry) { return entry.job.id == explorer_case; }))
+        launch.hazards = hazards_text(hazards_of(plan.baseline));
 }
 
 } // namespace mpitcheck

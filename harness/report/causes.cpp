@@ -1,5 +1,6 @@
 #include "harness/report/causes.hpp"
 
+#include "harness/model/exploring.hpp"
 #include "harness/model/format.hpp"
 #include "harness/model/layout.hpp"
 #include "harness/model/text.hpp"
@@ -137,11 +138,22 @@ std::string doubt_of(const Finding& finding)
            (finding.doubt.empty() ? "it failed in a shared or forked process, but not alone" : finding.doubt);
 }
 
+Settings params_to_repeat(const CaseResult& result)
+{
+    Settings params = result.params;
+    for (const Value& value : result.values)
+        if (const auto* text = std::get_if<std::string>(&value.value);
+            text && result.id == explorer_case && value.name == "avoided")
+            params["avoid"] = *text;
+    return params;
+}
+
 std::string rerun_command(const CaseResult& result, const Run& run, const RunOptions& options, const std::string& out)
 {
     std::vector<std::string> words{"mpitcheck", "run",     "--mpi", run.mpi.name,
                                    "--case",    result.id, "--np",  std::to_string(result.np)};
-    for (const auto& [flag, settings] : {std::pair{"--param", &result.params}, std::pair{"--env", &result.env}})
+    const Settings params = params_to_repeat(result);
+    for (const auto& [flag, settings] : {std::pair{"--param", &params}, std::pair{"--env", &result.env}})
         for (const auto& [name, value] : *settings)
             words.insert(words.end(), {flag, fmt::format("{}={}", name, value)});
     RunOptions kept = options;

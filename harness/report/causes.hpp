@@ -27,6 +27,8 @@ std::string standing_of(const Finding& finding, const Run& run, const Catalogue&
 std::string sentence_of(const Finding& finding);
 /// Why an unconfirmed finding only warns, as a sentence.
 std::string doubt_of(const Finding& finding);
+/// Its parameters, and for a generated program what it avoided, since another baseline would make that another program.
+Settings params_to_repeat(const CaseResult& result);
 /// The command that runs this case alone with `options`, and writes to `out` unless that would overwrite `run`.
 std::string rerun_command(const CaseResult& result, const Run& run, const RunOptions& options, const std::string& out);
 /// The same with the run's own options, and the default directory.

@@ -126,7 +126,7 @@ const Reproducer* reproducer_of(const Cause& cause, const std::vector<Reproducer
 }
 
 std::string explanation(const Cause& cause, const Run& run, const Catalogue& catalogue,
-                        const std::vector<Reproducer>& reproducers)
+                        const std::vector<Reproducer>& reproducers, const std::optional<Generated>& generated)
 {
     const Finding& finding = *cause.finding;
     std::vector<std::string> cases, frames;
@@ -144,13 +144,17 @@ std::string explanation(const Cause& cause, const Run& run, const Catalogue& cat
     if (!finding.reason.empty())
         outcome.push_back("known: " + finding.reason);
 
-    const Reproducer* reproducer = reproducer_of(cause, reproducers);
+    std::string programs;
+    if (generated)
+        programs = section("Generated reproducer", {generated->outcome}) +
+                   section(printable(generated->file.string()), split(trim(generated->source), '\n'));
+    if (const Reproducer* shipped = reproducer_of(cause, reproducers); shipped && !(generated && generated->shows))
+        programs += reproducer_sections(*shipped);
     return section("What happens", outcome) + section("Rule", rule_lines(finding, run, catalogue)) +
            section("Affects", first_of(cause.subjects)) + section("Found by", first_of(cases)) +
            section("Calls that led to it, oldest first", finding.trail) +
            section("Last call of each rank", finding.last_calls) + section("Backtrace", frames) +
-           section("Library and build", library_lines(run.mpi)) + (reproducer ? reproducer_sections(*reproducer) : "") +
-           rerun_sections(*cause.cases.front(), run);
+           section("Library and build", library_lines(run.mpi)) + programs + rerun_sections(*cause.cases.front(), run);
 }
 
 } // namespace mpitcheck

@@ -20,8 +20,16 @@ std::vector<Reproducer> load_reproducers(const fs::path& directory);
 
 const Reproducer* reproducer_of(const Cause& cause, const std::vector<Reproducer>& reproducers);
 
+/// What came of making a program for a cause.
+struct Generated {
+    fs::path file; ///< empty if none could be made
+    std::string source;
+    std::string outcome;
+    bool shows = false;
+};
+
 /// Printable text that reads as it stands and as Markdown: whatever a library wrote is in an indented block.
 std::string explanation(const Cause& cause, const Run& run, const Catalogue& catalogue,
-                        const std::vector<Reproducer>& reproducers);
+                        const std::vector<Reproducer>& reproducers, const std::optional<Generated>& generated = {});
 
 } // namespace mpitcheck

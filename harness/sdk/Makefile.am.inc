@@ -21,6 +21,7 @@ sdk_sources = \
     harness/sdk/journal.hpp \
     harness/sdk/death_record.cpp \
     harness/sdk/death_record.hpp \
+    harness/sdk/evidence.cpp \
     harness/sdk/file_barrier.hpp \
     harness/sdk/ranks.cpp \
     harness/sdk/registry.hpp \
@@ -29,6 +30,7 @@ sdk_sources = \
     harness/sdk/tool_inventory.cpp \
     harness/sdk/tool_objects.cpp \
     harness/sdk/trace.cpp \
+    harness/sdk/trail.cpp \
     harness/sdk/trail.hpp
 
 if IN_TARGET
@@ -41,6 +43,7 @@ sdk_HEADERS = \
     harness/sdk/mpitcheck/check.hpp \
     harness/sdk/mpitcheck/data.hpp \
     harness/sdk/mpitcheck/decorators.hpp \
+    harness/sdk/mpitcheck/evidence.hpp \
     harness/sdk/mpitcheck/format.hpp \
     harness/sdk/mpitcheck/handles.hpp \
     harness/sdk/mpitcheck/inventory.hpp \

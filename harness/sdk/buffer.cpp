@@ -1,5 +1,7 @@
 #include <mpitcheck/buffer.hpp>
 
+#include "harness/sdk/trail.hpp"
+
 #include <algorithm>
 #include <cstring>
 #include <utility>
@@ -63,6 +65,7 @@ GuardedBuffer::GuardedBuffer(std::size_t size, bool guard_bytes) : size_(size)
     mapping_ = map_with_guard_page(mapped_);
     data_ = mapping_ + mapped_ - to_page;
     std::memset(data_ - guard, filler, guard + to_page);
+    remember_buffer(data_, size);
 }
 
 GuardedBuffer GuardedBuffer::holding(std::string_view bytes)

@@ -70,6 +70,7 @@ bool held()
 void report(const std::string& expected, const std::string& actual, const std::string& detail, bool advice, Here here)
 {
     const RuleState& rule = current_rule();
+    const std::string condition = full_trace::take_condition();
     if (!rule.applies)
         return;
     // A step that the case only builds on is no check of its own.
@@ -86,7 +87,8 @@ void report(const std::string& expected, const std::string& actual, const std::s
         .actual = bounded(actual),
         .detail = bounded(detail),
         .location =
-            here.line == 0 ? "" : printable(fmt::format("{}:{}", fs::path(here.file).filename().string(), here.line))};
+            here.line == 0 ? "" : printable(fmt::format("{}:{}", fs::path(here.file).filename().string(), here.line)),
+        .step = thread.step_number};
     std::size_t earlier = 0;
     {
         CaseState& running = case_state();
@@ -102,7 +104,9 @@ void report(const std::string& expected, const std::string& actual, const std::s
         earlier = written++;
     }
     if (earlier == 0)
-        for_each_traced_call(thread, [&](const char* line) { finding.trail.push_back(printable(line)); });
+        for_each_traced_call(
+            thread, [&](std::string_view line) { finding.trail.emplace_back(line); }, thread.call);
+    full_trace::mark(finding, condition);
     journal::write(message::Found{std::move(finding)});
 }
 

@@ -5,6 +5,7 @@
 #include "harness/model/plan.hpp"
 #include "harness/model/record.hpp"
 #include "harness/model/rule.hpp"
+#include "harness/model/signature.hpp"
 
 #include <mpitcheck/check.hpp>
 #include <mpitcheck/mpi.hpp>
@@ -23,11 +24,18 @@ struct RuleState {
     const RuleState* earlier = nullptr; ///< see CaseState::latest_rule
 };
 
+struct NamedEntity;
+
 struct TracedCall {
     const char* name = nullptr;
+    const Signature* signature = nullptr;
+    std::int64_t serial = 0;
+    int depth = 0;
     std::array<detail::Argument, 14> arguments{};
+    std::array<std::intptr_t, 14> held{}; ///< what a pointer led to: a handle, a length, or the size of a buffer
     int count = 0;
-    std::array<char, 48> text{}; ///< the start of its first string argument
+    const NamedEntity* entity = nullptr; ///< that its index stands for
+    std::array<char, 72> text{};         ///< the start of its first string argument, or a short value that it writes
     bool returned = false;
     int code = 0;
 };
@@ -49,8 +57,11 @@ struct Context {
     bool needing = false;
     int unjudged = 0;
     bool leads = false; ///< this is the case's own thread
-    std::array<TracedCall, 12> trail;
+    std::array<TracedCall, 16> trail;
     std::size_t calls = 0;
+    int depth = 0;                  ///< calls that have begun and not returned
+    std::int64_t last_returned = 0; ///< the serial number of that call
+    int step_number = 0;            ///< see at_step
     /// The steps that have returned on some subject. Those before `proven` have seen a subject through.
     std::array<std::pair<const RuleState*, const char*>, 48> returned{};
     std::size_t returned_count = 0, proven = 0;

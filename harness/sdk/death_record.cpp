@@ -28,7 +28,7 @@ public:
     Line& quoted(std::string_view text, bool valid = false)
     {
         put('"');
-        for (const char letter : text.substr(0, 400)) {
+        for (const char letter : text.substr(0, sizeof(TrailLine))) {
             const auto byte = static_cast<unsigned char>(letter);
             if (letter == '"' || letter == '\\')
                 put('\\');
@@ -118,7 +118,8 @@ void write_death(const Context& thread, Outcome outcome, const char* actual, con
     line.raw(R"(,"finding":{"rule":)")
         .quoted(thread.focus.rule ? std::string_view(thread.focus.rule->id) : default_rule);
     line.raw(R"(,"subject":)").quoted(thread.focus.subject.data(), true);
-    line.raw(R"(,"datatype":)").quoted(thread.focus.datatype);
+    std::snprintf(text.data(), text.size(), R"(,"step":%d)", thread.step_number);
+    line.raw(text.data()).raw(R"(,"datatype":)").quoted(thread.focus.datatype);
     line.raw(R"(,"call":)").quoted(thread.inside ? thread.call : "");
     line.raw(R"(,"actual":)").quoted(actual).raw(R"(,"detail":)").quoted(detail).raw("}}\n").write();
     journal::rank_state().recorded = thread.never_returned() ? RankState::never_returned
@@ -126,7 +127,7 @@ void write_death(const Context& thread, Outcome outcome, const char* actual, con
                                                              : RankState::final;
 
     line.raw(R"({"type":"trace","finding":{"trail":[)");
-    for_each_traced_call(thread, [](const char* call) { line.item(call); });
+    for_each_traced_call(thread, [](std::string_view call) { line.item(call); });
     line.raw(R"(],"backtrace":[)");
     const char* on_stack = with_stack ? add_frames() : "";
     line.raw(R"(],"call":)").quoted(on_stack).raw("}}\n").write();

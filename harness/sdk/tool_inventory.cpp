@@ -1,5 +1,7 @@
 #include <mpitcheck/inventory.hpp>
 
+#include "harness/sdk/trail.hpp"
+
 #include <algorithm>
 #include <cstring>
 #include <map>
@@ -203,6 +205,12 @@ Entity::EventNumbers Entity::as_event() const
     return {verbosity, bind, num_elements};
 }
 
+const char* name_of_datatype(MPI_Datatype datatype)
+{
+    const Datatype* known = find_datatype(datatype);
+    return known ? known->name : nullptr;
+}
+
 void Entity::name_datatype_in_findings() const
 {
     const Datatype* known = find_datatype(datatype);
@@ -227,7 +235,10 @@ int query(const Area& area, int index, Entity& entity)
         outputs.name[0] = outputs.description[0] = '\0';
         const int code = area.get_info(index, outputs);
         const bool whole_name = name_text.take(entity.name);
-        if ((description_text.take(entity.description) && whole_name) || code != MPI_SUCCESS)
+        const bool whole = description_text.take(entity.description) && whole_name;
+        if (whole && code == MPI_SUCCESS)
+            remember_entity(area, entity);
+        if (whole || code != MPI_SUCCESS)
             return code;
     }
 }

@@ -4,8 +4,6 @@
 
 #include <algorithm>
 #include <chrono>
-#include <cinttypes>
-#include <cstring>
 #include <thread>
 
 #include <dlfcn.h>
@@ -14,6 +12,10 @@ namespace mpitcheck::sdk {
 namespace {
 
 enum Traits : unsigned { resolved = 1, of_tool = 2, allocates = 4, opens = 8, always_accessible = 16, aborts = 32 };
+/// The bits from here up hold the position of the function's signature, plus one.
+constexpr unsigned signature_shift = 8;
+
+constinit thread_local std::int64_t calls_made = 0;
 
 unsigned traits_of(std::string_view name)
 {
@@ -21,11 +23,13 @@ unsigned traits_of(std::string_view name)
         "MPI_T_event_copy", "MPI_T_event_read",     "MPI_T_event_get_source",    "MPI_T_event_get_timestamp",
         "MPI_T_pvar_read",  "MPI_T_pvar_readreset", "MPI_T_pvar_reset",          "MPI_T_pvar_start",
         "MPI_T_pvar_stop",  "MPI_T_pvar_write",     "MPI_T_source_get_timestamp"};
+    const Signature* signature = find_signature(name);
     // A twin acts like its function.
     if (name.starts_with("PMPI_"))
         name.remove_prefix(1);
     const auto when = [](bool condition, Traits trait) { return condition ? unsigned{trait} : 0U; };
-    return resolved | when(name.starts_with("MPI_T_"), of_tool) |
+    const auto position = static_cast<unsigned>(signature ? signature - signatures().data() + 1 : 0);
+    return position << signature_shift | resolved | when(name.starts_with("MPI_T_"), of_tool) |
            when(name.ends_with("_handle_alloc") || name == "MPI_T_pvar_session_create", allocates) |
            when(name.ends_with("_init_thread") || name.starts_with("MPI_Init") || name == "MPI_Session_init", opens) |
            when(std::ranges::find(accessible, name) != accessible.end(), always_accessible) |
@@ -119,19 +123,25 @@ void* detail::enter(Site& site, const Argument* arguments, int count)
     resolve(site);
     if (!site.address && thread.unjudged == 0)
         find_function(site.name);
-    if (is_left_out(thread, site))
+    if (is_left_out(thread, site)) {
+        ++thread.depth;
         return nullptr;
+    }
 
+    // However many calls a callback makes, the one that it runs inside stays in the trail.
+    if (const TracedCall& oldest = thread.trail[thread.calls % thread.trail.size()];
+        thread.depth > 0 && oldest.name && oldest.depth == 0 && !oldest.returned)
+        ++thread.calls;
     TracedCall& call = thread.trail[thread.calls++ % thread.trail.size()];
     call.name = site.name;
     call.count = std::min(count, static_cast<int>(call.arguments.size()));
+    const unsigned position = site.traits >> signature_shift;
+    call.signature = position > 0 ? &signatures()[position - 1] : nullptr;
+    call.serial = ++calls_made;
+    call.depth = thread.depth++;
     call.returned = false;
-    call.text[0] = '\0';
-    for (int i = call.count - 1; i >= 0; --i) {
-        call.arguments[i] = arguments[i];
-        if (arguments[i].kind == Argument::text && arguments[i].value != 0)
-            std::strncpy(call.text.data(), reinterpret_cast<const char*>(arguments[i].value), call.text.size() - 1);
-    }
+    capture_inputs(call, arguments);
+    full_trace::add(thread, call);
     set_call(thread, site.name, true);
     if (ToolUse untried = ToolUse::none; opens_tool(site))
         case_state().tool.compare_exchange_strong(untried, ToolUse::tried);
@@ -149,9 +159,13 @@ int detail::leave(const Site& site, int code)
         if (call.name == site.name && !call.returned) {
             call.returned = true;
             call.code = code;
+            capture_outputs(call);
+            full_trace::add(thread, call);
+            thread.last_returned = call.serial;
             break;
         }
     }
+    --thread.depth;
     set_call(thread, site.name, false);
     thread.note_return();
     if ((site.traits & aborts) != 0)
@@ -176,36 +190,6 @@ void* find_function(const char* name)
     return address;
 }
 
-TrailLine format_call(const TracedCall& call)
-{
-    TrailLine line{};
-    std::size_t length = 0;
-    const auto append = [&](const char* format, auto... values) {
-        const int more = std::snprintf(line.data() + length, line.size() - length, format, values...);
-        length = std::min(line.size() - 1, length + std::max(more, 0));
-    };
-    append("%s(", call.name);
-    bool text_shown = false;
-    for (int i = 0; i < call.count; ++i) {
-        const auto [kind, value] = call.arguments[i];
-        append("%s", i == 0 ? "" : ", ");
-        if (kind == detail::Argument::number)
-            append("%" PRIdPTR, value);
-        else if (value == 0)
-            append("%s", "NULL");
-        else if (kind == detail::Argument::text && !std::exchange(text_shown, true))
-            append("\"%s\"", call.text.data());
-        else
-            append("0x%" PRIxPTR, value);
-    }
-    const char* result = call.returned ? tool_code_name(call.code) : nullptr;
-    if (call.returned && !result)
-        append(") = %d", call.code);
-    else
-        append(")%s%s", call.returned ? " = " : " did not return", result ? result : "");
-    return line;
-}
-
 Calling::Calling(const char* name)
 {
     set_call(context(), name, true);
@@ -220,7 +204,8 @@ Aside::Aside() : call_(context().call) {}
 
 Aside::~Aside()
 {
-    context().call = call_;
+    // In a callback, the call that it runs inside has still not returned.
+    set_call(context(), call_, context().depth > 0);
 }
 
 Unjudged::Unjudged()

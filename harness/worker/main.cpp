@@ -5,8 +5,11 @@
 #include "harness/options/options.hpp"
 #include "harness/sdk/context.hpp"
 #include "harness/sdk/journal.hpp"
+#include "harness/sdk/trail.hpp"
 #include "harness/worker/runner.hpp"
 #include "harness/worker/standalone.hpp"
+
+#include <algorithm>
 
 #include <unistd.h>
 
@@ -71,6 +74,8 @@ int run_launch(const fs::path& directory)
         if (launched.size.value_or(launch.np) != launch.np)
             return exit_unjudged;
         const LoadedPlugins plugins = plugins_of(launch);
+        if (launch.traced || std::ranges::any_of(launch.entries, &Entry::confirming))
+            sdk::full_trace::open();
         const std::string obstacle = open_lifecycle(launch.lifecycle);
         check_world();
         run_entries(plugins, obstacle);

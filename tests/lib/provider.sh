@@ -63,7 +63,16 @@ np = [1]
 END
 }
 
-# alterations fault|variant: lines of name, rule and version.
+# tells_apart FILE: the generated program, built and launched as its comment says, fails; and passes without the fault.
+tells_apart() {
+    local program=${1%.c} words
+    "$build_dir/targets/$host/mpicc" -Wall -Werror "$1" -o "$program" || return
+    mapfile -t words < <(sed -n 's/^ *mpiexec //p' "$1" | xargs printf '%s\n')
+    words=(timeout 20 "$(manifest "$host" launcher)" "${words[@]::${#words[@]}-1}" "$program")
+    ! "${words[@]}" </dev/null && "${words[@]/#MPITCHECK_FAULT=*/MPITCHECK_FAULT=}" </dev/null
+}
+
+# alterations fault|history|variant: lines of name, rule and version.
 alterations() {
     LD_PRELOAD=$faults MPITCHECK_FAULT=list /bin/true | awk -F'\t' -v kind="$1" '$1 == kind { print $2, $3, $4 }'
 }

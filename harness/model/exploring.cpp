@@ -1,0 +1,62 @@
+#include "harness/model/exploring.hpp"
+
+#include "harness/model/text.hpp"
+
+#include <algorithm>
+
+namespace mpitcheck {
+namespace {
+
+bool is_a_death(const std::string& actual)
+{
+    return glob_match_any({"SIG*", "*xit(*", "timeout", "killed", "MPI_Abort*", "fatal error*"}, actual) ||
+           glob_match(actual, "SIGSEGV");
+}
+
+bool is_misuse(const std::string& rule)
+{
+    return glob_match_any({"*.bad-*", "*.misuse", "errors.invalid-arguments", "init.not-initialized"}, rule);
+}
+
+} // namespace
+
+std::vector<Hazard> hazards_of(const Baseline& baseline)
+{
+    std::vector<Hazard> hazards;
+    for (const KnownFinding& entry : baseline.known) {
+        const Hazard hazard{entry.rule, entry.call, entry.subject, entry.datatype};
+        if (is_a_death(entry.actual) && !is_misuse(entry.rule) && std::ranges::count(hazards, hazard) == 0)
+            hazards.push_back(hazard);
+    }
+    return hazards;
+}
+
+std::string hazards_text(const std::vector<Hazard>& hazards)
+{
+    std::vector<std::string> texts;
+    for (const Hazard& hazard : hazards) {
+        std::vector parts{hazard.rule, hazard.call, hazard.subject, hazard.datatype};
+        for (std::string& part : parts)
+            std::ranges::replace_if(
+                part, [](char letter) { return letter == ':' || letter == ';'; }, '?');
+        while (parts.size() > 1 && parts.back().empty())
+            parts.pop_back();
+        texts.push_back(join(parts, ":"));
+    }
+    return texts.empty() ? "nothing" : join(texts, ";");
+}
+
+std::vector<Hazard> parse_hazards(std::string_view text)
+{
+    std::vector<Hazard> hazards;
+    if (text.empty() || text == "nothing")
+        return hazards;
+    for (const std::string& item : split(text, ';')) {
+        std::vector<std::string> parts = split(item, ':');
+        parts.resize(4);
+        hazards.push_back({parts[0], parts[1], parts[2], parts[3]});
+    }
+    return hazards;
+}
+
+} // namespace mpitcheck

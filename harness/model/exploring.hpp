@@ -1,0 +1,28 @@
+// What the driver and the plugin `mpit-explore` agree on: its case, and the steps that its programs stay away from.
+#pragma once
+
+#include "harness/model/criteria.hpp"
+#include "harness/model/finding.hpp"
+
+namespace mpitcheck {
+
+/// Runs one program. Its parameters are `seed` and `length`, or else `steps`; and `avoid`.
+constexpr const char* explorer_case = "mpit-explore/program";
+/// As `avoid`: whatever kills a process by the baseline of the run. The case records what that was, as `avoided`.
+constexpr const char* avoid_known = "known";
+
+/// A call that kills the process. Each text but the rule is a pattern, and an empty one matches anything.
+struct Hazard {
+    std::string rule, call, subject, datatype;
+
+    bool operator==(const Hazard&) const = default;
+};
+
+/// The crashes and hangs that a baseline knows, apart from those of invalid calls.
+std::vector<Hazard> hazards_of(const Baseline& baseline);
+
+/// "RULE:CALL:SUBJECT:DATATYPE;...", or "nothing". A : or ; in a pattern becomes a ?.
+std::string hazards_text(const std::vector<Hazard>& hazards);
+std::vector<Hazard> parse_hazards(std::string_view text);
+
+} // namespace mpitcheck

@@ -1,0 +1,11 @@
+// Writes some calls of a trace as a C program that needs only mpi.h and the C library.
+#pragma once
+
+#include "harness/reproduce/statements.hpp"
+
+namespace mpitcheck::reproduce {
+
+/// Without a comment on top. It exits with 0 unless it meets the fault.
+std::string c_source(const Failure& failure, const Positions& calls, const Form& form);
+
+} // namespace mpitcheck::reproduce

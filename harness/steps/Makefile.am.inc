@@ -1,0 +1,9 @@
+if !IN_TARGET
+noinst_LTLIBRARIES += libsteps.la
+libsteps_la_SOURCES = \
+    harness/steps/generator.cpp \
+    harness/steps/shorten.cpp \
+    harness/steps/shorten.hpp \
+    harness/steps/steps.cpp \
+    harness/steps/steps.hpp
+endif

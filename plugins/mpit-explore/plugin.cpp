@@ -1,0 +1,72 @@
+// Runs one generated program against the model; see docs/explore.md.
+#include "plugins/mpit-explore/model.hpp"
+
+#include <mpitcheck/decorators.hpp>
+#include <mpitcheck/stamp.hpp>
+
+#include <stdexcept>
+
+MPITCHECK_PLUGIN("mpit-explore");
+
+namespace mpitcheck::explore {
+namespace {
+
+Steps steps_to_take()
+{
+    const std::string given = text_param("steps");
+    try {
+        return given.empty() ? generate(integer_param("seed"), static_cast<int>(integer_param("length")), rank_count())
+                             : parse_steps(given);
+    } catch (const std::invalid_argument& error) {
+        cannot_judge(fmt::format("the parameter steps: {}", error.what()));
+    }
+}
+
+void take(const Step& step)
+{
+    const Family family = info_of(step.verb).family;
+    if (family == Family::lifecycle)
+        take_lifecycle_step(step);
+    else if (family == Family::mpi)
+        take_mpi_step(step);
+    else if (model().depth == 0)
+        return;
+    else if (family == Family::query)
+        take_query(step);
+    else if (family == Family::cvar)
+        take_cvar_step(step);
+    else if (family == Family::pvar)
+        take_pvar_step(step);
+    else if (claims("4.0"))
+        take_event_step(step);
+    judge_callbacks(family == Family::mpi);
+}
+
+void run_program()
+{
+    const Steps steps = steps_to_take();
+    record("avoided", avoid(text_param("avoid")));
+    // The model judges every code itself, and must not be left in the middle of a step.
+    const Unjudged unjudged;
+    int number = 0;
+    for (const Step& whole : steps) {
+        at_step(++number);
+        Step step = whole;
+        for (int done = 0; done < whole.times && !model().over; ++done, step.slot += step.stride)
+            take(step);
+    }
+    at_step(++number);
+    finish_program();
+    record("calls", last_call());
+}
+
+const AtLoad registration([] {
+    add_case("program",
+             {bare(), rule("explore.program-ends"), ranks({1}, 1, 2),
+              parameter("seed", 1, 0, std::numeric_limits<std::int64_t>::max()), parameter("length", 0, 0, 1'000'000),
+              parameter("steps", ""), parameter("avoid", "known")},
+             run_program);
+});
+
+} // namespace
+} // namespace mpitcheck::explore
