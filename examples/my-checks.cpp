@@ -1,11 +1,47 @@
-// A plugin of one's own; docs/plugins.md shows how to build and run it.
+// A plugin of one's own, as a vendor or a site might write it. docs/plugins.md explains it, and shows how to run it.
 #include <mpitcheck/plugin.hpp>
 
 MPITCHECK_PLUGIN("my-checks");
 
-BOOST_AUTO_TEST_CASE(world_is_up)
+using namespace mpitcheck::sdk;
+
+namespace {
+
+// The standard lets a variable go without a description. Our users need one.
+void cvars_are_described()
 {
-    int size = 0;
-    MPI_Comm_size(MPI_COMM_WORLD, &size);
-    BOOST_TEST(size > 0);
+    sweep(cvars(), [](const Cvar& cvar) {
+        under("my.cvar.described", "MPI_T_cvar_get_info");
+        ADVISE(!cvar.description.empty(), "a description", "none");
+    });
 }
+
+// Two handles to a variable that cannot change must read alike.
+void constants_read_alike()
+{
+    sweep(cvars(), [](const Cvar& cvar) {
+        if (cvar.scope != MPI_T_SCOPE_CONSTANT)
+            return;
+        const CvarHandle one(cvar);
+        const CvarHandle other(cvar);
+        const Reading first = one.read();
+        const Reading second = other.read();
+        EXPECT(first.same_as(second), "one value through both handles", "two values",
+               first.text() + " and " + second.text());
+    });
+}
+
+void unknown_name_is_refused()
+{
+    int index = 0;
+    EXPECT_CLASS(MPI_T_cvar_get_index(text_param("name").c_str(), &index), MPI_T_ERR_INVALID_NAME);
+}
+
+const AtLoad cases([] {
+    add_case("cvar/described", {rule("my.cvar.described")}, cvars_are_described);
+    add_case("cvar/constants", {rule("cvar.scope.constant")}, constants_read_alike);
+    add_case("cvar/unknown_name", {rule("my.cvar.unknown-name"), parameter("name", "no_such_variable")},
+             unknown_name_is_refused);
+});
+
+} // namespace

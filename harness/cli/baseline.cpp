@@ -1,6 +1,6 @@
 #include "harness/cli/commands.hpp"
 
-#include "harness/judge/known.hpp"
+#include "harness/judge/draft.hpp"
 #include "harness/judge/stored_run.hpp"
 #include "harness/model/error.hpp"
 #include "harness/model/layout.hpp"
@@ -14,6 +14,7 @@ namespace {
 
 struct Request {
     std::string directory, mpi, update;
+    bool only_new = false;
 };
 
 const Run& chosen_run(const Results& results, const Request& request)
@@ -28,6 +29,16 @@ const Run& chosen_run(const Results& results, const Request& request)
                      ", and a baseline is for one library: choose it with --mpi");
 }
 
+/// The baseline that the run had, or else the shipped ones.
+Baseline known_of(const Run& run, const Request& request, const fs::path& shipped)
+{
+    if (fs::exists(fs::path(request.directory) / stored::plan))
+        for (const TargetPlan& target : stored_plan(request.directory).targets)
+            if (target.description.mpi.name == run.mpi.name && !target.baseline.file.empty())
+                return target.baseline;
+    return Baselines({}, shipped).of(run.mpi);
+}
+
 int print_baseline(const Request& request)
 {
     const fs::path shipped = installation_of_driver().suites();
@@ -35,9 +46,10 @@ int print_baseline(const Request& request)
     const Run& run = chosen_run(results, request);
     if (std::ranges::all_of(run.cases, [](const CaseResult& it) { return it.status == Status::error; }))
         throw HarnessError(request.directory + ": no case could be judged, so there is nothing to make a baseline of");
-    const Baselines earlier(request.update, request.update.empty(), shipped);
+    const Baselines earlier({.named = request.update, .none = true}, shipped);
     earlier.require_use({run.mpi});
-    print(format_baseline(draft_baseline(run, earlier.of(run.mpi))));
+    print(
+        format_baseline(draft_baseline(run, {earlier.of(run.mpi), known_of(run, request, shipped), request.only_new})));
     return exit_ok;
 }
 
@@ -50,6 +62,7 @@ Action declare_baseline(Options& options)
     options.require("DIR");
     options.text("--mpi", "NAME", request->mpi, "The target, if the run had several");
     options.text("--update", "FILE", request->update, "Start from this baseline, keeping its entries unless fixed");
+    options.flag("--only-new", request->only_new, "Leave out what is known already; the result is for --add-baseline");
     return [request] { return print_baseline(*request); };
 }
 

@@ -20,7 +20,7 @@ struct Side {
 
 struct Request {
     Side before, after;
-    std::string baseline;
+    BaselineChoice baselines;
 };
 
 /// Item is Run or Inventory.
@@ -35,20 +35,39 @@ std::vector<Item> chosen(std::vector<Item> items, const Side& side)
     return items;
 }
 
-/// True if anything got worse.
-bool print_differences(const std::string& title, const std::set<Difference>& found)
+/// The label of a change. Between two vendors' libraries nothing gets better or worse, so it names the one concerned.
+std::string label_of(Change change, const Library& before, const Library& after)
 {
-    std::map<Change, std::size_t> counts;
+    if (before.family == after.family)
+        return name_of(change);
+    std::string label = neutral_names.at(static_cast<std::size_t>(change));
+    for (const auto& [side, library] : {std::pair{"OLD", &before}, std::pair{"NEW", &after}})
+        if (const std::size_t at = label.find(side); at != std::string::npos && before.name != after.name)
+            return label.replace(at, 3, library->name);
+    return label;
+}
+
+/// True if anything got worse.
+bool print_differences(const Library& before, const Library& after, const std::set<Difference>& found)
+{
+    std::vector<std::string> labels;
     std::string text;
     for (const Difference& it : found) {
-        ++counts[it.change];
-        text += printable(trim(fmt::format("{:<13} {}  {}", name_of(it.change), it.where, it.what))) + '\n';
+        labels.push_back(label_of(it.change, before, after));
+        text += printable(trim(fmt::format("{:<13} {}  {}", labels.back(), it.where, it.what))) + '\n';
     }
     std::vector<std::string> parts;
-    parts.reserve(counts.size());
-    for (const auto& [change, count] : counts)
-        parts.push_back(fmt::format("{} {}", name_of(change), count));
-    print(fmt::format("{}{}: {}\n", text, title, parts.empty() ? "no difference" : join(parts, ", ")));
+    for (const std::string& label : labels)
+        if (const std::string part = fmt::format("{} {}", label, std::ranges::count(labels, label));
+            std::ranges::count(parts, part) == 0)
+            parts.push_back(part);
+    std::string title = title_of(before);
+    if (before.family != after.family)
+        title =
+            fmt::format("{} (OLD) and {} (NEW) have {}", title, title_of(after), counted(found.size(), "difference"));
+    else if (&before != &after)
+        title += " -> " + title_of(after);
+    print(fmt::format("{}{}: {}\n", text, title, parts.empty() ? "no difference" : printable(join(parts, ", "))));
     return std::ranges::any_of(found, &Difference::is_worse);
 }
 
@@ -73,9 +92,9 @@ bool compare_sides(const std::vector<Item>& all_before, const std::vector<Item>&
     for (const Item& item : before) {
         const auto other = partner(after, item);
         if (other != after.end())
-            worse |= print_differences(title_of(item.mpi) + " -> " + title_of(other->mpi), compare(item, *other));
+            worse |= print_differences(item.mpi, other->mpi, compare(item, *other));
         else if (request.after.mpi.empty())
-            worse |= print_differences(title_of(item.mpi), {{Change::lost, item.mpi.name, "is only in OLD"}});
+            worse |= print_differences(item.mpi, item.mpi, {{Change::lost, item.mpi.name, "is only in OLD"}});
     }
     return worse;
 }
@@ -104,7 +123,7 @@ int diff(const Request& request)
 
     const fs::path shipped = installation_of_driver().suites();
     const Catalogue catalogue = Catalogue::load(shipped);
-    const Baselines baselines(request.baseline, false, shipped);
+    const Baselines baselines(request.baselines, shipped);
     const Results before = judge_stored({request.before.path}, catalogue);
     const Results after = judge_stored({request.after.path}, catalogue);
     const bool worse = compare_sides(before.runs, after.runs, request, [&](const Run& old_run, const Run& new_run) {
@@ -129,7 +148,9 @@ Action declare_diff(Options& options)
     options.require("NEW");
     options.text("--old-mpi", "NAME", request->before.mpi, "Take only this library from OLD");
     options.text("--new-mpi", "NAME", request->after.mpi, "Take only this library from NEW");
-    options.text("--baseline", "FILE", request->baseline, "Says which findings are flaky (default: the shipped ones)");
+    options.text("--baseline", "FILE", request->baselines.named,
+                 "Says which findings are flaky (default: the shipped ones)");
+    options.texts("--add-baseline", "FILE", request->baselines.added, "The same, on top of those");
     return [request] { return diff(*request); };
 }
 

@@ -1,11 +1,14 @@
 #include "harness/cli/commands.hpp"
 
 #include "harness/cli/enquire.hpp"
+#include "harness/judge/known.hpp"
 #include "harness/model/error.hpp"
 #include "harness/model/format.hpp"
+#include "harness/model/layout.hpp"
 #include "harness/model/text.hpp"
 #include "harness/model/version.hpp"
 #include "harness/report/causes.hpp"
+#include "harness/report/pitfalls.hpp"
 
 #include <algorithm>
 
@@ -14,7 +17,10 @@ namespace {
 
 constexpr const char* launch_case = "inventory/launch";
 constexpr const char* features_case = "inventory/features";
+constexpr const char* monitoring_case = "inventory/monitoring";
 constexpr const char* io_case = "inventory/file";
+constexpr const char* netcdf_case = "netcdf-parallel/basic";
+constexpr const char* hdf5_case = "netcdf-parallel/hdf5/collective";
 
 /// One line, and under a "no" what to do about it.
 std::string item(const char* topic, bool present, const std::string& fact, const std::string& remedy)
@@ -37,13 +43,28 @@ std::string thread_item(const char* topic, const std::string& level)
                 "use a build with MPI_THREAD_MULTIPLE; until then the cases that need it skip");
 }
 
-std::string tool_items(const Library& mpi, const CaseResult& features)
+std::size_t recorded_count(const CaseResult& result, const char* name)
+{
+    return static_cast<std::size_t>(parse_integer(recorded(result, name)).value_or(0));
+}
+
+std::string monitoring_fact(const CaseResult& monitoring)
+{
+    const std::size_t count = recorded_count(monitoring, "monitoring");
+    if (count == 0)
+        return "0 pvars";
+    std::string fact = fmt::format("{} with {}, which makes {} in all", counted(count, "pvar"),
+                                   recorded(monitoring, "setting"), recorded(monitoring, "pvars"));
+    if (recorded_count(monitoring, "pml_monitoring") == 0)
+        fact += "; none for point-to-point traffic, which is read from its output files instead";
+    return fact;
+}
+
+std::string tool_items(const Library& mpi, const CaseResult& features, const CaseResult& monitoring)
 {
     if (recorded(features, "events").empty())
         return item("MPI_T", false, trouble_of(features), "run --case 'mpit-vars/*' to find the step that breaks");
-    const auto count = [&](const char* name) {
-        return static_cast<std::size_t>(parse_integer(recorded(features, name)).value_or(0));
-    };
+    const auto count = [&](const char* name) { return recorded_count(features, name); };
     const bool open_mpi = mpi.family == "openmpi";
     const std::string elsewhere = "nothing: only Open MPI has this, so its cases skip here";
     std::string text = thread_item("MPI_T threads", recorded(features, "thread_level"));
@@ -55,11 +76,7 @@ std::string tool_items(const Library& mpi, const CaseResult& features)
     text += item("SPC", count("spc") > 0, counted(count("spc"), "counter"),
                  open_mpi ? "configure Open MPI with --enable-spc" : elsewhere);
     text +=
-        item("monitoring", count("monitoring") > 0,
-             counted(count("monitoring"), "pvar") +
-                 (count("monitoring") > 0 && count("pml_monitoring") == 0
-                      ? ", none for point-to-point traffic, which is read from its output files instead"
-                      : ""),
+        item("monitoring", recorded_count(monitoring, "monitoring") > 0, monitoring_fact(monitoring),
              open_mpi ? "leave the MCA parameter pml unset or add monitoring to it, and build the monitoring components"
                       : elsewhere + "; `mpitcheck profile` counts traffic on any library");
     return text + item("events", count("events") > 0, counted(count("events"), "event type"),
@@ -68,24 +85,38 @@ std::string tool_items(const Library& mpi, const CaseResult& features)
                            : "use a build that registers event types; offering none conforms");
 }
 
-std::string io_items(const Target& target, const CaseResult& io)
+/// By what its case did: a plugin that is built may still lack one of the two libraries, or fail.
+std::string io_library_item(const char* library, const Run& run, const char* id)
 {
-    const std::string plugin = "netcdf-parallel";
-    const bool built = std::ranges::count(target.plugins, plugin) > 0;
-    const auto absent = target.absent.find(plugin);
+    const auto result = std::ranges::find_if(
+        run.cases, [&](const CaseResult& it) { return it.id == id || it.id == whole_plugin("netcdf-parallel"); });
+    if (result == run.cases.end())
+        return item(library, false, "the plugin netcdf-parallel is not built", "configure mpitcheck again");
+    if (result->status == Status::pass)
+        return item(library, true, "two ranks wrote a file and read each other's part", "");
+    return item(library, false, trouble_of(*result),
+                result->status == Status::skip
+                    ? fmt::format("install a parallel {} built for this MPI, and configure mpitcheck again", library)
+                    : fmt::format("see what fails with: mpitcheck run --mpi {} --case {}", run.mpi.name, id));
+}
+
+std::string io_items(const Run& run)
+{
+    const CaseResult& io = result_of(run, io_case);
     return item("MPI-IO", io.status == Status::pass,
                 io.status == Status::pass ? "two ranks wrote a file and read each other's part" : trouble_of(io),
                 "use a build with MPI-IO, and an --out directory that all ranks can write") +
-           item("netCDF", built,
-                built                           ? "the plugin " + plugin + " is built"
-                : absent == target.absent.end() ? "the plugin " + plugin + " is not built"
-                                                : absent->second,
-                "install a parallel netCDF built for this MPI, and configure mpitcheck again");
+           io_library_item("netCDF", run, netcdf_case) + io_library_item("HDF5", run, hdf5_case);
 }
 
-int examine(const RunRequest& request)
+int examine(RunRequest request)
 {
-    const Results results = enquire(request, {launch_case, features_case, io_case});
+    const fs::path shipped = installation_of_driver().suites();
+    const Catalogue catalogue = Catalogue::load(shipped);
+    const Baselines baselines(std::exchange(request.baselines, {}), shipped);
+    request.np = {2};
+    const Results results =
+        enquire(request, {launch_case, features_case, monitoring_case, offers_case, io_case, netcdf_case, hdf5_case});
     const std::vector<Target> targets = targets_of(request);
     bool usable = results.incomplete.empty();
     for (const Run& run : results.runs) {
@@ -101,7 +132,10 @@ int examine(const RunRequest& request)
                        "; --out DIR keeps the launcher's output"));
         if (launches)
             print(thread_item("MPI threads", recorded(launch, "thread_level")) +
-                  tool_items(run.mpi, result_of(run, features_case)) + io_items(target, result_of(run, io_case)));
+                  tool_items(run.mpi, result_of(run, features_case), result_of(run, monitoring_case)) + io_items(run));
+        const Baseline known = for_build(for_abi(baselines.of(run.mpi), target.has_standard_abi()), run.offers);
+        if (!run.mpi.family.empty())
+            print(pitfalls_text(known, catalogue, request.style.verbose));
     }
     return usable ? exit_ok : exit_unjudged;
 }
@@ -112,6 +146,8 @@ Action declare_doctor(Options& options)
 {
     const auto request = std::make_shared<RunRequest>();
     declare_enquiry_options(options, *request);
+    declare_baseline_options(options, request->baselines, "the shipped ones");
+    options.flag("--verbose", request->style.verbose, "Also list the wrong answers that the baselines know");
     return [request] { return examine(*request); };
 }
 

@@ -50,7 +50,7 @@ Results enquire(RunRequest request, const std::vector<std::string>& cases)
     if (request.out.empty())
         request.out = scratch.emplace().path();
     request.cases = cases;
-    request.quiet = request.no_baseline = true;
+    request.quiet = request.baselines.none = true;
     return execute_run(std::move(request)).results;
 }
 

@@ -7,6 +7,7 @@
 #include "harness/model/layout.hpp"
 #include "harness/model/text.hpp"
 #include "harness/report/explain.hpp"
+#include "harness/report/report.hpp"
 
 #include <algorithm>
 
@@ -15,22 +16,24 @@ namespace {
 
 struct Request {
     std::string directory, pattern, mpi, reproducers;
+    bool only_new = false;
 };
 
 /// Those of the cases that the pattern matches, or else of the rules; without a pattern, those that no baseline knows.
-std::vector<Cause> chosen_causes(const Run& run, const std::string& pattern)
+std::vector<Cause> chosen_causes(const Run& run, const Request& request)
 {
     std::vector<const CaseResult*> cases;
     for (const CaseResult& result : run.cases)
-        if (glob_match(pattern, result.id))
+        if (glob_match(request.pattern, result.id))
             cases.push_back(&result);
-    if (!cases.empty())
-        return causes_of(cases);
-    std::vector<Cause> causes = causes_of(run);
+    std::vector<Cause> causes = cases.empty() ? causes_of(run) : causes_of(cases);
     std::erase_if(causes, [&](const Cause& cause) {
-        return pattern.empty() ? cause.finding->known : !glob_match(pattern, cause.finding->rule);
+        const bool matches =
+            !cases.empty() || request.pattern.empty() || glob_match(request.pattern, cause.finding->rule);
+        return !matches || (cause.finding->known && (request.only_new || request.pattern.empty()));
     });
-    std::stable_partition(causes.begin(), causes.end(), [](const Cause& cause) { return cause.finding->failing(); });
+    std::ranges::stable_sort(
+        causes, {}, [](const Cause& cause) { return std::pair(cause.finding->known, !cause.finding->failing()); });
     return causes;
 }
 
@@ -38,7 +41,7 @@ std::vector<Cause> chosen_causes(const Run& run, const std::string& pattern)
 std::string nothing_found(const std::vector<const Run*>& runs, const Request& request, const Catalogue& catalogue)
 {
     if (request.pattern.empty())
-        return "no finding that a baseline does not know; name a case or a rule to see the known ones\n";
+        return "nothing unexpected; name a case or a rule to see the known findings\n";
     std::string text;
     std::vector<std::string> names;
     for (const Run* run : runs) {
@@ -72,6 +75,27 @@ std::string program_name(const Run& run, const Finding& finding, std::map<std::s
     return use == 1 ? name : fmt::format("{}-{}", name, use);
 }
 
+std::vector<std::string> words_of(const Request& request)
+{
+    std::vector<std::string> words{"mpitcheck", "explain", request.directory};
+    if (!request.pattern.empty())
+        words.push_back(request.pattern);
+    if (!request.mpi.empty())
+        words.insert(words.end(), {"--mpi", request.mpi});
+    if (request.only_new)
+        words.emplace_back("--only-new");
+    return words;
+}
+
+/// One that is not there yet, since the shell would empty it before the draft is made.
+std::string name_for_baseline(const Run& run)
+{
+    std::string name = fmt::format("accepted-{}.toml", run.mpi.name);
+    for (int number = 2; fs::exists(name); ++number)
+        name = fmt::format("accepted-{}-{}.toml", run.mpi.name, number);
+    return name;
+}
+
 int explain(const Request& request)
 {
     const Installation installation = installation_of_driver();
@@ -95,11 +119,15 @@ int explain(const Request& request)
         catch_stop_signals();
     }
     std::map<std::string, int> uses;
-    std::string summary;
+    std::string summary, acceptance, others;
     bool found = false;
     for (const Run* run : runs) {
         std::optional<ReproducerMaker> maker;
-        for (const Cause& cause : chosen_causes(*run, request.pattern)) {
+        const std::vector<Cause> causes = chosen_causes(*run, request);
+        if (!causes.empty() && !causes.front().finding->known)
+            acceptance += how_to_accept(*run, name_for_baseline(*run));
+        others += request.pattern.empty() ? text_of_other_surprises(*run) : "";
+        for (const Cause& cause : causes) {
             if (stop_requested())
                 throw HarnessError("interrupted");
             if (!request.reproducers.empty() && !maker)
@@ -115,7 +143,14 @@ int explain(const Request& request)
             print((std::exchange(found, true) ? "----\n\n" : "") + explanation(cause, *run, catalogue, shipped, made));
         }
     }
-    print(!found ? nothing_found(runs, request, catalogue) : summary.empty() ? "" : "----\n\n" + summary);
+    for (const std::string& reason : request.pattern.empty() ? results.incomplete : std::vector<std::string>())
+        others += "incomplete: " + printable(reason) + "\n\n";
+    if (!found)
+        print(others.empty() ? nothing_found(runs, request, catalogue) : others);
+    else if (summary.empty())
+        print("----\n\n" + others + how_to_make_programs(words_of(request)) + acceptance);
+    else
+        print("----\n\n" + others + acceptance + summary);
     return exit_ok;
 }
 
@@ -125,9 +160,11 @@ Action declare_explain(Options& options)
 {
     const auto request = std::make_shared<Request>();
     options.text("DIR", "", request->directory, "An output directory, or a results.json");
-    options.text("CASE", "", request->pattern, "The id of a case or a rule, or a pattern (default: all that is new)");
+    options.text("CASE", "", request->pattern,
+                 "The id of a case or a rule, or a pattern (default: all that is unexpected)");
     options.require("DIR");
     options.text("--mpi", "NAME", request->mpi, "Only this library's findings");
+    options.flag("--only-new", request->only_new, "Leave out the findings that a baseline knows");
     options.text("--reproducers", "OUTDIR", request->reproducers, "Write a C program for each cause there, and try it");
     return [request] { return explain(*request); };
 }

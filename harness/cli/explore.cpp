@@ -183,6 +183,7 @@ int explore_targets(Request request)
     plain.quiet = true;
     const FinishedRun first = execute_run(plain);
     RunPlan plan = stored_plan(first.out);
+    plan.command.clear();
     const OutputDirectory out(first.out);
     const auto save = [&] { replace_file(out.path() / stored::plan, to_json(plan)); };
 
@@ -205,11 +206,9 @@ int explore_targets(Request request)
         results.incomplete.emplace_back("the run was interrupted");
     else
         replace_file(out.path() / stored::launches / stored::complete, "");
+    note_source_lines(results);
     store_results(out.path(), results, first.catalogue);
-    print(text_report(results, first.catalogue) + summary);
-    if (exit_code(results) == exit_unexpected)
-        print(fmt::format("C programs for the findings: mpitcheck explain {} --reproducers reproducers\n",
-                          shell_quote(fs::proximate(out.path()).string())));
+    print(summary + text_report(results, first.catalogue, request.run.style));
     return exit_code(results);
 }
 
@@ -228,11 +227,10 @@ Action declare_explore(Options& options)
     options.integer("--np", 1, 2, request->np, "Run all programs on this many ranks (default: a quarter on two)");
     options.text("--out", "DIR", run.out, "Where records and results go (default: mpitcheck-results)");
     declare_launch_options(options, run);
-    options.text("--baseline", "FILE", run.baseline, "Known findings (default: the shipped ones for the library)");
-    options.flag("--no-baseline", run.no_baseline, "Treat every finding as new");
+    declare_baseline_options(options, run.baselines, "the shipped ones");
     options.flag("--strict", run.strict, "Also fail on new warnings");
     options.flag("--quiet", run.quiet, "Show no progress");
-    options.exclusive("--baseline", "--no-baseline");
+    declare_style_options(options, run.style);
     return [request] { return explore_targets(*request); };
 }
 

@@ -18,7 +18,8 @@ using Json = nlohmann::ordered_json;
 
 struct Request {
     std::string what;
-    std::vector<std::string> mpis, suites, cases, plugins;
+    std::vector<std::string> mpis, plugins;
+    SelectionFlags selection;
     bool json = false;
 };
 
@@ -27,23 +28,30 @@ struct Listing {
     std::vector<std::string> lines;
 };
 
-/// The selected cases of all targets, each once.
-std::vector<CaseInfo> selected_cases(const Request& request, const Installation& installation,
-                                     const Catalogue& catalogue)
+struct Selected {
+    std::vector<CaseInfo> cases;     ///< of all targets, each once
+    std::set<std::string> standards; ///< the versions that the targets claim, if they were named
+};
+
+/// The flags apart from --rule.
+Selected selected_by(const Request& request, const Installation& installation, const Catalogue& catalogue)
 {
     const std::vector<Target> targets = find_targets(installation.targets, request.mpis);
-    Enquiry enquiry{.identify = false};
+    Enquiry enquiry{.identify = request.what == "rules" && !request.mpis.empty()};
     for (const std::string& plugin : request.plugins)
         enquiry.plugins.push_back(fs::absolute(plugin).string());
     std::vector<TargetPlan> plans = describe_targets(targets, enquiry);
-    Selection selection{load_suites(request.suites, true, installation.suites()), request.cases};
-    if (selection.suites.empty() && selection.cases.empty())
-        selection.cases = {"*"};
-    plan_targets(plans, targets, selection, Baselines("", true, ""), catalogue);
-    std::vector<CaseInfo> cases;
+    SelectionFlags flags{.suites = request.selection.suites, .cases = request.selection.cases};
+    if (flags.suites.empty() && flags.cases.empty())
+        flags.cases = {"*"};
+    plan_targets(plans, targets, selection_of(flags, installation.suites()), Baselines({.none = true}, ""), catalogue);
+    Selected selected;
+    std::vector<CaseInfo>& cases = selected.cases;
     for (const TargetPlan& plan : plans) {
         if (!plan.trouble.empty())
             throw HarnessError(plan.trouble);
+        if (enquiry.identify)
+            selected.standards.insert(plan.description.mpi.standard);
         for (const Job& job : plan.jobs) {
             if (!job.error.empty())
                 throw HarnessError(job.error);
@@ -51,13 +59,27 @@ std::vector<CaseInfo> selected_cases(const Request& request, const Installation&
                 cases.push_back(*info);
         }
     }
-    return cases;
+    check_rule_patterns(request.selection.rules, cases, catalogue);
+    return selected;
 }
 
-Listing list_cases(const std::vector<CaseInfo>& cases)
+/// The texts of its rules.
+std::string what_it_checks(const CaseInfo& info, const Catalogue& catalogue)
 {
+    std::vector<std::string> texts;
+    for (const std::string& id : info.rules)
+        texts.push_back(catalogue.find(id) ? catalogue.get(id).text : id + ".");
+    return join(texts, " ");
+}
+
+Listing list_cases(const Selected& selected, const Request& request, const Catalogue& catalogue)
+{
+    const std::vector<std::string>& patterns = request.selection.rules;
     Listing listing;
-    for (const CaseInfo& info : cases) {
+    for (const CaseInfo& info : selected.cases) {
+        const auto is_wanted = [&](const std::string& id) { return glob_match_any(patterns, id); };
+        if (!patterns.empty() && std::ranges::none_of(info.rules, is_wanted))
+            continue;
         Settings parameters;
         for (const Parameter& parameter : info.parameters)
             parameters[parameter.name] = parameter.fallback;
@@ -66,22 +88,29 @@ Listing list_cases(const std::vector<CaseInfo>& cases)
                                  {"np", info.ranks},
                                  {"least_np", info.min_ranks},
                                  {"rules", info.rules},
+                                 {"checks", what_it_checks(info, catalogue)},
                                  {"params", parameters},
                                  {"env", info.env},
                                  {"timeout", info.timeout}});
-        listing.lines.push_back(info.id);
+        listing.lines.push_back(fmt::format("{:<52} {}", info.id, what_it_checks(info, catalogue)));
     }
     return listing;
 }
 
-Listing list_rules(const std::vector<CaseInfo>& cases, const Catalogue& catalogue)
+Listing list_rules(const Selected& selected, const Request& request, const Catalogue& catalogue)
 {
+    const SelectionFlags& flags = request.selection;
     Listing listing;
     for (const Rule& rule : catalogue.rules()) {
         std::vector<std::string> ids;
-        for (const CaseInfo& info : cases)
+        for (const CaseInfo& info : selected.cases)
             if (info.cites(rule.id))
                 ids.push_back(info.id);
+        const auto has_it = [&](const std::string& standard) { return rule.applies_to(standard); };
+        if ((ids.empty() && !(flags.suites.empty() && flags.cases.empty())) ||
+            (!flags.rules.empty() && !glob_match_any(flags.rules, rule.id)) ||
+            (!selected.standards.empty() && std::ranges::none_of(selected.standards, has_it)))
+            continue;
         listing.items.push_back({{"id", rule.id},
                                  {"level", name_of(rule.level)},
                                  {"since", rule.since},
@@ -144,9 +173,9 @@ int list(const Request& request)
     else if (request.what == "mpis")
         listing = list_targets(find_targets(installation.targets, request.mpis));
     else if (request.what == "cases")
-        listing = list_cases(selected_cases(request, installation, catalogue));
+        listing = list_cases(selected_by(request, installation, catalogue), request, catalogue);
     else
-        listing = list_rules(selected_cases(request, installation, catalogue), catalogue);
+        listing = list_rules(selected_by(request, installation, catalogue), request, catalogue);
     std::ranges::transform(listing.lines, listing.lines.begin(), printable);
     print(
         (request.json ? listing.items.dump(1, ' ', false, Json::error_handler_t::replace) : join(listing.lines, "\n")) +
@@ -162,9 +191,10 @@ Action declare_list(Options& options)
     options.choice("WHAT", {"cases", "suites", "mpis", "rules"}, request->what, "What to list");
     options.require("WHAT");
     options.flag("--json", request->json, "Print JSON, with more about each");
-    options.texts("--mpi", "NAME", request->mpis, "Only this target");
-    options.texts("--suite", "NAME|FILE", request->suites, "Only the cases of this suite");
-    options.texts("--case", "GLOB", request->cases, "Only these cases");
+    options.texts("--mpi", "NAME", request->mpis, "Only this target, and the rules of its MPI version");
+    options.texts("--suite", "NAME|FILE", request->selection.suites, "Only the cases of this suite, and their rules");
+    options.texts("--case", "GLOB", request->selection.cases, "Only these cases, and their rules");
+    options.texts("--rule", "GLOB", request->selection.rules, "Only these rules, and their cases");
     options.texts("--plugin", "FILE", request->plugins, "Also load a plugin of your own");
     return [request] { return list(*request); };
 }

@@ -4,18 +4,34 @@ int main(int argc, char** argv)
 {
     using namespace mpitcheck;
     const std::vector<Subcommand> subcommands{
-        {"run", "Run cases on MPI libraries and judge them", declare_run},
-        {"explore", "Run generated programs against a model of the tool interface", declare_explore},
-        {"list", "List cases, suites, targets or rules", declare_list},
-        {"summarize", "Judge stored runs again, in any report format", declare_summarize},
-        {"baseline", "Print a baseline that knows the findings of a run", declare_baseline},
-        {"diff", "Compare two runs or two inventories", declare_diff},
-        {"explain", "Print findings for a bug tracker, and make C programs of them", declare_explain},
-        {"vars", "List a library's variables, categories and events", declare_vars},
-        {"doctor", "Say what each library offers, and what to do about the rest", declare_doctor},
-        {"profile", "Count who sends how much to whom in a program", declare_profile},
-        {"replay", "Replay the MPI traffic of a SWIFT log, and verify every message", declare_replay},
-        {"tool", "Say what a PMPI tool wraps, and whether calls still work under it", declare_tool},
+        {"run", "Run cases on MPI libraries and judge them", declare_run,
+         "mpitcheck run\n"
+         "mpitcheck run --mpi mpich --suite smoke\n"
+         "mpitcheck run --subject 'MPIR_CVAR_BCAST_*'"},
+        {"explore", "Run generated programs against a model of the tool interface", declare_explore,
+         "mpitcheck explore --mpi mpich --seconds 120"},
+        {"list", "List cases, suites, targets or rules", declare_list,
+         "mpitcheck list cases --suite smoke\n"
+         "mpitcheck list rules --rule 'pvar.write.*'"},
+        {"summarize", "Judge stored runs again, in any report format; or show a profile", declare_summarize,
+         "mpitcheck summarize mpitcheck-results --verbose\n"
+         "mpitcheck summarize mpitcheck-results --format html > report.html"},
+        {"baseline", "Print a baseline that knows the findings of a run", declare_baseline,
+         "mpitcheck baseline mpitcheck-results --mpi mpich --only-new > accepted.toml"},
+        {"diff", "Compare two runs or two inventories", declare_diff, "mpitcheck diff yesterday today"},
+        {"explain", "Print findings for a bug tracker, and make C programs of them", declare_explain,
+         "mpitcheck explain mpitcheck-results\n"
+         "mpitcheck explain mpitcheck-results pvar.write.read-only --reproducers programs"},
+        {"vars", "List a library's variables, categories and events", declare_vars,
+         "mpitcheck vars --mpi mpich --kind cvar --search bcast"},
+        {"doctor", "Say what each library offers, and what a tool must avoid on it", declare_doctor,
+         "mpitcheck doctor --mpi openmpi"},
+        {"profile", "Count who sends how much to whom in a program", declare_profile,
+         "mpitcheck profile --mpi openmpi --np 4 -- ./solver input.dat"},
+        {"replay", "Replay the MPI traffic of a SWIFT log, and verify every message", declare_replay,
+         "mpitcheck replay --mpi mpich logs/"},
+        {"tool", "Say what a PMPI tool wraps, and whether calls still work under it", declare_tool,
+         "mpitcheck tool --mpi mpich ./libmytool.so"},
     };
     return run_program("mpitcheck", "Checks the tool interfaces of MPI libraries.", subcommands, argc, argv);
 }

@@ -1,5 +1,6 @@
 // mpitcheck profile: starts a program under a target's launcher, with that target's profiler preloaded into the ranks.
 #include "harness/cli/commands.hpp"
+#include "harness/cli/stored_profile.hpp"
 #include "harness/launch/describe.hpp"
 #include "harness/launch/launcher.hpp"
 #include "harness/model/error.hpp"
@@ -129,6 +130,17 @@ int run_in_foreground(const std::vector<std::string>& words, const Settings& env
     return WIFSIGNALED(status) ? 128 + WTERMSIG(status) : WEXITSTATUS(status);
 }
 
+// The program's own exit status counts, so a profile that is too large to be read here fails nothing.
+void tell_of_profile(const std::string& directory)
+{
+    try {
+        if (const std::optional<StoredProfile> profile = stored_profile(directory))
+            write_all(STDERR_FILENO, profile_text(*profile));
+    } catch (const UsageError& error) {
+        write_all(STDERR_FILENO, printable(fmt::format("mpitcheck: no totals are shown: {}", error.what())) + '\n');
+    }
+}
+
 int profile(ProfileRequest request)
 {
     const Target target = chosen_target(request.mpi);
@@ -158,7 +170,9 @@ int profile(ProfileRequest request)
     const int status = run_in_foreground(launch_command(launcher_of(target, family, request.launching), *request.np,
                                                         rank_command(env, preload, request.program)),
                                          launcher_env_for_programs(target));
-    if (!fs::exists(fs::path(directory) / profile_json_name))
+    if (fs::exists(fs::path(directory) / profile_json_name))
+        tell_of_profile(request.out);
+    else
         fmt::print(stderr,
                    "mpitcheck profiler: {} holds no profile. It takes a program that is linked dynamically with {} "
                    "and gets from MPI_Init to MPI_Finalize\n",

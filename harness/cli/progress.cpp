@@ -10,6 +10,7 @@ namespace mpitcheck {
 namespace {
 
 constexpr const char* erase_line = "\r\033[K";
+constexpr std::chrono::seconds between_lines(20);
 
 bool is_terminal()
 {
@@ -19,7 +20,7 @@ bool is_terminal()
 
 } // namespace
 
-Progress::Progress(bool quiet) : quiet_(quiet), terminal_(is_terminal()) {}
+Progress::Progress(bool quiet, bool verbose) : quiet_(quiet), verbose_(verbose), terminal_(is_terminal()) {}
 
 void Progress::show(const std::string& text) const
 {
@@ -44,10 +45,12 @@ void Progress::ended(const std::string& target, const LaunchLog& log, std::size_
     const std::vector<Entry>& entries = log.launch.entries;
     const std::size_t finished = entries.size() - std::min(left, entries.size());
     done_ += finished;
-    if (finished > 0)
-        show(fmt::format("{}  {}{}, {}", target, entries.front().job.id,
-                         finished > 1 ? fmt::format(" and {} more", finished - 1) : "",
-                         counted(log.launch.np, "rank")));
+    const auto now = std::chrono::steady_clock::now();
+    if (finished == 0 || (!terminal_ && !verbose_ && now < last_line_ + between_lines))
+        return;
+    last_line_ = now;
+    show(fmt::format("{}  {}{}, {}", target, entries.front().job.id,
+                     finished > 1 ? fmt::format(" and {} more", finished - 1) : "", counted(log.launch.np, "rank")));
 }
 
 void Progress::clear() const

@@ -1,13 +1,16 @@
-// Shows on standard error how far a run is: one line redrawn on a terminal, a plain line for each launch elsewhere.
+// Shows on standard error how far a run is: one line that is redrawn on a terminal. Elsewhere, a line now and then, or
+// for each launch if it is verbose.
 #pragma once
 
 #include "harness/judge/launch_log.hpp"
+
+#include <chrono>
 
 namespace mpitcheck {
 
 class Progress {
 public:
-    explicit Progress(bool quiet);
+    Progress(bool quiet, bool verbose);
 
     void expect(std::size_t cases) { total_ += cases; }
     void started(const std::string& target, const std::string& first_case);
@@ -18,7 +21,8 @@ public:
 private:
     void show(const std::string& text) const;
 
-    bool quiet_, terminal_;
+    bool quiet_, verbose_, terminal_;
+    std::chrono::steady_clock::time_point last_line_ = std::chrono::steady_clock::now();
     std::size_t done_ = 0, total_ = 0;
 };
 

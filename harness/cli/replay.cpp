@@ -166,7 +166,7 @@ int launch(const Request& request, mpiuse::Log log, ReplaySummary& summary)
         print(request.json ? summary.json(fmt::format(R"("replayed": true, "processes": {},)", result->np)) : text);
     }
     if (code != exit_ok || !ran || result->status != Status::pass)
-        std::cerr << text_report(run.results, run.catalogue);
+        std::cerr << text_report(run.results, run.catalogue, {.verbose = true});
     return code;
 }
 

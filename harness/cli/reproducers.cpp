@@ -63,6 +63,7 @@ ReproducerMaker::ReproducerMaker(const Run& run, const Catalogue& catalogue, con
     if (!plan_.trouble.empty() || plan_.description.mpi.family != run.mpi.family)
         return;
     plan_.description.mpi.launcher = run.mpi.launcher;
+    plan_.subjects = run.options.subjects;
     trials_.emplace(Trials{target_.emplace(target),
                            plan_,
                            catalogue,

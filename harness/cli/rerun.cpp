@@ -59,9 +59,11 @@ void adopt_options(RunRequest& request, const RunOptions& earlier)
     unless_given(request.repeat, earlier.repeat);
     unless_given(request.isolate, std::string(earlier.isolate ? "case" : ""));
     unless_given(request.strict, earlier.strict);
-    if (request.baseline.empty() && !request.no_baseline) {
-        request.baseline = earlier.baseline;
-        request.no_baseline = earlier.no_baseline;
+    unless_given(request.subjects, earlier.subjects);
+    unless_given(request.baselines.added, earlier.added_baselines);
+    if (request.baselines.named.empty() && !request.baselines.none) {
+        request.baselines.named = earlier.baseline;
+        request.baselines.none = earlier.no_baseline;
     }
 }
 
@@ -78,33 +80,36 @@ void spare_origin(RunRequest& request, const std::string& origin)
 
 RunOptions options_of(const RunRequest& request)
 {
-    return {.plugins = request.plugins,
-            .preload = request.launching.preload,
-            .launcher = request.launching.launcher,
-            .hostfile = request.launching.hostfile,
-            .wrapper = request.launching.wrapper,
-            .baseline = request.baseline.empty() ? "" : fs::absolute(request.baseline).string(),
-            .abi_library = request.launching.abi_library,
-            .inherited = inherited_settings(),
-            .timeout = request.timeout,
-            .jobs = request.jobs,
-            .repeat = request.repeat,
-            .isolate = request.isolate == "case",
-            .no_baseline = request.no_baseline,
-            .strict = request.strict};
+    RunOptions options{.plugins = request.plugins,
+                       .preload = request.launching.preload,
+                       .subjects = request.subjects,
+                       .launcher = request.launching.launcher,
+                       .hostfile = request.launching.hostfile,
+                       .wrapper = request.launching.wrapper,
+                       .abi_library = request.launching.abi_library,
+                       .inherited = inherited_settings(),
+                       .timeout = request.timeout,
+                       .jobs = request.jobs,
+                       .repeat = request.repeat,
+                       .isolate = request.isolate == "case",
+                       .strict = request.strict};
+    request.baselines.note_in(options);
+    return options;
 }
 
 std::map<std::string, Suite> adopt_failures(RunRequest& request, const Catalogue& catalogue)
 {
     const Results earlier = judge_stored({request.rerun_failed}, catalogue);
     std::map<std::string, Suite> suites;
+    std::set<std::string> added_baselines;
     const Run* model = nullptr;
     for (const Run& run : earlier.runs) {
         Suite suite = failures_of(run, earlier.strict);
         if (suite.runs.empty() || (!request.mpis.empty() && std::ranges::count(request.mpis, run.mpi.name) == 0))
             continue;
         suites[run.mpi.name] = std::move(suite);
-        // The runs differ only in whether the named baseline was for their library.
+        // The runs differ only in which of the user's baselines were for their library.
+        added_baselines.insert(run.options.added_baselines.begin(), run.options.added_baselines.end());
         if (!model || !run.options.baseline.empty())
             model = &run;
     }
@@ -116,7 +121,9 @@ std::map<std::string, Suite> adopt_failures(RunRequest& request, const Catalogue
     request.mpis.clear();
     for (const auto& suite : suites)
         request.mpis.push_back(suite.first);
-    adopt_options(request, model->options);
+    RunOptions options = model->options;
+    options.added_baselines.assign(added_baselines.begin(), added_baselines.end());
+    adopt_options(request, options);
     spare_origin(request, model->directory);
     return suites;
 }

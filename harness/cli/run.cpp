@@ -3,6 +3,7 @@
 #include "harness/cli/commands.hpp"
 #include "harness/cli/rerun.hpp"
 #include "harness/cli/scheduler.hpp"
+#include "harness/judge/stored_run.hpp"
 #include "harness/judge/verdict.hpp"
 #include "harness/launch/abi.hpp"
 #include "harness/launch/describe.hpp"
@@ -72,14 +73,12 @@ FinishedRun execute_run(RunRequest request)
     refuse_to_be_a_rank(targets);
     for (std::string& plugin : request.plugins)
         plugin = fs::absolute(plugin).lexically_normal().string();
-    Selection selection{load_suites(request.suites, !request.cases.empty(), installation.suites()),
-                        request.cases,
-                        request.np,
-                        parse_settings(request.params, "--param"),
-                        parse_settings(request.env, "--env"),
-                        request.repeat.value_or(1)};
-    const Baselines baselines(request.baseline, request.no_baseline, installation.suites());
+    Selection selection = selection_of(request, installation.suites());
+    selection.repeat = request.repeat.value_or(1);
+    const Baselines baselines(request.baselines, installation.suites());
     RunPlan plan{.options = options_of(request), .strict = request.strict};
+    if (failures.empty())
+        plan.command = command_of(request);
     if (!request.shard.empty())
         parse_shard(request.shard, plan);
 
@@ -97,9 +96,7 @@ FinishedRun execute_run(RunRequest request)
         if (!failures.empty()) {
             std::vector<TargetPlan> one{plan.targets[i]};
             selection.suites = {failures.at(targets[i].name)};
-            // The named baseline may be for another of the targets.
-            const bool applies = !baselines.of(one.front().description.mpi).file.empty();
-            plan_targets(one, {targets[i]}, selection, applies ? baselines : Baselines({}, true, {}), run.catalogue);
+            plan_targets(one, {targets[i]}, selection, baselines.only_for(one.front().description.mpi), run.catalogue);
             plan.targets[i] = one.front();
         }
         Library& library = plan.targets[i].description.mpi;
@@ -114,8 +111,10 @@ FinishedRun execute_run(RunRequest request)
     run.out = out.path();
     const int cores = cores_for(plan.targets.front().description.mpi.launcher);
     const Grouping grouping{request.isolate == "case", request.timeout, request.jobs.value_or(cores)};
-    run.results = run_plan(plan, {targets, request.launching, grouping, out.path(), request.quiet}, run.catalogue);
+    run.results = run_plan(
+        plan, {targets, request.launching, grouping, out.path(), request.quiet, request.style.verbose}, run.catalogue);
     try {
+        note_source_lines(run.results);
         store_results(out.path(), run.results, run.catalogue);
     } catch (const HarnessError& error) {
         run.results.incomplete.emplace_back(error.what());
@@ -135,12 +134,28 @@ void declare_launch_options(Options& options, RunRequest& request)
     options.number("--timeout", "SECONDS", 0.001, 1e6, request.timeout, "Time for each case, in place of its own");
 }
 
+void declare_baseline_options(Options& options, BaselineChoice& choice, const std::string& usual)
+{
+    options.text("--baseline", "FILE", choice.named, "Known findings, in place of " + usual);
+    options.texts("--add-baseline", "FILE", choice.added, "More known findings, on top of those");
+    options.flag("--no-baseline", choice.none, "Treat every finding as new, unless --add-baseline knows it");
+    options.exclusive("--baseline", "--no-baseline");
+}
+
+void declare_style_options(Options& options, TextStyle& style)
+{
+    options.flag("--verbose", style.verbose, "Also list known findings, warnings and skips");
+    options.colour(style.colour);
+}
+
 Action declare_run(Options& options)
 {
     const auto request = std::make_shared<RunRequest>();
     options.texts("--mpi", "NAME", request->mpis, "A target to test (default: all)");
     options.texts("--suite", "NAME|FILE", request->suites, "A suite to run (default: standard)");
     options.texts("--case", "GLOB", request->cases, "Cases to run: of the suites, or without --suite of all");
+    options.texts("--rule", "GLOB", request->rules, "Only the cases that check such a rule");
+    options.texts("--subject", "GLOB", request->subjects, "Check only the variables, categories and events so named");
     options.integers("--np", 1, max_ranks, request->np, "Rank counts, in place of each case's own");
     options.texts("--param", "K=V", request->params, "Set a parameter of the cases");
     options.text("--out", "DIR", request->out, "Where records and results go (default: mpitcheck-results)");
@@ -148,18 +163,17 @@ Action declare_run(Options& options)
     options.choice("--isolate", {"auto", "case"}, request->isolate, "With 'case', each case gets its own launch");
     declare_launch_options(options, *request);
     options.texts("--plugin", "FILE", request->plugins, "Load a plugin of your own");
-    options.text("--baseline", "FILE", request->baseline, "Known findings (default: the shipped ones for the library)");
-    options.flag("--no-baseline", request->no_baseline, "Treat every finding as new");
+    declare_baseline_options(options, request->baselines, "the shipped ones");
     options.flag("--strict", request->strict, "Also fail on new warnings, and on known findings that are fixed");
     options.text("--shard", "I/N", request->shard, "Run only the Ith of N parts; summarize merges them");
     options.text("--rerun-failed", "DIR", request->rerun_failed, "Run what failed or could not be judged in that run");
     options.integer("--repeat", 1, 100'000, request->repeat, "Run each case this often, and name those that vary");
     options.flag("--quiet", request->quiet, "Show no progress");
-    options.exclusive("--baseline", "--no-baseline");
+    declare_style_options(options, request->style);
     options.exclusive("--rerun-failed", "--suite");
     return [request] {
         const FinishedRun run = execute_run(*request);
-        print(text_report(run.results, run.catalogue));
+        print(text_report(run.results, run.catalogue, request->style));
         return exit_code(run.results);
     };
 }

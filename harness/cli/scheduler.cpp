@@ -47,7 +47,7 @@ bool shows_world_size(const Launch& launch)
 class Scheduler {
 public:
     Scheduler(const RunPlan& plan, const RunSettings& settings, const Catalogue& catalogue)
-        : settings_(settings), catalogue_(catalogue), progress_(settings.quiet)
+        : settings_(settings), catalogue_(catalogue), progress_(settings.quiet, settings.verbose)
     {
         for (std::size_t i = 0; i < plan.targets.size(); ++i)
             begin(

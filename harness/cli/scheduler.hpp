@@ -14,7 +14,7 @@ struct RunSettings {
     LaunchOptions launching;
     Grouping grouping; ///< its slots are the ranks that may run at once
     fs::path out;      ///< an OutputDirectory
-    bool quiet = false;
+    bool quiet = false, verbose = false;
 };
 
 /// Completes the launch, stores it in `directory`, and returns what starts it.

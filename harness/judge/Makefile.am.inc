@@ -11,6 +11,8 @@ libjudge_la_SOURCES = \
     harness/judge/changes.hpp \
     harness/judge/confirmation.cpp \
     harness/judge/controls.cpp \
+    harness/judge/draft.cpp \
+    harness/judge/draft.hpp \
     harness/judge/ending.cpp \
     harness/judge/ending.hpp \
     harness/judge/expectations.cpp \
@@ -26,6 +28,8 @@ libjudge_la_SOURCES = \
     harness/judge/ownership.cpp \
     harness/judge/rank_log.cpp \
     harness/judge/rank_log.hpp \
+    harness/judge/source_lines.cpp \
+    harness/judge/source_lines.hpp \
     harness/judge/stored_run.cpp \
     harness/judge/stored_run.hpp \
     harness/judge/teardown_blame.cpp \

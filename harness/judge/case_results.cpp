@@ -158,6 +158,8 @@ std::vector<CaseResult> case_results(const AttemptStore& store)
 
 Coverage coverage_of(const AttemptStore& store, const std::vector<CaseResult>& results)
 {
+    if (!store.plan().subjects.empty())
+        return {0, store.plan().standard_cases.size()};
     std::set<std::string> judged;
     for (const History& history : store.histories())
         if (!history.first.empty() && decisive_attempt(history).attempt->tool != ToolUse::tried &&

@@ -121,7 +121,7 @@ void compare_faults(const std::string& key, const Summary& before, const Summary
         const Fault& old = earlier->second;
         Names spread;
         std::ranges::set_difference(fault.subjects, old.subjects, std::inserter(spread, spread.end()));
-        const std::string change = fmt::format("{}; was {}", describe(place, fault), listed(old.outcomes));
+        const std::string change = fmt::format("{}; in OLD {}", describe(place, fault), listed(old.outcomes));
         if ((fault.failing && !old.failing) || (fault.fatal && !old.fatal))
             found.insert({worse, key, change});
         else if (same_family && !spread.empty()) // two vendors share no variables
@@ -141,7 +141,7 @@ void compare_classes(const std::string& key, const Summary& before, const Summar
     for (const auto& [call, classes] : after.classes)
         if (const auto old = before.classes.find(call); old != before.classes.end() && old->second != classes)
             found.insert({flaky ? Change::flaky : Change::error_class, key,
-                          fmt::format("{} returns {}; was {}", call, listed(classes), listed(old->second))});
+                          fmt::format("{} returns {}; in OLD {}", call, listed(classes), listed(old->second))});
 }
 
 /// The rules that the cases of both runs checked in the first, and no case does in the second.
@@ -161,7 +161,7 @@ void compare_rules(const std::map<std::string, Summary>& before, const std::map<
                 old.faults, [&](const auto& fault) { return fault.first.rule == rule && fault.second.fatal; });
             if (!died && checked.insert(rule).second)
                 found.insert({now->second.has_flaky_fault() || old.has_flaky_fault() ? Change::flaky : Change::lost,
-                              key, "no longer checks " + rule});
+                              key, "NEW does not check " + rule});
         }
     }
 }
@@ -193,7 +193,7 @@ std::set<Difference> differences(const Run& before, const Run& after, const Base
             for (const auto& [place, fault] : old.faults)
                 found.insert({fault.flaky ? Change::flaky : Change::fixed, key, describe(place, fault)});
         else
-            found.insert({Change::lost, key, now == new_cases.end() ? "is not in the new run" : now->second.reason});
+            found.insert({Change::lost, key, now == new_cases.end() ? "is not in NEW" : now->second.reason});
     }
     compare_rules(old_cases, new_cases, found);
     for (const auto& [key, now] : new_cases) {
@@ -202,7 +202,7 @@ std::set<Difference> differences(const Run& before, const Run& after, const Base
         Summary& old = old_cases[key];
         old.judged = old.judged || now.unplanned;
         if (!old.judged)
-            found.insert({Change::gained, key, old.reason.empty() ? "was not in the old run" : "was " + old.reason});
+            found.insert({Change::gained, key, old.reason.empty() ? "is not in OLD" : "in OLD " + old.reason});
         compare_faults(key, old, now, before.mpi.family == after.mpi.family, found);
         compare_classes(key, old, now, found);
     }
@@ -234,7 +234,7 @@ std::set<Difference> differences(const Inventory& before, const Inventory& after
                                   : was.empty()             ? Change::regression
                                   : now->fact(name).empty() ? Change::fixed
                                                             : Change::changed;
-            found.insert({change, key, fmt::format("{} '{}'; was '{}'", name, now->fact(name), was)});
+            found.insert({change, key, fmt::format("{} '{}'; in OLD '{}'", name, now->fact(name), was)});
         }
     }
     return found;

@@ -15,6 +15,12 @@ constexpr auto names_of(Change)
                       "warning", "first check", "removed", "lost coverage", "regression"};
 }
 
+/// For two different libraries, of which neither is a later state of the other.
+constexpr std::array neutral_names{"flaky",         "only NEW has",   "differs",        "error class",
+                                   "only NEW runs", "only OLD fails", "only NEW warns", "only NEW fails",
+                                   "only OLD has",  "only OLD runs",  "only NEW fails"};
+static_assert(neutral_names.size() == names_of(Change{}).size());
+
 struct Difference {
     Change change;
     std::string where, what;

@@ -3,7 +3,6 @@
 #include "harness/model/exploring.hpp"
 #include "harness/model/rule.hpp"
 #include "harness/model/text.hpp"
-#include "harness/model/version.hpp"
 
 #include <algorithm>
 
@@ -43,18 +42,6 @@ bool exercises(const CaseResult& result, const KnownFinding& entry)
             std::ranges::any_of(subjects->second, [&](const std::string& it) { return fits(entry.subject, it); }));
 }
 
-/// The narrowest pattern of the form "text" or "prefix*" that matches all of `texts`; empty if that is "*".
-std::string pattern_for(const std::set<std::string>& texts)
-{
-    const std::string& first = *texts.begin();
-    if (texts.size() == 1)
-        return glob_escape(first);
-    auto length = static_cast<std::size_t>(std::ranges::mismatch(first, *texts.rbegin()).in1 - first.begin());
-    while (length > 0 && length < first.size() && (static_cast<unsigned char>(first[length]) & 0xc0U) == 0x80)
-        --length;
-    return length == 0 ? "" : glob_escape(first.substr(0, length)) + "*";
-}
-
 } // namespace
 
 const KnownFinding* known_entry(const Baseline& baseline, const std::string& case_id, const Finding& finding)
@@ -88,6 +75,9 @@ void apply_baseline(Run& run, const Baseline& of_all_builds)
         result.known = !result.findings.empty() && std::ranges::all_of(result.findings, &Finding::known);
     }
     run.fixed.clear();
+    // That a few subjects are free of a fault says nothing of the others.
+    if (!run.options.subjects.empty())
+        return;
     for (const KnownFinding& entry : baseline.known) {
         // Another wrong outcome in the same place is no fix.
         KnownFinding place = entry;
@@ -103,51 +93,19 @@ void apply_baseline(Run& run, const Baseline& of_all_builds)
     }
 }
 
-Baseline draft_baseline(Run run, const Baseline& earlier)
+void add_baseline(Run& run, const Baseline& baseline)
 {
-    // See describe.cpp. Entries for the other ABI are kept, but excuse nothing here.
-    const bool standard_abi = run.mpi.description.find("; standard ABI: ") != std::string::npos;
-    Baseline for_this_abi = earlier;
-    std::erase_if(for_this_abi.known,
-                  [&](const KnownFinding& it) { return it.needs == (standard_abi ? "native ABI" : "standard ABI"); });
-    apply_baseline(run, for_this_abi);
-    Baseline draft{"", run.mpi.family, earlier.versions.empty() ? series_of(run.mpi.version) : earlier.versions};
-    for (const KnownFinding& entry : earlier.known)
-        if (std::ranges::none_of(run.fixed, [&](const KnownFinding& it) {
-                return it.where == entry.where && it.actual == entry.actual;
-            }))
-            draft.known.push_back(entry);
-
-    struct Seen {
-        std::set<std::string> cases, subjects;
-        bool flaky = true;
-    };
-    std::map<CauseKey, Seen> causes;
-    for (const CaseResult& result : run.cases) {
-        for (const Finding& finding : result.findings) {
-            if (finding.known)
-                continue;
-            Seen& seen = causes[cause_of(finding)];
-            seen.cases.insert(result.id);
-            seen.subjects.insert(finding.subject);
-            seen.flaky = seen.flaky && finding.unconfirmed();
-        }
+    Run alone = run;
+    apply_baseline(alone, baseline);
+    for (std::size_t i = 0; i < run.cases.size(); ++i) {
+        std::vector<Finding>& findings = run.cases[i].findings;
+        for (std::size_t j = 0; j < findings.size(); ++j)
+            if (!findings[j].known)
+                findings[j] = alone.cases[i].findings[j];
+        run.cases[i].known = !findings.empty() && std::ranges::all_of(findings, &Finding::known);
     }
-    for (const auto& [cause, seen] : causes) {
-        // A fault of a few variables is named; one of many shows on other variables on other hardware.
-        constexpr std::size_t few = 4;
-        std::vector<std::string> subjects{pattern_for(seen.subjects)};
-        if (subjects.front().empty() && seen.subjects.size() <= few && !seen.subjects.contains("")) {
-            subjects.clear();
-            std::ranges::transform(seen.subjects, std::back_inserter(subjects), glob_escape);
-        }
-        for (const std::string& subject : subjects)
-            draft.known.push_back({"", cause.rule, cause.actual.empty() ? "*" : glob_escape(cause.actual),
-                                   pattern_for(seen.cases), subject, glob_escape(cause.call),
-                                   "Not looked into. Expected " + cause.expected + ".", seen.flaky, "", "",
-                                   standard_abi ? "standard ABI" : ""});
-    }
-    return draft;
+    run.fixed.insert(run.fixed.end(), alone.fixed.begin(), alone.fixed.end());
+    run.baseline += (run.baseline.empty() || baseline.file.empty() ? "" : ", ") + baseline.file;
 }
 
 } // namespace mpitcheck

@@ -1,4 +1,4 @@
-// Holds findings against a baseline, and drafts a baseline from findings. Pure.
+// Holds findings against a baseline. Pure.
 #pragma once
 
 #include "harness/model/result.hpp"
@@ -13,7 +13,7 @@ Baseline for_build(Baseline baseline, const Offers& offers);
 /// Marks the known findings and cases, and lists as fixed the entries that were exercised and did not show.
 void apply_baseline(Run& run, const Baseline& baseline);
 
-/// A baseline that knows every finding of `run`. The entries of `earlier` stay, with their reasons, unless fixed.
-Baseline draft_baseline(Run run, const Baseline& earlier);
+/// The same on top of what the run knows already.
+void add_baseline(Run& run, const Baseline& baseline);
 
 } // namespace mpitcheck

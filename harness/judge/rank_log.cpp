@@ -90,6 +90,7 @@ struct MessageReader {
         Finding& finding = death->finding;
         finding.trail = readable_trail(trace.finding.trail);
         std::ranges::transform(trace.finding.backtrace, std::back_inserter(finding.backtrace), demangled);
+        finding.addresses = trace.finding.addresses;
         // A call that the SDK did not see is still on the stack.
         if (finding.call.empty() && !trace.finding.call.empty()) {
             finding.call = trace.finding.call;

@@ -3,6 +3,7 @@
 #include "harness/judge/case_results.hpp"
 #include "harness/judge/expectations.hpp"
 #include "harness/judge/known.hpp"
+#include "harness/judge/source_lines.hpp"
 #include "harness/judge/verdict.hpp"
 #include "harness/model/format.hpp"
 #include "harness/model/json.hpp"
@@ -20,12 +21,21 @@ struct Stored {
     RunPlan plan;
     std::vector<fs::path> directories;
     std::set<int> shards;
+    std::map<std::tuple<std::string, std::string, int>, fs::path> homes; ///< by target, case and rank count
 };
 
 /// The first release had no field for this, and went by the name.
 bool was_invalid_call(const std::string& id)
 {
     return glob_match("mpit-*/misuse/*", id);
+}
+
+/// A path for a command line that is run in the working directory.
+std::string as_typed(const fs::path& path)
+{
+    const fs::path near = fs::proximate(path);
+    const std::string typed = *near.begin() == ".." ? fs::weakly_canonical(path).string() : near.string();
+    return typed.starts_with('-') ? "./" + typed : typed;
 }
 
 void add_shard(Stored& run, const RunPlan& shard)
@@ -51,19 +61,21 @@ void add_shard(Stored& run, const RunPlan& shard)
 
 void add_directory(std::vector<Stored>& runs, const fs::path& directory)
 {
-    RunPlan plan = stored_plan(directory);
+    const RunPlan plan = stored_plan(directory);
     auto same = std::ranges::find_if(runs, [&](const Stored& run) {
         return plan.shards > 0 && run.plan.shards == plan.shards && run.plan.selection == plan.selection;
     });
-    const int shard = plan.shard;
     if (same == runs.end())
-        same = runs.insert(same, {std::move(plan)});
-    else if (same->shards.contains(shard))
-        throw UsageError(fmt::format("{}: shard {}/{} is given twice", directory.string(), shard, plan.shards));
+        same = runs.insert(same, {plan});
+    else if (same->shards.contains(plan.shard))
+        throw UsageError(fmt::format("{}: shard {}/{} is given twice", directory.string(), plan.shard, plan.shards));
     else
         add_shard(*same, plan);
     same->directories.push_back(directory);
-    same->shards.insert(shard);
+    same->shards.insert(plan.shard);
+    for (const TargetPlan& target : plan.targets)
+        for (const Job& job : target.jobs)
+            same->homes[{target.description.mpi.name, job.id, job.np}] = directory;
 }
 
 void judge_records(const Stored& run, const Catalogue& catalogue, Results& results)
@@ -78,6 +90,12 @@ void judge_records(const Stored& run, const Catalogue& catalogue, Results& resul
                     store.add(read_launch(directory, launch.lexically_relative(directory), catalogue));
         }
         judge_target(run.plan, store, run.directories.front(), results);
+        Run& judged = results.runs.back();
+        for (const fs::path& directory : run.directories)
+            add_source_lines(judged, directory);
+        for (CaseResult& result : judged.cases)
+            if (const auto home = run.homes.find({judged.mpi.name, result.id, result.np}); home != run.homes.end())
+                result.source = as_typed(home->second);
     }
     for (const fs::path& directory : run.directories) {
         const fs::path mark = directory / stored::launches / stored::complete;
@@ -107,11 +125,13 @@ void add_results_file(const fs::path& file, Results& results)
     Results loaded = from_json<Results>(read_file(file), file.string());
     if (loaded.runs.empty())
         throw UsageError(file.string() + ": holds no results");
+    const std::string source = as_typed(file);
     for (Run& run : loaded.runs) {
         run.directory = fs::canonical(file).parent_path().string();
         for (CaseResult& result : run.cases) {
             result.unplanned = result.unplanned || (is_lifecycle_case(result.id) && !result.findings.empty());
             result.invalid_call = result.invalid_call || was_invalid_call(result.id);
+            result.source = source;
         }
     }
     std::ranges::move(loaded.runs, std::back_inserter(results.runs));
@@ -138,10 +158,17 @@ void name_preloads(Library& library, const AttemptStore& store)
 }
 
 /// A rerun on this library alone would refuse a baseline that is for another.
-void name_baseline(Run& run, const std::string& file)
+void drop_unused_baselines(Run& run)
 {
-    run.options.no_baseline = run.baseline.empty();
-    run.options.baseline = run.options.no_baseline ? "" : file;
+    const auto is_unused = [&](const std::string& file) {
+        return (", " + run.baseline + ", ").find(", " + fs::path(file).filename().string() + ", ") == std::string::npos;
+    };
+    RunOptions& options = run.options;
+    std::erase_if(options.added_baselines, is_unused);
+    if (!options.baseline.empty() && is_unused(options.baseline)) {
+        options.baseline.clear();
+        options.no_baseline = true;
+    }
 }
 
 bool tool_never_opened(const AttemptStore& store)
@@ -174,18 +201,30 @@ void judge_target(const RunPlan& plan, const AttemptStore& store, const fs::path
     const TargetPlan& target = store.plan();
     Run run{.mpi = target.description.mpi, .cases = case_results(store), .options = plan.options};
     run.directory = fs::weakly_canonical(directory).string();
+    run.command = plan.command;
+    const std::string source = as_typed(directory);
+    for (CaseResult& result : run.cases)
+        result.source = source;
     run.coverage = coverage_of(store, run.cases);
+    fold_harness_frames(run, target.description);
     run.offers = store.offers();
     name_preloads(run.mpi, store);
     apply_baseline(run, target.baseline);
-    if (!plan.options.baseline.empty())
-        name_baseline(run, plan.options.baseline);
+    drop_unused_baselines(run);
     run.unmet = unmet_expectations(target.expectations, run.cases);
     tally_rules(run, store.catalogue());
     if (tool_never_opened(store))
         results.incomplete.push_back(
             fmt::format("MPI_T was never checked on {}: MPI_T_init_thread did not open it", run.mpi.name));
     results.runs.push_back(std::move(run));
+}
+
+void note_source_lines(Results& results)
+{
+    for (Run& run : results.runs) {
+        store_source_lines(run, run.directory);
+        add_source_lines(run, run.directory);
+    }
 }
 
 Results judge_stored(const std::vector<fs::path>& paths, const Catalogue& catalogue, const Criteria& criteria)
@@ -212,8 +251,15 @@ Results judge_stored(const std::vector<fs::path>& paths, const Catalogue& catalo
         run.options.strict = results.strict;
         if (criteria.baseline) {
             apply_baseline(run, criteria.baseline(run.mpi));
-            name_baseline(run, criteria.baseline_file);
+            run.options.baseline = criteria.baseline_file;
+            run.options.no_baseline = criteria.baseline_file.empty();
+            run.options.added_baselines.clear();
         }
+        if (criteria.added) {
+            add_baseline(run, criteria.added(run.mpi));
+            std::ranges::copy(criteria.added_files, std::back_inserter(run.options.added_baselines));
+        }
+        drop_unused_baselines(run);
         if (!criteria.expectations)
             continue;
         run.unmet = unmet_expectations(*criteria.expectations, run.cases);

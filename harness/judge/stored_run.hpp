@@ -13,7 +13,9 @@ struct Criteria {
     /// The patterns of the cases that must not skip, each with its exceptions.
     std::vector<std::pair<std::vector<std::string>, std::vector<std::string>>> required;
     std::function<Baseline(const Library&)> baseline;
-    std::string baseline_file; ///< that `baseline` reads; empty if it gives none
+    std::string baseline_file;                     ///< that `baseline` reads; empty if it gives none
+    std::function<Baseline(const Library&)> added; ///< on top of that, or of the run's own
+    std::vector<std::string> added_files;
     bool strict = false;
 };
 
@@ -22,6 +24,9 @@ RunPlan stored_plan(const fs::path& directory);
 
 /// Adds the judged run of one target, whose records are in `directory`.
 void judge_target(const RunPlan& plan, const AttemptStore& store, const fs::path& directory, Results& results);
+
+/// For a run that has just ended: looks up the source lines of its backtraces, stores them, and adds them.
+void note_source_lines(Results& results);
 
 /// Each path is an output directory or a results.json. Shards of one run become one; other runs stand side by side.
 /// Throws UsageError for a path that holds no run.

@@ -33,7 +33,7 @@ void tally_rules(Run& run, const Catalogue& catalogue)
 
 ExitCode exit_code(const Results& results)
 {
-    bool unjudged = !results.incomplete.empty();
+    bool unjudged = !results.incomplete.empty() || !results.unmatched_subjects().empty();
     bool judged_any = false;
     for (const Run& run : results.runs) {
         if (run.unexpected_count(results.strict) > 0)

@@ -45,7 +45,7 @@ TargetPlan read_answer(const Target& target, const fs::path& directory, const La
     plan.description.mpi.name = target.name;
     if (target.has_standard_abi() && !plan.description.mpi.description.empty())
         plan.description.mpi.description +=
-            "; standard ABI: " + (target.abi_library.empty() ? target.own_abi_library : target.abi_library).string();
+            standard_abi_mark + (target.abi_library.empty() ? target.own_abi_library : target.abi_library).string();
     return plan;
 }
 

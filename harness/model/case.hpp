@@ -14,6 +14,9 @@ namespace mpitcheck {
 /// Environment variables or parameters, by name.
 using Settings = std::map<std::string, std::string>;
 
+/// In the description of a library that runs under the standard ABI, ahead of its path.
+constexpr const char* standard_abi_mark = "; standard ABI: ";
+
 struct Library {
     std::string name; ///< of the target
     std::string family, version;
@@ -23,6 +26,8 @@ struct Library {
     std::vector<std::string> preload; ///< tools in front of it, however they came to be preloaded
     std::string wrapper;              ///< the command around each rank
     bool fixture = false;             ///< the reference provider, which is no real library
+
+    bool has_standard_abi() const { return description.find(standard_abi_mark) != std::string::npos; }
 };
 
 /// Fills in family, version and fixture from the text of MPI_Get_library_version.

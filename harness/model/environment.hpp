@@ -32,5 +32,10 @@ Settings with_perturbed_memory(Settings env);
 /// the second, the worker starts MPI by MPI_Init and not by MPI_Init_thread.
 constexpr const char* own_directory_setting = "MPITCHECK_WORK_IN_LAUNCH_DIRECTORY";
 constexpr const char* plain_init_setting = "MPITCHECK_START_BY_MPI_INIT";
+/// The position of a finding's call. The worker calls the function of the second name just before that call.
+constexpr const char* stop_setting = "MPITCHECK_STOP_AT";
+constexpr const char* stop_function = "mpitcheck_before_failing_call";
+/// Unless this is set, ranks leave no core files: many of their crashes are known, and all are on record.
+constexpr const char* cores_setting = "MPITCHECK_KEEP_CORES";
 
 } // namespace mpitcheck

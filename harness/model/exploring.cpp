@@ -7,18 +7,18 @@
 namespace mpitcheck {
 namespace {
 
-bool is_a_death(const std::string& actual)
-{
-    return glob_match_any({"SIG*", "*xit(*", "timeout", "killed", "MPI_Abort*", "fatal error*"}, actual) ||
-           glob_match(actual, "SIGSEGV");
-}
-
 bool is_misuse(const std::string& rule)
 {
     return glob_match_any({"*.bad-*", "*.misuse", "errors.invalid-arguments", "init.not-initialized"}, rule);
 }
 
 } // namespace
+
+bool is_a_death(const std::string& actual)
+{
+    return glob_match_any({"SIG*", "*xit(*", "timeout", "killed", "MPI_Abort*", "fatal error*"}, actual) ||
+           glob_match(actual, "SIGSEGV");
+}
 
 std::vector<Hazard> hazards_of(const Baseline& baseline)
 {

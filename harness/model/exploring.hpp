@@ -18,6 +18,9 @@ struct Hazard {
     bool operator==(const Hazard&) const = default;
 };
 
+/// Whether the `actual` of a baseline entry stands for a crash or a hang.
+bool is_a_death(const std::string& actual);
+
 /// The crashes and hangs that a baseline knows, apart from those of invalid calls.
 std::vector<Hazard> hazards_of(const Baseline& baseline);
 

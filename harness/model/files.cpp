@@ -9,6 +9,7 @@
 #include <cstring>
 
 #include <fcntl.h>
+#include <sys/stat.h>
 #include <unistd.h>
 
 namespace mpitcheck {
@@ -22,6 +23,11 @@ Descriptor::~Descriptor()
 std::string read_file(const fs::path& path, std::size_t limit)
 {
     const Descriptor file(open(path.c_str(), O_RDONLY | O_CLOEXEC));
+    const auto too_large = [&] {
+        return UsageError(fmt::format("{}: larger than the limit of {} MiB", path.string(), limit / mebibyte));
+    };
+    if (struct stat facts{}; file && fstat(file.get(), &facts) == 0 && std::cmp_greater(facts.st_size, limit))
+        throw too_large();
     std::string content;
     std::array<char, 65536> block; // NOLINT: filled by read
     while (file) {
@@ -31,8 +37,9 @@ std::string read_file(const fs::path& path, std::size_t limit)
         if (got < 0 && errno != EINTR)
             break;
         content.append(block.data(), std::max<ssize_t>(got, 0));
+        // A pipe has no size beforehand.
         if (content.size() > limit)
-            throw UsageError(fmt::format("{}: larger than the limit of {} MiB", path.string(), limit / mebibyte));
+            throw too_large();
     }
     throw UsageError(fmt::format("{}: cannot read: {}", path.string(), std::strerror(errno)));
 }

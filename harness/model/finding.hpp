@@ -38,6 +38,9 @@ struct Finding {
     int step = 0;                        ///< of a generated program, from 1
     std::vector<std::string> trail;      ///< the calls that led to it, with arguments and results
     std::vector<std::string> backtrace;  ///< innermost frame first
+    std::vector<std::string> addresses;  ///< of those frames, as FILE+0xOFFSET
+    std::string position;                ///< tells its call from the others of its case; see sdk/stop_point.hpp
+    std::vector<std::string> concerns;   ///< the names under --subject that it is about
     std::vector<std::string> last_calls; ///< of every rank, after a hang or an unexplained end
 
     Disposition disposition = Disposition::stands;

@@ -67,6 +67,7 @@ void fields(auto& io, Is<Finding> auto& it)
     if constexpr (!std::is_const_v<std::remove_reference_t<decltype(it)>>)
         it.disposition = unconfirmed ? Disposition::unconfirmed : it.disposition;
     MPITCHECK_IF_SET(trail), MPITCHECK_IF_SET(backtrace), MPITCHECK_IF_SET(last_calls), MPITCHECK_IF_SET(step);
+    MPITCHECK_IF_SET(addresses), MPITCHECK_IF_SET(position), MPITCHECK_IF_SET(concerns);
 }
 
 void fields(auto& io, Is<Expectation> auto& it)
@@ -110,6 +111,7 @@ void fields(auto& io, Is<Launch> auto& it)
     MPITCHECK_ALWAYS(np), MPITCHECK_ALWAYS(lifecycle), MPITCHECK_ALWAYS(timeout), MPITCHECK_IF_SET(command);
     MPITCHECK_IF_SET(env), MPITCHECK_IF_SET(preload), MPITCHECK_IF_SET(plugins), MPITCHECK_ALWAYS(entries);
     MPITCHECK_IF_SET(fatal_steps), MPITCHECK_IF_SET(watched), MPITCHECK_IF_SET(hazards), MPITCHECK_IF_SET(traced);
+    MPITCHECK_IF_SET(subjects);
 }
 
 void fields(auto& io, Is<LaunchEnd> auto& it)
@@ -122,12 +124,13 @@ void fields(auto& io, Is<TargetPlan> auto& it)
 {
     MPITCHECK_ALWAYS(description), MPITCHECK_ALWAYS(jobs), MPITCHECK_ALWAYS(baseline);
     MPITCHECK_IF_SET(expectations), MPITCHECK_IF_SET(trouble), MPITCHECK_IF_SET(standard_cases);
+    MPITCHECK_IF_SET(subjects);
 }
 
 void fields(auto& io, Is<RunPlan> auto& it)
 {
     MPITCHECK_ALWAYS(format), MPITCHECK_IF_SET(options), MPITCHECK_IF_SET(selection), MPITCHECK_IF_SET(shard);
-    MPITCHECK_IF_SET(shards), MPITCHECK_IF_SET(strict), MPITCHECK_ALWAYS(targets);
+    MPITCHECK_IF_SET(shards), MPITCHECK_IF_SET(strict), MPITCHECK_IF_SET(command), MPITCHECK_ALWAYS(targets);
 }
 
 void fields(auto& io, Is<message::Start> auto& it)
@@ -216,7 +219,7 @@ void fields(auto& io, Is<Run> auto& it)
     MPITCHECK_ALWAYS(mpi), MPITCHECK_ALWAYS(baseline), MPITCHECK_IF_SET(options), MPITCHECK_ALWAYS(cases);
     MPITCHECK_ALWAYS(unmet), MPITCHECK_ALWAYS(fixed);
     io.field("must_rules", it.must, true), io.field("other_rules", it.other, true);
-    io.field("standard_cases", it.coverage, true), MPITCHECK_IF_SET(offers);
+    io.field("standard_cases", it.coverage, true), MPITCHECK_IF_SET(offers), MPITCHECK_IF_SET(command);
 }
 
 void fields(auto& io, Is<Results> auto& it)

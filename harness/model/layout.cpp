@@ -31,10 +31,16 @@ Installation locate(const fs::path& home, const char* build, const fs::path& ins
 
 bool written_by_a_run(const fs::path& relative)
 {
-    static const std::vector<std::string> patterns{
-        marker,           stored::plan,     stored::results,
-        stored::junit,    "run.json.part",  "results.json.part",
-        "junit.xml.part", stored::launches, "launches/*/[0-9][0-9][0-9][0-9]*"};
+    static const std::vector<std::string> patterns{marker,
+                                                   stored::plan,
+                                                   stored::results,
+                                                   stored::junit,
+                                                   "run.json.part",
+                                                   "results.json.part",
+                                                   "junit.xml.part",
+                                                   stored::launches,
+                                                   "launches/*/[0-9][0-9][0-9][0-9]*",
+                                                   "launches/*/source-lines.tsv*"};
     return relative.parent_path() == stored::launches || glob_match_any(patterns, relative.string());
 }
 

@@ -57,9 +57,10 @@ struct Launch {
     std::vector<std::string> preload; ///< libraries of the target
     std::vector<std::string> plugins; ///< paths
     std::vector<Entry> entries;
-    std::set<Step> fatal_steps;       ///< they have killed a process, so cases that only build on them pass them over
-    std::vector<std::string> watched; ///< the subject patterns of the baseline
-    double timeout = 60;              ///< for closing the lifecycle
+    std::set<Step> fatal_steps;        ///< they have killed a process, so cases that only build on them pass them over
+    std::vector<std::string> watched;  ///< the subject patterns of the baseline
+    std::vector<std::string> subjects; ///< as in TargetPlan
+    double timeout = 60;               ///< for closing the lifecycle
     std::vector<std::string> command;
     std::string hazards; ///< the deaths that the baseline knows, for the explorer; see exploring.hpp
     bool traced = false; ///< the ranks write down all their calls, as they also do for a confirmation
@@ -80,13 +81,15 @@ struct TargetPlan {
     std::vector<Expectation> expectations;
     std::string trouble;                  ///< why nothing can run on this target
     std::set<std::string> standard_cases; ///< what suite `standard` launches on it, whichever of them this run has
+    std::vector<std::string> subjects;    ///< if any, only variables, categories and events with such names are checked
 };
 
 struct RunPlan {
     int format = format_version;
     std::vector<TargetPlan> targets;
     RunOptions options;
-    std::string selection; ///< the same for all shards of a run
+    std::vector<std::string> command; ///< the subcommand and the flags that chose the cases; empty if not on record
+    std::string selection;            ///< the same for all shards of a run
     int shard = 0, shards = 0;
     bool strict = false;
 };

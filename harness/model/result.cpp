@@ -1,5 +1,7 @@
 #include "harness/model/result.hpp"
 
+#include "harness/model/text.hpp"
+
 #include <algorithm>
 
 namespace mpitcheck {
@@ -39,6 +41,41 @@ bool Run::has_errors() const
 bool Run::has_judged_a_case() const
 {
     return std::ranges::any_of(cases, [](const CaseResult& it) { return it.status != Status::skip && !it.unplanned; });
+}
+
+std::map<std::string, RuleTally> Run::rules_by_subject() const
+{
+    std::map<std::string, std::map<std::string, bool>> broken; // by subject and rule
+    if (options.subjects.empty())
+        return {};
+    for (const CaseResult& result : cases) {
+        for (const auto& [rule, names] : result.subjects)
+            for (const std::string& name : names)
+                if (result.status != Status::error && result.exercised.contains(rule))
+                    broken[name].try_emplace(rule, false);
+        // A dying process names only its subject.
+        for (const Finding& finding : result.findings)
+            for (const std::string& name :
+                 finding.kind == Kind::wrong ? finding.concerns : std::vector{entity_name_in(finding.subject)})
+                if (!name.empty() && glob_match_any(options.subjects, name))
+                    broken[name][finding.rule] = true;
+    }
+    std::map<std::string, RuleTally> tallies;
+    for (const auto& [name, rules] : broken)
+        for (const auto& [rule, is_broken] : rules)
+            (is_broken ? tallies[name].broken : tallies[name].held).push_back(rule);
+    return tallies;
+}
+
+std::set<std::string> Results::unmatched_subjects() const
+{
+    std::set<std::string> patterns;
+    for (const Run& run : runs)
+        patterns.insert(run.options.subjects.begin(), run.options.subjects.end());
+    for (const Run& run : runs)
+        for (const auto& checked : run.rules_by_subject())
+            std::erase_if(patterns, [&](const std::string& pattern) { return glob_match(pattern, checked.first); });
+    return patterns;
 }
 
 } // namespace mpitcheck

@@ -19,8 +19,9 @@ struct CaseResult {
     std::vector<Finding> findings;  ///< those that stand, and the unconfirmed
     std::vector<Finding> set_aside; ///< those that are left to their owner, or excused by a control
     std::vector<CallTally> calls;
-    std::map<std::string, std::int64_t> exercised;         ///< checks by rule
-    std::map<std::string, std::set<std::string>> subjects; ///< of those that the baseline names, the ones checked
+    std::map<std::string, std::int64_t> exercised; ///< checks by rule
+    std::map<std::string, std::set<std::string>>
+        subjects; ///< by rule: those checked, if a baseline or --subject names them
     std::vector<std::string> notes;
     Settings env, params;
     int repeat = 0;
@@ -28,6 +29,7 @@ struct CaseResult {
     bool unplanned = false;    ///< it ran only to judge another case, and is in the results for its findings
     bool invalid_call = false; ///< as in CaseInfo
     std::string launch;        ///< the directory of its records and output, inside the run's
+    std::string source;        ///< the directory or file that `explain` finds it in, which is not stored
 
     /// A failure that no baseline knows, or a required case that skipped; if `strict`, also a new warning.
     bool unexpected(bool strict) const;
@@ -61,13 +63,16 @@ struct Run {
     Coverage coverage;
     Offers offers;
     RunOptions options;
-    std::string directory; ///< where it was read from or written to, which is not stored
+    std::vector<std::string> command; ///< as in RunPlan
+    std::string directory;            ///< where it was read from or written to, which is not stored
 
     /// Unexpected cases and unmet expectations; if `strict`, also the known findings that are fixed.
     std::size_t unexpected_count(bool strict) const;
     bool has_errors() const;
     /// Whether any case that was asked for did more than skip.
     bool has_judged_a_case() const;
+    /// What was checked on each name that --subject matches.
+    std::map<std::string, RuleTally> rules_by_subject() const;
 };
 
 struct Results {
@@ -75,6 +80,9 @@ struct Results {
     std::vector<Run> runs;
     std::vector<std::string> incomplete; ///< why this is not all that was planned
     bool strict = false;
+
+    /// The patterns of --subject under which nothing was checked on any library.
+    std::set<std::string> unmatched_subjects() const;
 };
 
 } // namespace mpitcheck

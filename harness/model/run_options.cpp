@@ -17,6 +17,8 @@ std::vector<std::string> flags_of(const RunOptions& options)
     const auto add_number = [&](const char* flag, const auto& number) {
         add(flag, number ? fmt::format("{}", *number) : "");
     };
+    for (const std::string& pattern : options.subjects)
+        add("--subject", pattern);
     for (const std::string& plugin : options.plugins)
         add("--plugin", plugin);
     for (const std::string& library : options.preload)
@@ -32,6 +34,8 @@ std::vector<std::string> flags_of(const RunOptions& options)
     add_number("--repeat", options.repeat);
     add("--isolate", options.isolate ? "case" : "");
     add("--baseline", options.baseline);
+    for (const std::string& file : options.added_baselines)
+        add("--add-baseline", file);
     if (options.no_baseline)
         words.emplace_back("--no-baseline");
     if (options.strict)
@@ -71,6 +75,10 @@ RunOptions options_from(const std::vector<std::string>& flags)
             options.isolate = value() == "case";
         } else if (flag == "--baseline") {
             options.baseline = value();
+        } else if (flag == "--add-baseline") {
+            options.added_baselines.push_back(value());
+        } else if (flag == "--subject") {
+            options.subjects.push_back(value());
         } else if (flag == "--no-baseline") {
             options.no_baseline = true;
         } else if (flag == "--strict") {

@@ -146,6 +146,33 @@ std::string counted(std::size_t count, std::string_view noun)
     return fmt::format("{} {}{}", count, noun, count == 1 ? "" : "s");
 }
 
+std::string byte_size(double bytes)
+{
+    constexpr std::array units{"B", "kB", "MB", "GB", "TB", "PB", "EB"};
+    std::size_t unit = 0;
+    for (; bytes >= 999.5 && unit + 1 < units.size(); ++unit)
+        bytes /= 1000;
+    return fmt::format("{:.3g} {}", bytes, units[unit]);
+}
+
+std::string entity_name_in(std::string_view subject)
+{
+    if (subject.starts_with("item ") && subject.find(" of ") != std::string_view::npos)
+        subject.remove_prefix(subject.find(" of ") + 4);
+    for (const std::string_view prefix : {"enumeration of ", "cvar ", "pvar ", "category ", "event ", "source "}) {
+        if (subject.starts_with(prefix)) {
+            subject.remove_prefix(prefix.size());
+            break;
+        }
+    }
+    // The second pvar of a name is "NAME (2)".
+    const std::size_t mark = subject.rfind(" (");
+    if (mark != std::string_view::npos && subject.ends_with(')') &&
+        parse_integer(subject.substr(mark + 2, subject.size() - mark - 3)))
+        subject = subject.substr(0, mark);
+    return std::string(subject);
+}
+
 std::string shell_quote(const std::string& word)
 {
     const auto plain = [](unsigned char letter) {

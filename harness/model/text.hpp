@@ -32,6 +32,11 @@ std::optional<std::int64_t> parse_integer(std::string_view text);
 std::string rank_ranges(const std::vector<int>& ranks);
 /// "1 case", "2 cases".
 std::string counted(std::size_t count, std::string_view noun);
+/// "950 B", "1.25 MB", in powers of 1,000.
+std::string byte_size(double bytes);
+
+/// The name of the variable, category or event type that a subject such as "item 2 of NAME" would belong to.
+std::string entity_name_in(std::string_view subject);
 
 /// `word` as one word of a POSIX shell, quoted only where that is needed.
 std::string shell_quote(const std::string& word);

@@ -8,6 +8,7 @@
 #include <iostream>
 
 #include <CLI/CLI.hpp>
+#include <fcntl.h>
 #include <unistd.h>
 
 namespace mpitcheck {
@@ -20,6 +21,12 @@ int checked_integer(const std::string& name, const std::string& word, int least,
         throw UsageError(name + " '" + word + "': expected a whole number from " + std::to_string(least) + " to " +
                          std::to_string(greatest));
     return static_cast<int>(*number);
+}
+
+void check_choice(const std::string& name, const std::string& word, const std::vector<std::string>& choices)
+{
+    if (std::ranges::find(choices, word) == choices.end())
+        throw UsageError(name + " '" + word + "': expected " + join(choices, ", ") + suggestion(word, choices));
 }
 
 /// Every option is read as words, which keeps CLI11's conversion templates out of the build.
@@ -53,15 +60,30 @@ std::string hint_for(const CLI::App& app)
     return "unexpected '" + word + "'" + suggestion(word, names);
 }
 
-int parse_and_run(CLI::App& app, int argc, char** argv, const Action& action)
+/// Otherwise the next file that is opened would get a closed one's number, and with it whatever is printed.
+void open_standard_descriptors()
 {
+    for (const int descriptor : {STDIN_FILENO, STDOUT_FILENO, STDERR_FILENO})
+        if (fcntl(descriptor, F_GETFD) < 0)
+            open("/dev/null", O_RDWR);
+}
+
+std::string examples_of(const std::string& lines)
+{
+    return "Examples:\n  " + join(split(lines, '\n'), "\n  ");
+}
+
+int parse_and_run(CLI::App& app, std::vector<std::string> words, const Action& action)
+{
+    open_standard_descriptors();
     const auto complain = [&](const std::string& message, int code) {
         std::cerr << app.get_name() + ": " + printable(message) + '\n';
         return code;
     };
     try {
         app.set_version_flag("--version", std::string("mpitcheck ") + PACKAGE_VERSION);
-        app.parse(argc, argv);
+        std::ranges::reverse(words);
+        app.parse(words);
         return action();
     } catch (const CLI::Success& request) {
         return app.exit(request);
@@ -102,8 +124,7 @@ void Options::choice(const std::string& name, const std::vector<std::string>& ch
                      const std::string& help)
 {
     add(app_, name, join(choices, "|"), help, false, [&value, name, choices](const std::string& word) {
-        if (std::ranges::find(choices, word) == choices.end())
-            throw UsageError(name + " '" + word + "': expected " + join(choices, ", ") + suggestion(word, choices));
+        check_choice(name, word, choices);
         value = word;
     });
 }
@@ -137,6 +158,18 @@ void Options::number(const std::string& name, const char* kind, double least, do
     });
 }
 
+void Options::colour(bool& value)
+{
+    const auto setting = [](const char* name) { return std::string(std::getenv(name) ? std::getenv(name) : ""); };
+    const bool suits = isatty(STDOUT_FILENO) != 0 && setting("NO_COLOR").empty() && setting("TERM") != "dumb";
+    value = suits;
+    add(app_, "--color", "auto|always|never", "Colour the summary (default: on a terminal, unless NO_COLOR is set)",
+        false, [&value, suits](const std::string& word) {
+            check_choice("--color", word, {"auto", "always", "never"});
+            value = word == "auto" ? suits : word == "always";
+        });
+}
+
 void Options::require(const std::string& name)
 {
     app_.get_option(name)->required();
@@ -159,17 +192,32 @@ int run_program(const char* name, const char* summary, const std::vector<Subcomm
     app.require_subcommand(1);
     std::map<std::string, Action> actions;
     for (const Subcommand& subcommand : subcommands) {
-        Options options(*app.add_subcommand(subcommand.name, subcommand.summary));
+        Options options(
+            *app.add_subcommand(subcommand.name, subcommand.summary)->footer(examples_of(subcommand.examples)));
         actions[subcommand.name] = subcommand.declare(options);
     }
-    return parse_and_run(app, argc, argv, [&] { return actions.at(app.get_subcommands().front()->get_name())(); });
+    app.footer(examples_of(std::string(subcommands.front().examples) + "\n" + name + " help SUBCOMMAND"));
+    const Action chosen = [&] { return actions.at(app.get_subcommands().front()->get_name())(); };
+    std::vector<std::string> words(argv + 1, argv + argc);
+    // A script that has lost its subcommand must not pass for a run.
+    if (words.empty()) {
+        parse_and_run(app, {"--help"}, chosen);
+        return exit_usage;
+    }
+    if (words.front() == "help") {
+        words.erase(words.begin());
+        if (words.empty() || actions.contains(words.front()))
+            words.emplace_back("--help");
+    }
+    return parse_and_run(app, words, chosen);
 }
 
-int run_program(const char* name, const char* summary, Declaration declare, int argc, char** argv)
+int run_program(const Subcommand& program, int argc, char** argv)
 {
-    CLI::App app(summary, name);
+    CLI::App app(program.summary, program.name);
+    app.footer(examples_of(program.examples));
     Options options(app);
-    return parse_and_run(app, argc, argv, declare(options));
+    return parse_and_run(app, {argv + 1, argv + argc}, program.declare(options));
 }
 
 void print(std::string_view text)

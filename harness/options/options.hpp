@@ -29,6 +29,9 @@ public:
     void number(const std::string& name, const char* kind, double least, double greatest, std::optional<double>& value,
                 const std::string& help);
 
+    /// Declares --color, and sets `value` by it, by NO_COLOR and by whether standard output is a terminal.
+    void colour(bool& value);
+
     void require(const std::string& name);
     void exclusive(const std::string& one, const std::string& other);
     void hide(const std::string& name);
@@ -45,12 +48,13 @@ struct Subcommand {
     const char* name;
     const char* summary;
     Declaration declare;
+    const char* examples; ///< command lines, one on each line
 };
 
 /// Parses and runs. A UsageError becomes its message and exit code 2, any other exception exit code 3.
 int run_program(const char* name, const char* summary, const std::vector<Subcommand>& subcommands, int argc,
                 char** argv);
-int run_program(const char* name, const char* summary, Declaration declare, int argc, char** argv);
+int run_program(const Subcommand& program, int argc, char** argv);
 
 /// Throws HarnessError if standard output does not take it, as on a full disk.
 void print(std::string_view text);

@@ -15,11 +15,49 @@ namespace {
 constexpr const char* standard_abi = "standard ABI";
 constexpr const char* native_abi = "native ABI";
 
-std::string assignment(const char* key, const std::string& value)
+std::string quoted(const std::string& value)
 {
     std::ostringstream text;
-    text << key << " = " << toml::toml_formatter(toml::value(value), toml::format_flags::allow_unicode_strings) << '\n';
+    text << toml::toml_formatter(toml::value(value), toml::format_flags::allow_unicode_strings);
     return text.str();
+}
+
+/// Nothing for an empty string, and a list for several.
+std::string assignment(const char* key, std::vector<std::string> values)
+{
+    if (values.front().empty())
+        return "";
+    std::ranges::transform(values, values.begin(), [](const std::string& value) { return quoted(value); });
+    return fmt::format("{} = {}\n", key, values.size() == 1 ? values.front() : "[" + join(values, ", ") + "]");
+}
+
+/// The entries that one table with lists stands for.
+struct Table {
+    KnownFinding entry;
+    std::vector<std::string> actuals, subjects;
+
+    auto rest() const
+    {
+        return std::tie(entry.rule, entry.case_pattern, entry.call, entry.reason, entry.flaky, entry.datatype,
+                        entry.cause, entry.needs);
+    }
+};
+
+/// Joins neighbours that differ only in the list `joined`.
+std::vector<Table> join_tables(const std::vector<Table>& tables, std::vector<std::string> Table::*joined,
+                               std::vector<std::string> Table::*kept)
+{
+    std::vector<Table> fewer;
+    for (const Table& table : tables) {
+        // An empty pattern matches anything, and has no place in a list.
+        const bool joins = !fewer.empty() && fewer.back().rest() == table.rest() && fewer.back().*kept == table.*kept &&
+                           !(fewer.back().*joined).front().empty() && !(table.*joined).front().empty();
+        if (joins)
+            std::ranges::copy(table.*joined, std::back_inserter(fewer.back().*joined));
+        else
+            fewer.push_back(table);
+    }
+    return fewer;
 }
 
 bool holds_for(const Baseline& baseline, const Library& library)
@@ -51,11 +89,13 @@ Baseline parse_baseline(std::string_view text, const std::string& file)
                                               R"(for the name, or "{}" or "{}", not '{}')",
                                               standard_abi, native_abi, needs));
         const std::string rule = table.required_text("rule");
-        for (const std::string& actual : table.required_texts("actual")) {
-            baseline.known.push_back({table.where("rule"), rule, actual, table.text("case"), table.text("subject"),
-                                      table.text("call"), table.text("reason"), table.flag("flaky"),
-                                      table.text("datatype"), table.text("cause"), table.text("needs")});
-        }
+        const std::vector<std::string> actuals = table.required_texts("actual");
+        for (const std::string& subject :
+             table.is_list("subject") ? table.required_texts("subject") : std::vector{table.text("subject")})
+            for (const std::string& actual : actuals)
+                baseline.known.push_back({table.where("rule"), rule, actual, table.text("case"), subject,
+                                          table.text("call"), table.text("reason"), table.flag("flaky"),
+                                          table.text("datatype"), table.text("cause"), table.text("needs")});
     }
     return baseline;
 }
@@ -67,15 +107,20 @@ Baseline load_baseline(const fs::path& file)
 
 std::string format_baseline(const Baseline& baseline)
 {
-    std::string text = assignment("family", baseline.family) + assignment("versions", baseline.versions);
-    for (const KnownFinding& entry : baseline.known) {
-        text += "\n[[known]]\n" + assignment("rule", entry.rule) + assignment("actual", entry.actual);
-        for (const auto& [key, value] :
-             {std::pair{"call", entry.call}, std::pair{"case", entry.case_pattern}, std::pair{"subject", entry.subject},
-              std::pair{"datatype", entry.datatype}, std::pair{"needs", entry.needs}, std::pair{"cause", entry.cause},
-              std::pair{"reason", entry.reason}})
-            text += value.empty() ? "" : assignment(key, value);
-        text += entry.flaky ? "flaky = true\n" : "";
+    std::vector<Table> tables;
+    tables.reserve(baseline.known.size());
+    for (const KnownFinding& entry : baseline.known)
+        tables.push_back({entry, {entry.actual}, {entry.subject}});
+    tables = join_tables(tables, &Table::actuals, &Table::subjects);
+    tables = join_tables(tables, &Table::subjects, &Table::actuals);
+
+    std::string text = assignment("family", {baseline.family}) + assignment("versions", {baseline.versions});
+    for (const auto& [entry, actuals, subjects] : tables) {
+        text += "\n[[known]]\n" + assignment("rule", {entry.rule}) + assignment("actual", actuals) +
+                assignment("call", {entry.call}) + assignment("case", {entry.case_pattern}) +
+                assignment("subject", subjects) + assignment("datatype", {entry.datatype}) +
+                assignment("needs", {entry.needs}) + assignment("cause", {entry.cause}) +
+                assignment("reason", {entry.reason}) + (entry.flaky ? "flaky = true\n" : "");
     }
     return text;
 }
@@ -90,53 +135,71 @@ Baseline for_abi(Baseline baseline, bool standard)
     return baseline;
 }
 
-void check_rule_ids(const Baseline& baseline, const Catalogue& catalogue, const std::vector<std::string>& other_rules)
+void BaselineChoice::note_in(RunOptions& options) const
 {
-    std::vector<std::string> ids = other_rules;
-    for (const Rule& rule : catalogue.rules())
-        ids.push_back(rule.id);
-    for (const KnownFinding& entry : baseline.known)
-        if (std::ranges::find(ids, entry.rule) == ids.end())
-            throw UsageError(
-                fmt::format("{}: unknown rule '{}'{}", entry.where, entry.rule, suggestion(entry.rule, ids)));
+    options.baseline = named.empty() ? "" : fs::absolute(named).string();
+    options.no_baseline = none;
+    for (const std::string& file : added)
+        options.added_baselines.push_back(fs::absolute(file).string());
 }
 
-Baselines::Baselines(const fs::path& named, bool none, const fs::path& suites) : named_(!named.empty())
+Baselines::Baselines(const BaselineChoice& choice, const fs::path& suites)
 {
-    if (none)
-        return;
-    for (const fs::path& file : named_ ? std::vector{named} : files_in(suites / "baselines", ".toml"))
-        files_.push_back(load_baseline(file));
+    if (!choice.named.empty())
+        own_.push_back(load_baseline(choice.named));
+    else if (!choice.none)
+        std::ranges::transform(files_in(suites / "baselines", ".toml"), std::back_inserter(shipped_), load_baseline);
+    std::ranges::transform(choice.added, std::back_inserter(own_), load_baseline);
 }
 
 Baseline Baselines::of(const Library& library) const
 {
     Baseline merged;
-    for (const Baseline& baseline : files_) {
-        if (!holds_for(baseline, library))
-            continue;
-        merged.file += (merged.file.empty() ? "" : ", ") + fs::path(baseline.file).filename().string();
-        merged.family = baseline.family;
-        merged.versions = baseline.versions;
-        merged.known.insert(merged.known.end(), baseline.known.begin(), baseline.known.end());
+    for (const std::vector<Baseline>* files : {&shipped_, &own_}) {
+        for (const Baseline& baseline : *files) {
+            if (!holds_for(baseline, library))
+                continue;
+            merged.file += (merged.file.empty() ? "" : ", ") + fs::path(baseline.file).filename().string();
+            merged.family = baseline.family;
+            merged.versions = baseline.versions;
+            merged.known.insert(merged.known.end(), baseline.known.begin(), baseline.known.end());
+        }
     }
     return merged;
 }
 
 void Baselines::require_use(const std::vector<Library>& libraries) const
 {
-    if (!named_)
-        return;
-    const Baseline& baseline = files_.front();
-    std::vector<std::string> others;
-    for (const Library& library : libraries) {
+    std::vector<std::string> names;
+    names.reserve(libraries.size());
+    for (const Library& library : libraries)
+        names.push_back(library.family + " " + library.version);
+    for (const Baseline& baseline : own_) {
         // A library without a family could not be asked, which is reported as such.
-        if (library.family.empty() || holds_for(baseline, library))
-            return;
-        others.push_back(library.family + " " + library.version);
+        const auto may_use = [&](const Library& it) { return it.family.empty() || holds_for(baseline, it); };
+        if (std::ranges::none_of(libraries, may_use))
+            throw UsageError(fmt::format("{}: the baseline is for {} {}, not for {}", baseline.file, baseline.family,
+                                         baseline.versions, join(names, " or ")));
     }
-    throw UsageError(fmt::format("{}: the baseline is for {} {}, not for {}", baseline.file, baseline.family,
-                                 baseline.versions, join(others, " or ")));
+}
+
+void Baselines::check_rule_ids(const Catalogue& catalogue, const std::vector<std::string>& other_rules) const
+{
+    std::vector<std::string> ids = other_rules;
+    for (const Rule& rule : catalogue.rules())
+        ids.push_back(rule.id);
+    for (const Baseline& baseline : own_)
+        for (const KnownFinding& entry : baseline.known)
+            if (std::ranges::find(ids, entry.rule) == ids.end())
+                throw UsageError(
+                    fmt::format("{}: unknown rule '{}'{}", entry.where, entry.rule, suggestion(entry.rule, ids)));
+}
+
+Baselines Baselines::only_for(const Library& library) const
+{
+    Baselines fewer = *this;
+    std::erase_if(fewer.own_, [&](const Baseline& baseline) { return !holds_for(baseline, library); });
+    return fewer;
 }
 
 } // namespace mpitcheck

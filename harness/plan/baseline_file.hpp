@@ -5,6 +5,7 @@
 #include "harness/model/criteria.hpp"
 #include "harness/model/files.hpp"
 #include "harness/model/rule.hpp"
+#include "harness/model/run_options.hpp"
 
 namespace mpitcheck {
 
@@ -15,23 +16,32 @@ std::string format_baseline(const Baseline& baseline);
 /// Without the entries that need the other ABI: a library gives the same name and version under both.
 Baseline for_abi(Baseline baseline, bool standard);
 
-/// Refuses an entry whose rule is neither in the catalogue nor one of `other_rules`.
-void check_rule_ids(const Baseline& baseline, const Catalogue& catalogue, const std::vector<std::string>& other_rules);
+/// What the flags say about baselines.
+struct BaselineChoice {
+    std::string named;              ///< in place of the shipped ones
+    bool none = false;              ///< neither those nor the shipped ones
+    std::vector<std::string> added; ///< on top
 
-/// The files that a run uses: the one that the user named, none, or those under suites/baselines.
+    /// With absolute paths, so that a rerun from another directory finds the files.
+    void note_in(RunOptions& options) const;
+};
+
+/// The files that a run uses: those under suites/baselines, or the user's in their place or on top of them.
 class Baselines {
 public:
-    Baselines(const fs::path& named, bool none, const fs::path& suites);
+    Baselines(const BaselineChoice& choice, const fs::path& suites);
 
     /// The entries of every file whose family and versions hold for `library`.
     Baseline of(const Library& library) const;
-    /// Refuses a named file that is for none of `libraries`.
+    /// Refuses a file of the user's that is for none of `libraries`.
     void require_use(const std::vector<Library>& libraries) const;
-    bool named() const { return named_; }
+    /// Refuses an entry of the user's whose rule is neither in the catalogue nor one of `other_rules`.
+    void check_rule_ids(const Catalogue& catalogue, const std::vector<std::string>& other_rules) const;
+    /// Without the user's files that are for another library.
+    Baselines only_for(const Library& library) const;
 
 private:
-    std::vector<Baseline> files_;
-    bool named_;
+    std::vector<Baseline> shipped_, own_;
 };
 
 } // namespace mpitcheck

@@ -41,8 +41,10 @@ std::vector<SuiteRun> runs_of(const Selection& selection)
 
 bool chosen(const Selection& selection, const SuiteRun& run, const CaseInfo& info)
 {
+    const auto is_wanted = [&](const std::string& rule) { return glob_match_any(selection.rules, rule); };
     return selects(run.cases, info) && !glob_match_any(run.exclude, info.id) &&
-           (selection.cases.empty() || selects(selection.cases, info));
+           (selection.cases.empty() || selects(selection.cases, info)) &&
+           (selection.rules.empty() || std::ranges::any_of(info.rules, is_wanted));
 }
 
 Settings overlay(Settings base, const Settings& top)
@@ -96,7 +98,10 @@ std::string rank_obstacle(const CaseInfo& info, int np)
 
 Job make_job(const Selection& selection, const SuiteRun& run, const CaseInfo& info, int np)
 {
-    Job job{.id = info.id, .np = np, .env = overlay(run.env, selection.env), .required = run.required};
+    Job job{.id = info.id,
+            .np = np,
+            .env = overlay(run.env, selection.env),
+            .required = run.required && selection.subjects.empty()};
     const Settings params = overlay(run.params, selection.params);
     for (const Parameter& parameter : info.parameters)
         if (const auto given = params.find(parameter.name); given != params.end())
@@ -106,12 +111,38 @@ Job make_job(const Selection& selection, const SuiteRun& run, const CaseInfo& in
 
 } // namespace
 
-std::vector<Suite> load_suites(const std::vector<std::string>& names, bool has_cases, const fs::path& shipped)
+Selection selection_of(const SelectionFlags& flags, const fs::path& shipped)
 {
-    std::vector<Suite> suites;
-    for (const std::string& name : names.empty() && !has_cases ? std::vector<std::string>{"standard"} : names)
-        suites.push_back(load_suite(name, shipped));
-    return suites;
+    std::vector<std::string> names = flags.suites;
+    if (names.empty() && flags.cases.empty())
+        names = {!flags.subjects.empty() ? "variables" : !flags.rules.empty() ? "all" : "standard"};
+    Selection selection{.cases = flags.cases,
+                        .np = flags.np,
+                        .params = parse_settings(flags.params, "--param"),
+                        .env = parse_settings(flags.env, "--env"),
+                        .rules = flags.rules,
+                        .subjects = flags.subjects};
+    if (std::ranges::count(flags.subjects, "") > 0)
+        throw UsageError("--subject is empty");
+    for (const std::string& name : names)
+        selection.suites.push_back(load_suite(name, shipped));
+    return selection;
+}
+
+std::vector<std::string> command_of(const SelectionFlags& flags)
+{
+    std::vector<std::string> words{"run"};
+    const auto add = [&](const char* flag, const auto& values) {
+        for (const auto& value : values)
+            words.insert(words.end(), {flag, fmt::format("{}", value)});
+    };
+    add("--suite", flags.suites);
+    add("--case", flags.cases);
+    add("--rule", flags.rules);
+    add("--np", flags.np);
+    add("--param", flags.params);
+    add("--env", flags.env);
+    return words;
 }
 
 Settings parse_settings(const std::vector<std::string>& words, const std::string& flag)
@@ -167,6 +198,19 @@ void check_selection(const Selection& selection, const std::vector<CaseInfo>& ca
     check_parameters(selection.params, selected, "--param");
 }
 
+void check_rule_patterns(const std::vector<std::string>& patterns, const std::vector<CaseInfo>& cases,
+                         const Catalogue& catalogue)
+{
+    std::vector<std::string> ids;
+    for (const Rule& rule : catalogue.rules())
+        ids.push_back(rule.id);
+    for (const CaseInfo& info : cases)
+        ids.insert(ids.end(), info.rules.begin(), info.rules.end());
+    for (const std::string& pattern : patterns)
+        if (std::ranges::none_of(ids, [&](const std::string& id) { return glob_match(pattern, id); }))
+            throw UsageError(fmt::format("--rule: no rule matches '{}'{}", pattern, suggestion(pattern, ids)));
+}
+
 std::string whole_plugin(const std::string& plugin)
 {
     return plugin + "/*";
@@ -199,7 +243,7 @@ std::vector<Job> select_jobs(const Selection& selection, const Description& targ
         }
         for (const auto& absent : absent_plugins) {
             const auto names_it = [&](const std::string& pattern) { return names_plugin(pattern, absent.first); };
-            if (std::ranges::any_of(run.cases, names_it) &&
+            if (selection.rules.empty() && std::ranges::any_of(run.cases, names_it) &&
                 (selection.cases.empty() || std::ranges::any_of(selection.cases, names_it)))
                 add({.id = whole_plugin(absent.first),
                      .required = run.required,

@@ -13,10 +13,20 @@ struct Selection {
     std::vector<int> np;            ///< these three override the suites
     Settings params, env;
     int repeat = 1;
+    std::vector<std::string> rules;    ///< if any, only the cases that own such a rule
+    std::vector<std::string> subjects; ///< as in TargetPlan
 };
 
-/// Loads the named suites, or `standard` when there is no suite and no case pattern.
-std::vector<Suite> load_suites(const std::vector<std::string>& names, bool has_cases, const fs::path& shipped);
+/// The flags that choose cases, as they were given.
+struct SelectionFlags {
+    std::vector<std::string> suites, cases, rules, subjects, params, env;
+    std::vector<int> np;
+};
+
+/// Loads the suites. Without a suite or a case, that is `variables` for subjects, `all` for rules, and else `standard`.
+Selection selection_of(const SelectionFlags& flags, const fs::path& shipped);
+/// "run" and the flags, apart from the subjects, which are among the RunOptions.
+std::vector<std::string> command_of(const SelectionFlags& flags);
 
 /// Reads the K=V words of `flag`.
 Settings parse_settings(const std::vector<std::string>& words, const std::string& flag);
@@ -25,6 +35,9 @@ Settings parse_settings(const std::vector<std::string>& words, const std::string
 /// case has or accepts. A pattern for one of `absent_plugins` is fine in a suite: the plugin is optional.
 void check_selection(const Selection& selection, const std::vector<CaseInfo>& cases,
                      const std::vector<std::string>& absent_plugins);
+/// Refuses a pattern for rules that matches none of the catalogue's, and none that one of `cases` cites.
+void check_rule_patterns(const std::vector<std::string>& patterns, const std::vector<CaseInfo>& cases,
+                         const Catalogue& catalogue);
 
 /// The id of the one job that stands for a plugin that is absent.
 std::string whole_plugin(const std::string& plugin);

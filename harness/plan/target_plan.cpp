@@ -65,7 +65,9 @@ void plan_targets(std::vector<TargetPlan>& plans, const std::vector<Target>& tar
     if (cases.empty())
         return;
     check_selection(selection, cases, absent);
+    check_rule_patterns(selection.rules, cases, catalogue);
     Selection unfiltered = selection;
+    unfiltered.rules.clear();
     if (!selection.suites.empty())
         unfiltered.cases.clear();
     for (std::size_t i = 0; i < plans.size(); ++i) {
@@ -74,21 +76,22 @@ void plan_targets(std::vector<TargetPlan>& plans, const std::vector<Target>& tar
             continue;
         plan.baseline = for_abi(baselines.of(plan.description.mpi), targets[i].has_standard_abi());
         plan.jobs = jobs_of(plan, targets[i], unfiltered, catalogue);
-        for (const Suite& suite : selection.suites)
+        plan.subjects = selection.subjects;
+        for (const Suite& suite : selection.subjects.empty() ? selection.suites : std::vector<Suite>())
             plan.expectations.insert(plan.expectations.end(), suite.expectations.begin(), suite.expectations.end());
         narrow_plan(plan, jobs_of(plan, targets[i], selection, catalogue));
     }
-    if (baselines.named()) {
-        std::vector<std::string> cited;
-        for (const CaseInfo& info : cases)
-            cited.insert(cited.end(), info.rules.begin(), info.rules.end());
-        for (const TargetPlan& plan : plans)
-            check_rule_ids(plan.baseline, catalogue, cited);
-    }
-    if (std::ranges::all_of(plans, [](const TargetPlan& plan) { return plan.jobs.empty() && plan.trouble.empty(); }))
-        throw UsageError(selection.cases.empty()
-                             ? "the suite excludes all of its cases"
-                             : "no case of the suite matches --case " + join(selection.cases, ", "));
+    std::vector<std::string> cited;
+    for (const CaseInfo& info : cases)
+        cited.insert(cited.end(), info.rules.begin(), info.rules.end());
+    baselines.check_rule_ids(catalogue, cited);
+    if (std::ranges::any_of(plans, [](const TargetPlan& plan) { return !plan.jobs.empty() || !plan.trouble.empty(); }))
+        return;
+    if (!selection.rules.empty())
+        throw UsageError("no selected case checks --rule " + join(selection.rules, ", ") +
+                         "; `mpitcheck list rules` shows the cases of each rule");
+    throw UsageError(selection.cases.empty() ? "the suite excludes all of its cases"
+                                             : "no case of the suite matches --case " + join(selection.cases, ", "));
 }
 
 void list_standard_cases(TargetPlan& plan, const Suite& standard, const Catalogue& catalogue)
@@ -116,6 +119,7 @@ void equip_launch(Launch& launch, const TargetPlan& plan)
 {
     for (const Entry& entry : launch.entries)
         add_once(launch.plugins, find_case(plan.description.cases, entry.job.id)->file);
+    launch.subjects = plan.subjects;
     for (const KnownFinding& entry : plan.baseline.known)
         add_once(launch.watched, entry.subject);
     if (std::ranges::any_of(launch.entries, [](const Entry& entry) { return entry.job.id == explorer_case; }))

@@ -127,9 +127,14 @@ std::vector<std::string> TomlTable::texts(const char* key) const
     return found;
 }
 
+bool TomlTable::is_list(const char* key) const
+{
+    return has(key) && table_->get(key)->is_array();
+}
+
 std::vector<std::string> TomlTable::required_texts(const char* key) const
 {
-    if (!has(key) || !table_->get(key)->is_array())
+    if (!is_list(key))
         return {required_text(key)};
     std::vector<std::string> found = texts(key);
     if (found.empty() || std::ranges::count(found, "") > 0)

@@ -22,6 +22,7 @@ public:
     TomlTable(const toml::table& table, std::string file, const std::vector<std::string>& keys);
 
     bool has(const char* key) const { return table_->contains(key); }
+    bool is_list(const char* key) const;
     /// file:line of the key, or of the table without one.
     std::string where(const char* key = "") const;
     [[noreturn]] void refuse(const char* key, const std::string& cause) const;

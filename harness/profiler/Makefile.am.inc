@@ -18,5 +18,9 @@ profiler_la_LDFLAGS = $(MODULE_LDFLAGS) -Wl,--version-script=$(srcdir)/harness/p
 profiler_la_LIBADD = $(top)/libloader.la $(top)/libprofilefiles.la $(top)/libtraffic.la -ldl
 else
 noinst_LTLIBRARIES += libloader.la
-libloader_la_SOURCES = harness/profiler/loader.cpp harness/profiler/loader.hpp
+libloader_la_SOURCES = \
+    harness/profiler/loaded_object.cpp \
+    harness/profiler/loaded_object.hpp \
+    harness/profiler/loader.cpp \
+    harness/profiler/loader.hpp
 endif

@@ -20,6 +20,9 @@
 namespace mpitcheck::profiler {
 namespace {
 
+constexpr const char* another_mpi =
+    "the program uses another MPI library than this profiler was built for, and runs unprofiled";
+
 // Plain data only: a program may finalize MPI after this library's static objects are gone.
 bool saw_init = false;
 pid_t owes_profile = 0; // rank 0, until it has tried to write; not a child that it forks
@@ -158,15 +161,22 @@ void begin_run(Choice choice)
     run.release()->open();
 }
 
-template <class Init>
-int initialize(const Init& init)
+// `name` is that of the wrapper which `caller` has called, and `twin` does its work.
+template <class... Arguments>
+int initialize(const void* caller, const char* name, int (*twin)(Arguments...), Arguments... arguments)
 {
     if (saw_init)
-        return init();
+        return twin(arguments...);
     saw_init = true;
+    void* of_another_mpi = nullptr;
+    attempt("cannot inspect the program: ", [&] { of_another_mpi = yield_to_late_mpi(caller, name); });
+    if (of_another_mpi != nullptr) {
+        say(another_mpi);
+        return reinterpret_cast<decltype(twin)>(of_another_mpi)(arguments...);
+    }
     Choice choice;
     attempt("cannot choose a source: ", [&] { choice = choose_source(); });
-    const int result = init();
+    const int result = twin(arguments...);
     if (result == MPI_SUCCESS)
         attempt("cannot count: ", [&] { begin_run(choice); });
     return result;
@@ -178,9 +188,10 @@ int initialize(const Init& init)
     attempt("cannot inspect the program: ", [&] {
         // Handles of one MPI mean nothing to another, and may not even fit through the wrappers' parameters.
         if (program_uses_another_mpi()) {
-            say("the program uses another MPI library than this profiler was built for, and runs unprofiled");
+            say(another_mpi);
             restart_without_profiler(arguments);
         }
+        note_objects_at_start();
         reroute_fortran_bindings();
     });
 }
@@ -199,12 +210,13 @@ int initialize(const Init& init)
 
 extern "C" int MPI_Init(int* argc, char*** argv)
 {
-    return mpitcheck::profiler::initialize([&] { return PMPI_Init(argc, argv); });
+    return mpitcheck::profiler::initialize(__builtin_return_address(0), "MPI_Init", PMPI_Init, argc, argv);
 }
 
 extern "C" int MPI_Init_thread(int* argc, char*** argv, int required, int* provided)
 {
-    return mpitcheck::profiler::initialize([&] { return PMPI_Init_thread(argc, argv, required, provided); });
+    return mpitcheck::profiler::initialize(__builtin_return_address(0), "MPI_Init_thread", PMPI_Init_thread, argc, argv,
+                                           required, provided);
 }
 
 extern "C" mpitcheck::profiler::ReadFunction mpitcheck_profiler_read;

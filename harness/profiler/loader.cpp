@@ -1,14 +1,12 @@
 #include "harness/profiler/loader.hpp"
 
+#include "harness/profiler/loaded_object.hpp"
+
 #include <dlfcn.h>
-#include <link.h>
-#include <sys/mman.h>
 #include <unistd.h>
 
 #include <algorithm>
 #include <cstdlib>
-#include <memory>
-#include <span>
 #include <string>
 #include <string_view>
 #include <vector>
@@ -16,76 +14,7 @@
 namespace mpitcheck::profiler {
 namespace {
 
-using Address = ElfW(Addr);
-using Handle = std::unique_ptr<void, int (*)(void*)>;
-
-Handle open_loaded(const char* path)
-{
-    return {dlopen(path, RTLD_LAZY | RTLD_NOLOAD), dlclose};
-}
-
-struct LoadedObject {
-    std::string path;
-    Address base = 0;
-    std::span<const ElfW(Phdr)> segments;
-
-    const ElfW(Phdr) * segment(ElfW(Word) type, Address address) const
-    {
-        for (const auto& candidate : segments)
-            if (candidate.p_type == type && address - (base + candidate.p_vaddr) < candidate.p_memsz)
-                return &candidate;
-        return nullptr;
-    }
-
-    // The symbol if this object defines it itself; dlsym also searches what it depends on.
-    void* own_symbol(const char* name) const
-    {
-        const Handle handle = open_loaded(path.c_str());
-        void* symbol = handle ? dlsym(handle.get(), name) : nullptr;
-        return segment(PT_LOAD, reinterpret_cast<Address>(symbol)) != nullptr ? symbol : nullptr;
-    }
-
-    // A value of the dynamic section, or 0.
-    Address dynamic(ElfW(Sxword) tag) const
-    {
-        for (const auto& candidate : segments)
-            if (candidate.p_type == PT_DYNAMIC)
-                for (auto* entry = reinterpret_cast<const ElfW(Dyn)*>(base + candidate.p_vaddr);
-                     entry->d_tag != DT_NULL; ++entry)
-                    if (entry->d_tag == tag)
-                        return entry->d_un.d_val;
-        return 0;
-    }
-
-    // Some loaders relocate the addresses in the dynamic section, and some leave them.
-    template <class T>
-    const T* table(ElfW(Sxword) tag) const
-    {
-        const Address address = dynamic(tag);
-        return reinterpret_cast<const T*>(address < base ? base + address : address);
-    }
-};
-
-std::vector<LoadedObject> loaded_objects()
-{
-    std::vector<LoadedObject> objects;
-    dl_iterate_phdr(
-        [](dl_phdr_info* info, std::size_t, void* list) {
-            static_cast<std::vector<LoadedObject>*>(list)->push_back(
-                {info->dlpi_name, info->dlpi_addr, {info->dlpi_phdr, info->dlpi_phnum}});
-            return 0;
-        },
-        &objects);
-    return objects;
-}
-
-LoadedObject this_library()
-{
-    for (const LoadedObject& object : loaded_objects())
-        if (object.segment(PT_LOAD, reinterpret_cast<Address>(&this_library)) != nullptr)
-            return object;
-    return {};
-}
+std::size_t objects_at_start = 0;
 
 bool is_fortran_binding(const LoadedObject& object)
 {
@@ -96,21 +25,6 @@ bool is_fortran_binding(const LoadedObject& object)
     return false;
 }
 
-bool overwrite(const LoadedObject& object, void** slot, void* value)
-{
-    const auto address = reinterpret_cast<Address>(slot);
-    const auto page_size = static_cast<Address>(sysconf(_SC_PAGESIZE));
-    const Address page = address - address % page_size;
-    if (mprotect(reinterpret_cast<void*>(page), page_size, PROT_READ | PROT_WRITE) != 0)
-        return false;
-    *slot = value;
-    // The loader protects only the whole pages of this segment; the rest shares a page with ordinary data.
-    if (const auto* relro = object.segment(PT_GNU_RELRO, address))
-        if (page + page_size <= object.base + relro->p_vaddr + relro->p_memsz)
-            mprotect(reinterpret_cast<void*>(page), page_size, PROT_READ);
-    return true;
-}
-
 void reroute(const LoadedObject& binding, const LoadedObject& profiler, Rerouting& result)
 {
     // Where the bindings are part of the C library, its own PMPI_ calls could not be told from theirs. 32-bit systems
@@ -119,18 +33,28 @@ void reroute(const LoadedObject& binding, const LoadedObject& profiler, Reroutin
         ++result.failed;
         return;
     }
-    const auto* symbols = binding.table<ElfW(Sym)>(DT_SYMTAB);
-    const auto* names = binding.table<char>(DT_STRTAB);
-    for (const auto& [table, size] : {std::pair{DT_JMPREL, DT_PLTRELSZ}, {DT_RELA, DT_RELASZ}}) {
-        for (const auto& relocation :
-             std::span(binding.table<Elf64_Rela>(table), binding.dynamic(size) / sizeof(Elf64_Rela))) {
-            const char* name = names + symbols[ELF64_R_SYM(relocation.r_info)].st_name;
-            void* wrapper = std::string_view(name).starts_with("PMPI") ? profiler.own_symbol(name + 1) : nullptr;
-            auto** slot = reinterpret_cast<void**>(binding.base + relocation.r_offset);
-            if (wrapper != nullptr && *slot != wrapper)
-                ++(overwrite(binding, slot, wrapper) ? result.changed : result.failed);
-        }
+    for (const Import& import : binding.imports()) {
+        void* wrapper =
+            std::string_view(import.name).starts_with("PMPI") ? profiler.own_symbol(import.name + 1) : nullptr;
+        if (wrapper != nullptr && *import.slot != wrapper)
+            ++(binding.overwrite(import.slot, wrapper) ? result.changed : result.failed);
     }
+}
+
+// Searches pass over a symbol whose value is 0.
+void hide_symbols(const LoadedObject& object, const LoadedObject& in_favour_of)
+{
+    const auto* names = object.table<char>(DT_STRTAB);
+    for (const ElfW(Sym) & symbol : object.symbols())
+        if (symbol.st_shndx != SHN_UNDEF && in_favour_of.own_symbol(names + symbol.st_name) != nullptr)
+            object.overwrite(&symbol.st_value, nullptr);
+}
+
+void rebind(const LoadedObject& user, const LoadedObject& from, const LoadedObject& to)
+{
+    for (const Import& import : user.imports())
+        if (auto* symbol = from.holds(*import.slot) ? static_cast<char*>(to.own_symbol(import.name)) : nullptr)
+            user.overwrite(import.slot, symbol + import.addend);
 }
 
 std::string_view file_name(std::string_view path)
@@ -155,6 +79,34 @@ bool program_uses_another_mpi()
 {
     const Handle profiler = open_loaded(this_library().path.c_str());
     return profiler && dlsym(profiler.get(), "PMPI_Comm_size") != dlsym(RTLD_DEFAULT, "PMPI_Comm_size");
+}
+
+void note_objects_at_start()
+{
+    objects_at_start = loaded_objects().size();
+}
+
+void* yield_to_late_mpi(const void* caller, const char* function)
+{
+    const std::vector<LoadedObject> objects = loaded_objects();
+    const auto early = std::span(objects).first(std::min(objects_at_start, objects.size()));
+    const auto late = std::span(objects).subspan(early.size());
+    if (std::ranges::none_of(late, [&](const LoadedObject& object) { return object.holds(caller); }))
+        return nullptr;
+    const auto is_mpi = [](const LoadedObject& object) { return object.own_symbol("PMPI_Comm_size") != nullptr; };
+    const auto other = std::ranges::find_if(late, is_mpi);
+    const auto own = std::ranges::find_if(early, is_mpi);
+    void* its_function = nullptr;
+    if (other != late.end() && own != early.end()) {
+        for (const LoadedObject& object : {this_library(), *own}) {
+            hide_symbols(object, *other);
+            for (const LoadedObject& user : late)
+                rebind(user, object, *other);
+        }
+        its_function = other->own_symbol(function);
+    }
+    dlerror();
+    return its_function;
 }
 
 void restart_without_profiler(char** arguments)

@@ -9,11 +9,16 @@ libreport_la_SOURCES = \
     harness/report/html.hpp \
     harness/report/html_assets.cpp \
     harness/report/html_heat.cpp \
+    harness/report/html_overview.cpp \
     harness/report/html_parts.hpp \
     harness/report/inventory_report.cpp \
     harness/report/inventory_report.hpp \
     harness/report/junit.cpp \
     harness/report/markdown.cpp \
+    harness/report/measured.cpp \
+    harness/report/measured.hpp \
+    harness/report/pitfalls.cpp \
+    harness/report/pitfalls.hpp \
     harness/report/report.cpp \
     harness/report/report.hpp \
     harness/report/standing.cpp \

@@ -22,8 +22,7 @@ std::string place_of(const Cause& cause)
     const Finding& finding = *cause.finding;
     std::vector<std::string> parts;
     if (!cause.subjects.empty())
-        parts.push_back("on " + (finding.general ? cause.subjects.front() + " and every other that was tried"
-                                                 : some_of(cause.subjects.front(), cause.subjects.size())));
+        parts.push_back("on " + subjects_of(cause));
     if (!finding.ranks.empty() && (cause.cases.front()->np > 1 || finding.kind != Kind::wrong)) {
         parts.push_back(fmt::format("{}rank{} {} of {}", parts.empty() ? "on " : "",
                                     finding.ranks.size() > 1 ? "s" : "", rank_ranges(finding.ranks),
@@ -131,6 +130,12 @@ std::string sentence_of(const Finding& finding)
     return printable(finding.detail.empty() ? sentence : fmt::format("{} ({})", sentence, finding.detail));
 }
 
+std::string subjects_of(const Cause& cause)
+{
+    return cause.finding->general ? cause.subjects.front() + " and every other that was tried"
+                                  : some_of(cause.subjects.front(), cause.subjects.size());
+}
+
 std::string doubt_of(const Finding& finding)
 {
     // Results of the first release know one kind of doubt, and do not spell it out.
@@ -167,6 +172,21 @@ std::string rerun_command(const CaseResult& result, const Run& run, const RunOpt
 std::string rerun_command(const CaseResult& result, const Run& run)
 {
     return rerun_command(result, run, run.options, stored::default_directory);
+}
+
+std::string explain_command(const Cause& cause, const Run& run, const Results& results)
+{
+    const CaseResult& first = *cause.cases.front();
+    const std::string& rule = cause.finding->rule;
+    std::vector<std::string> words{"mpitcheck", "explain", first.source, rule == default_rule ? first.id : rule};
+    if (results.runs.size() > 1)
+        words.insert(words.end(), {"--mpi", run.mpi.name});
+    const auto has_known_ones = [&](const CaseResult& result) {
+        return std::ranges::any_of(result.findings, [&](const Finding& it) { return it.known && it.rule == rule; });
+    };
+    if (!cause.finding->known && std::ranges::any_of(run.cases, has_known_ones))
+        words.emplace_back("--only-new");
+    return printable(shell_join(words));
 }
 
 std::vector<std::string> describe(const Cause& cause, const Catalogue& catalogue)

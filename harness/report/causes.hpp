@@ -25,6 +25,8 @@ std::string title_of(const CaseResult& result, const Run& run);
 std::string standing_of(const Finding& finding, const Run& run, const Catalogue& catalogue);
 /// "MPI_T_pvar_write returned X, expected Y".
 std::string sentence_of(const Finding& finding);
+/// "NAME and 2 more"; the cause must have a subject.
+std::string subjects_of(const Cause& cause);
 /// Why an unconfirmed finding only warns, as a sentence.
 std::string doubt_of(const Finding& finding);
 /// Its parameters, and for a generated program what it avoided, since another baseline would make that another program.
@@ -33,6 +35,9 @@ Settings params_to_repeat(const CaseResult& result);
 std::string rerun_command(const CaseResult& result, const Run& run, const RunOptions& options, const std::string& out);
 /// The same with the run's own options, and the default directory.
 std::string rerun_command(const CaseResult& result, const Run& run);
+
+/// The command that explains this cause, and as few others as it can.
+std::string explain_command(const Cause& cause, const Run& run, const Results& results);
 
 /// The lines under a heading: rule, outcome, place, evidence. They are printable.
 std::vector<std::string> describe(const Cause& cause, const Catalogue& catalogue);

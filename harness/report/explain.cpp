@@ -1,5 +1,6 @@
 #include "harness/report/explain.hpp"
 
+#include "harness/model/environment.hpp"
 #include "harness/model/error.hpp"
 #include "harness/model/format.hpp"
 #include "harness/model/layout.hpp"
@@ -74,18 +75,42 @@ std::string reproducer_sections(const Reproducer& reproducer)
            section("Build and run it", {fmt::format("mpicc {} -o {}", reproducer.file, program), launch});
 }
 
-std::string rerun_sections(const CaseResult& result, const Run& run)
+/// Lets the rank run until it dies, or up to the call that gave a wrong result, and prints where it is.
+std::string gdb_command(const Finding& finding)
 {
+    std::vector<std::string> commands{"run"};
+    if (finding.kind == Kind::wrong && !finding.position.empty())
+        commands = {fmt::format("tbreak {}", stop_function), "run", "tbreak " + finding.call, "continue"};
+    else if (finding.kind == Kind::wrong && !finding.call.empty())
+        commands = {"set breakpoint pending on", "tbreak " + finding.call, "run"};
+    // With `continue`, the rank writes its own records. Without `quit`, gdb fails if the program has ended already.
+    commands.insert(commands.end(), {"backtrace", "continue", "quit"});
+    std::string line = "gdb -q -batch";
+    for (const std::string& command : commands)
+        line += command.find(' ') == std::string::npos ? " -ex " + command : fmt::format(R"( -ex "{}")", command);
+    return line + " --args";
+}
+
+std::string rerun_sections(const Cause& cause, const Run& run)
+{
+    const Finding& finding = *cause.finding;
+    const CaseResult& result = *cause.cases.front();
     RunOptions alone = run.options;
     alone.isolate = alone.no_baseline = true;
     alone.baseline.clear();
-    // With `continue`, the rank records its own death. Without `quit`, gdb fails if the program did not crash.
+    alone.added_baselines.clear();
     RunOptions debugged = alone;
-    debugged.wrapper += std::string(alone.wrapper.empty() ? "" : " ") +
-                        "gdb -q -batch -ex run -ex backtrace -ex continue -ex quit --args";
+    debugged.wrapper += (alone.wrapper.empty() ? "" : " ") + gdb_command(finding);
+    std::string heading = "Rerun it under gdb";
+    if (finding.kind == Kind::wrong && !finding.position.empty()) {
+        debugged.inherited[stop_setting] = finding.position;
+        heading += ", which stops at the failing call";
+    } else if (finding.kind == Kind::wrong && !finding.call.empty()) {
+        heading += ", which stops at the first call of " + printable(finding.call);
+    }
     const std::string out = "under-gdb";
     return section("Rerun it alone", {rerun_command(result, run, alone, stored::default_directory)}) +
-           section("Rerun it under gdb",
+           section(heading,
                    {rerun_command(result, run, debugged, out),
                     fmt::format("cat {}/launches/*/*/output.log", shell_quote(rerun_directory(out, run.directory)))});
 }
@@ -154,7 +179,29 @@ std::string explanation(const Cause& cause, const Run& run, const Catalogue& cat
            section("Affects", first_of(cause.subjects)) + section("Found by", first_of(cases)) +
            section("Calls that led to it, oldest first", finding.trail) +
            section("Last call of each rank", finding.last_calls) + section("Backtrace", frames) +
-           section("Library and build", library_lines(run.mpi)) + programs + rerun_sections(*cause.cases.front(), run);
+           section("Library and build", library_lines(run.mpi)) + programs + rerun_sections(cause, run);
+}
+
+std::string how_to_make_programs(const std::vector<std::string>& explain_words)
+{
+    return section("Make a C program of each", {shell_join(explain_words) + " --reproducers reproducers"});
+}
+
+std::string how_to_accept(const Run& run, const std::string& file)
+{
+    const std::string& source = run.cases.front().source;
+    std::vector<std::string> again{"mpitcheck", "summarize", source, "--add-baseline", file};
+    if (!run.command.empty()) {
+        again = {"mpitcheck"};
+        std::ranges::copy(run.command, std::back_inserter(again));
+        again.insert(again.end(), {"--mpi", run.mpi.name});
+        std::ranges::move(flags_of(run.options), std::back_inserter(again));
+        again.insert(again.end(),
+                     {"--add-baseline", file, "--out", rerun_directory(stored::default_directory, run.directory)});
+    }
+    const std::string draft = shell_join({"mpitcheck", "baseline", source, "--mpi", run.mpi.name, "--only-new"});
+    return section("Accept all that is new on " + title_of(run.mpi) + " for now, so that it fails no run",
+                   {fmt::format("{} > {}", draft, shell_quote(file)), shell_join(again)});
 }
 
 } // namespace mpitcheck

@@ -32,4 +32,9 @@ struct Generated {
 std::string explanation(const Cause& cause, const Run& run, const Catalogue& catalogue,
                         const std::vector<Reproducer>& reproducers, const std::optional<Generated>& generated = {});
 
+/// Sections to end with. The first offers that command of `explain` again, with --reproducers. The second offers the
+/// commands that draft a baseline of the new findings as `file`, and judge the same cases with it.
+std::string how_to_make_programs(const std::vector<std::string>& explain_words);
+std::string how_to_accept(const Run& run, const std::string& file);
+
 } // namespace mpitcheck

@@ -45,7 +45,7 @@ std::string column_heads(const Results& results, const char* first)
 
 std::string verdicts(const Results& results)
 {
-    std::string text = "<section id=verdicts><h2>Verdicts</h2><table><thead><tr><th scope=col>Library"
+    std::string text = "<section id=verdicts><h2>Verdicts in full</h2><table><thead><tr><th scope=col>Library"
                        "<th scope=col>Verdict<th scope=col>Against its baseline</thead>\n";
     for (const Run& run : results.runs) {
         std::string remarks = surprises_of(run, results);
@@ -183,16 +183,19 @@ std::string html_page(const Results& results, const Catalogue& catalogue, const 
     const bool judged = !results.runs.empty();
     const std::string misuse = misuse_table(results);
     const std::string traffic = html::heat_maps(results, profiles);
-    const std::string links = std::string(judged ? "<a href=#rules>Rules</a>" : "") +
-                              (misuse.empty() ? "" : "<a href=#misuse>Error classes</a>") +
-                              (traffic.empty() ? "" : "<a href=#traffic>Traffic matrices</a>");
+    const std::string links =
+        std::string(judged ? "<a href=#rules>Rules</a><a href=#verdicts>Verdicts in full</a>" : "") +
+        (misuse.empty() ? "" : "<a href=#misuse>Error classes</a>") +
+        (traffic.empty() ? "" : "<a href=#traffic>Traffic matrices</a>");
     return fmt::format(
         "<!DOCTYPE html>\n<html lang=en><meta charset=utf-8><meta http-equiv=Content-Security-Policy content=\""
         "default-src 'none'; style-src 'unsafe-inline'; script-src 'unsafe-inline'\">"
         "<meta name=viewport content='width=device-width, initial-scale=1'><title>mpitcheck results</title>\n"
         "<style>{}</style>\n<header><h1>mpitcheck results</h1><nav>{}</nav></header><main>\n{}{}{}</main>\n{}</html>\n",
-        html::style, links, judged ? verdicts(results) + rule_matrix(results, catalogue, reproducers) : "", misuse,
-        traffic, judged ? fmt::format("<script>{}</script>\n", html::script) : "");
+        html::style, links,
+        judged ? html::overview(results, catalogue) + rule_matrix(results, catalogue, reproducers) + verdicts(results)
+               : "",
+        misuse, traffic, judged ? fmt::format("<script>{}</script>\n", html::script) : "");
 }
 
 } // namespace mpitcheck

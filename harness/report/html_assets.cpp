@@ -16,6 +16,27 @@ tbody th { font-weight: normal }
 thead th { position: sticky; top: 0; background: #eceff3 }
 small { display: block; color: #4a525c }
 :focus-visible { outline: 3px solid #0b57d0; outline-offset: -2px }
+#overview table { width: 100%; table-layout: fixed }
+#overview th, #overview td { border-width: 0 0 1px; vertical-align: top; padding: .25rem .4rem }
+#overview thead th { position: static; font-size: .8rem; vertical-align: bottom }
+#overview .library { width: 14rem }
+#overview .area { width: 4.6rem }
+#overview td.area small { font-size: .72rem; white-space: nowrap }
+#overview th > b, #overview th > span { display: block }
+#overview ul { list-style: none; margin: 0; padding: 0 }
+#overview td > ul > li { overflow: hidden; white-space: nowrap; text-overflow: ellipsis }
+#overview td:has([open]) > ul > li, #overview tr:only-of-type li { white-space: normal }
+#overview summary { padding: 0; font-size: .8rem; color: #4a525c }
+.fails, #overview small b { color: #a61b1b }
+.conforms { color: #17642a }
+.tag { display: inline-block; min-width: 2.6rem; font-size: .72rem; text-align: center; padding: 0 .2rem;
+    border-radius: 3px; background: #eceff3 }
+.tag.new { background: #a61b1b; color: #fff }
+.bar { display: flex; height: .9rem; margin: .25rem 0 .1rem; overflow: hidden; border-radius: 3px }
+.key { display: inline-block; width: .8rem; height: .8rem }
+i.broken { background: #a61b1b }
+i.held { background: #7cc48d }
+i.unchecked { background: repeating-linear-gradient(135deg, #d5d9df 0 3px, #f1f3f5 3px 6px) }
 #filters { margin: .6rem 0 }
 #matrix { width: 100% }
 #matrix code { font-weight: bold }

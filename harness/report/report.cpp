@@ -14,8 +14,10 @@ std::string json_report(const Results& results, const Catalogue& /*catalogue*/)
 const auto& writers()
 {
     static const std::map<std::string, std::string (*)(const Results&, const Catalogue&)> table{
-        {"text", text_report},   {"json", json_report},         {"tap", tap_report},
-        {"junit", junit_report}, {"markdown", markdown_report},
+        {"json", json_report},
+        {"tap", tap_report},
+        {"junit", junit_report},
+        {"markdown", markdown_report},
     };
     return table;
 }

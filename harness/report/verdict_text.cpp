@@ -10,6 +10,8 @@ namespace {
 
 std::string part_checked(const Run& run)
 {
+    if (!run.options.subjects.empty())
+        return "; only what --subject names was checked";
     if (run.coverage.total == 0)
         return "; how much of suite standard was judged is not on record";
     if (!run.coverage.whole())
@@ -76,9 +78,9 @@ std::string surprises_of(const Run& run, const Results& results)
 {
     if (const std::size_t unexpected = run.unexpected_count(results.strict); unexpected > 0)
         return counted(unexpected, "unexpected result");
-    if (run.has_errors() || !results.incomplete.empty())
+    if (run.has_errors() || !results.incomplete.empty() || !results.unmatched_subjects().empty())
         return "could not be judged in full";
-    return run.has_judged_a_case() ? "nothing unexpected" : "nothing was checked";
+    return run.has_judged_a_case() ? nothing_unexpected : "nothing was checked";
 }
 
 } // namespace mpitcheck

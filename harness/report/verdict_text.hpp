@@ -11,9 +11,10 @@ std::string verdict_of(const Run& run);
 /// "with preloaded tool.so, under valgrind": what stood between the cases and the plain library. Empty if nothing did.
 std::string tools_around(const Library& library);
 
-/// "4 causes, as the baseline tells them apart; ...". Empty unless it knows a finding under a must rule.
+/// "4 causes by the baseline; 3 rules are one bug: ...". Empty unless it knows a finding under a must rule.
 std::string cause_count_of(const Run& run);
 
+constexpr const char* nothing_unexpected = "nothing unexpected";
 /// "2 unexpected results", "could not be judged in full" or "nothing unexpected", in agreement with the exit code.
 std::string surprises_of(const Run& run, const Results& results);
 

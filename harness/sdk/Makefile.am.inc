@@ -23,8 +23,11 @@ sdk_sources = \
     harness/sdk/death_record.hpp \
     harness/sdk/evidence.cpp \
     harness/sdk/file_barrier.hpp \
+    harness/sdk/narrowing.cpp \
     harness/sdk/ranks.cpp \
     harness/sdk/registry.hpp \
+    harness/sdk/stop_point.cpp \
+    harness/sdk/stop_point.hpp \
     harness/sdk/tool_events.cpp \
     harness/sdk/tool_handles.cpp \
     harness/sdk/tool_inventory.cpp \
@@ -49,6 +52,7 @@ sdk_HEADERS = \
     harness/sdk/mpitcheck/inventory.hpp \
     harness/sdk/mpitcheck/header_facts.hpp \
     harness/sdk/mpitcheck/mpi.hpp \
+    harness/sdk/mpitcheck/narrowing.hpp \
     harness/sdk/mpitcheck/plugin.hpp \
     harness/sdk/mpitcheck/ranks.hpp \
     harness/sdk/mpitcheck/stamp.hpp

@@ -3,6 +3,7 @@
 
 #include "harness/model/text.hpp"
 #include "harness/sdk/journal.hpp"
+#include "harness/sdk/stop_point.hpp"
 #include "harness/sdk/trail.hpp"
 
 #include <algorithm>
@@ -25,6 +26,13 @@ RuleState& current_rule()
     if (!context().focus.rule)
         under(first_rule());
     return *context().focus.rule;
+}
+
+/// In a narrowed run, a check about none of the names. What the worker checks as it opens and closes always counts.
+bool is_beside_the_point()
+{
+    const CaseInfo* running = case_state().info;
+    return is_narrowed() && !context().focus.concerns && running && !running->id.empty();
 }
 
 void tally_call(const std::string& error_class)
@@ -57,12 +65,16 @@ void record_datum(const std::string& name, Datum datum)
 bool held()
 {
     RuleState& rule = current_rule();
-    if (!rule.applies)
+    const Focus& focus = context().focus;
+    if (!rule.applies || is_beside_the_point())
         return true;
     rule.checks.fetch_add(1, std::memory_order_relaxed);
-    if (context().focus.watched) {
+    if (focus.concerns) {
         const std::scoped_lock lock(case_state().lock);
-        case_state().subjects[rule.id].insert(context().focus.subject.data());
+        case_state().subjects[rule.id].insert(focus.concerns->begin(), focus.concerns->end());
+    } else if (focus.watched) {
+        const std::scoped_lock lock(case_state().lock);
+        case_state().subjects[rule.id].insert(focus.subject.data());
     }
     return true;
 }
@@ -71,7 +83,8 @@ void report(const std::string& expected, const std::string& actual, const std::s
 {
     const RuleState& rule = current_rule();
     const std::string condition = full_trace::take_condition();
-    if (!rule.applies)
+    // A broken step is reported even so, since it keeps the case from the names that were asked for.
+    if (!rule.applies || (rule.cited && is_beside_the_point()))
         return;
     // A step that the case only builds on is no check of its own.
     if (rule.cited)
@@ -88,7 +101,9 @@ void report(const std::string& expected, const std::string& actual, const std::s
         .detail = bounded(detail),
         .location =
             here.line == 0 ? "" : printable(fmt::format("{}:{}", fs::path(here.file).filename().string(), here.line)),
-        .step = thread.step_number};
+        .step = thread.step_number,
+        .position = position_of_last_call(thread),
+        .concerns = thread.focus.concerns ? *thread.focus.concerns : std::vector<std::string>()};
     std::size_t earlier = 0;
     {
         CaseState& running = case_state();

@@ -5,6 +5,8 @@
 #include "harness/model/text.hpp"
 #include "harness/sdk/journal.hpp"
 
+#include <mpitcheck/narrowing.hpp>
+
 #include <algorithm>
 #include <cstring>
 
@@ -150,6 +152,8 @@ message::End end_of_case(Outcome outcome, const std::string& reason)
             end.exercised[id] = state.checks;
         end.checks += state.checks;
     }
+    if (is_narrowed() && outcome == Outcome::completed && end.checks == 0)
+        return {.outcome = Outcome::skipped, .reason = concerns_no_subject, .tool = end.tool};
     return end;
 }
 
@@ -229,6 +233,14 @@ bool with_subject(std::string_view name, const std::function<void()>& body)
     const std::string subject = this_thread.focus.subject.data();
     if (case_state().entry.fatal_subjects.contains(subject))
         return false;
+    const std::optional<std::string> entity = is_narrowed() ? listed_name_of(printable(name)) : std::nullopt;
+    if (entity && !is_asked_for(*entity) && !this_thread.focus.unnarrowed)
+        return false;
+    std::optional<Concerning> concerning;
+    if (entity)
+        concerning.emplace(std::vector{*entity});
+    this_thread.focus.visit = ++this_thread.visits;
+    this_thread.focus.calls_by_function = {};
     this_thread.focus.watched = glob_match_any(worker_config().launch.watched, subject);
     publish_focus(this_thread);
     try {

@@ -31,6 +31,9 @@ struct TracedCall {
     const Signature* signature = nullptr;
     std::int64_t serial = 0;
     int depth = 0;
+    const RuleState* rule = nullptr;
+    std::size_t visit = 0; ///< as in Focus
+    int ordinal = 0;       ///< among the calls of its function in that visit, from 1
     std::array<detail::Argument, 14> arguments{};
     std::array<std::intptr_t, 14> held{}; ///< what a pointer led to: a handle, a length, or the size of a buffer
     int count = 0;
@@ -47,6 +50,10 @@ struct Focus {
     bool watched = false; ///< the baseline names the subject
     std::array<char, sizeof(RankState::subject)> subject{};
     const char* datatype = ""; ///< of the subject
+    std::size_t visit = 0;     ///< tells this turn of the subject from all others of the thread
+    std::array<std::uint16_t, 128> calls_by_function{}; ///< in this visit, by a hash of the name
+    const std::vector<std::string>* concerns = nullptr; ///< in a narrowed run, the names that checks count for
+    bool unnarrowed = false;
 };
 
 /// Plain data throughout, since signal handlers read it.
@@ -58,7 +65,7 @@ struct Context {
     int unjudged = 0;
     bool leads = false; ///< this is the case's own thread
     std::array<TracedCall, 16> trail;
-    std::size_t calls = 0;
+    std::size_t calls = 0, visits = 0;
     int depth = 0;                  ///< calls that have begun and not returned
     std::int64_t last_returned = 0; ///< the serial number of that call
     int step_number = 0;            ///< see at_step
@@ -132,6 +139,14 @@ void begin_case(const CaseInfo& info, const Entry& entry);
 std::string first_rule();
 /// Writes the remaining notes and returns the end record.
 message::End end_of_case(Outcome outcome, const std::string& reason);
+
+/// Whether the run has --subject; see narrowing.hpp.
+bool is_narrowed();
+void note_listed(const std::string& name);
+/// The variable, category or event type that the subject belongs to, if one of that name has been listed.
+std::optional<std::string> listed_name_of(const std::string& subject);
+constexpr const char* concerns_no_subject = "it concerns none of the names in --subject";
+
 /// Writes a finding of this thread's, at the rule's level unless `advice`. It counts as a check.
 void report(const std::string& expected, const std::string& actual, const std::string& detail, bool advice, Here here);
 

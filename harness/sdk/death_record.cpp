@@ -3,6 +3,7 @@
 #include "harness/sdk/journal.hpp"
 #include "harness/sdk/trail.hpp"
 
+#include <algorithm>
 #include <cinttypes>
 #include <cstring>
 #include <ctime>
@@ -55,39 +56,71 @@ private:
 // Only one thread gets to write a death, and the stack of a signal handler is small.
 Line line;
 
-/// Adds the frames, and returns the outermost MPI function among them.
-const char* add_frames()
+struct Frame {
+    Dl_info place{};
+    std::uintptr_t address = 0;
+    bool interrupted = false; ///< by a signal; the address of any other frame is the one after its call
+
+    std::string_view symbol() const { return place.dli_sname ? place.dli_sname : ""; }
+    std::uintptr_t offset_from(const void* base) const { return address - reinterpret_cast<std::uintptr_t>(base); }
+};
+
+/// From the code that died down to the case, innermost first.
+std::span<const Frame> take_frames()
 {
-    std::array<void*, max_frames> frames{};
-    const int count = backtrace(frames.data(), max_frames);
+    static std::array<Frame, max_frames> frames;
+    std::array<void*, max_frames> addresses{};
+    const int count = backtrace(addresses.data(), max_frames);
     Dl_info own{};
     dladdr(reinterpret_cast<void*>(&write_death), &own);
-    const char* outermost = "";
+    std::size_t kept = 0;
     bool in_handler = true;
+    bool interrupted = false;
     for (int i = 0; i < count; ++i) {
-        Dl_info place{};
-        dladdr(frames[i], &place);
-        const std::string_view symbol = place.dli_sname ? place.dli_sname : "";
-        if (in_handler && place.dli_fbase == own.dli_fbase)
+        Frame frame{.address = reinterpret_cast<std::uintptr_t>(addresses[i]),
+                    .interrupted = std::exchange(interrupted, false)};
+        dladdr(addresses[i], &frame.place);
+        if (in_handler && frame.place.dli_fbase == own.dli_fbase)
             continue;
         // The first frame beyond the handler is the kernel's way back from it.
-        if (std::exchange(in_handler, false) && symbol.empty() && i + 1 < count)
-            continue;
-        if (symbol.starts_with("_ZN5boost6detail8function") || symbol.starts_with("_ZN5boost17execution_monitor"))
+        interrupted = std::exchange(in_handler, false) && frame.symbol().empty() && i + 1 < count;
+        if (frame.symbol().starts_with("_ZN5boost6detail8function") ||
+            frame.symbol().starts_with("_ZN5boost17execution_monitor"))
             break;
-        if (symbol.starts_with("MPI_") || symbol.starts_with("PMPI_"))
-            outermost = symbol.data() + (symbol[0] == 'P' ? 1 : 0);
-        const char* slash = place.dli_fname ? std::strrchr(place.dli_fname, '/') : nullptr;
-        const char* file = slash ? slash + 1 : "?";
-        const auto offset = reinterpret_cast<std::uintptr_t>(frames[i]) -
-                            reinterpret_cast<std::uintptr_t>(symbol.empty() ? place.dli_fbase : place.dli_saddr);
-        TrailLine text{};
-        if (symbol.empty())
-            std::snprintf(text.data(), text.size(), "%s+0x%" PRIxPTR, file, offset);
-        else
-            std::snprintf(text.data(), text.size(), "%.280s+0x%" PRIxPTR " (%s)", symbol.data(), offset, file);
-        line.item(text.data());
+        if (!interrupted)
+            frames[kept++] = frame;
     }
+    return {frames.data(), kept};
+}
+
+void add_name(const Frame& frame)
+{
+    const char* slash = frame.place.dli_fname ? std::strrchr(frame.place.dli_fname, '/') : nullptr;
+    const char* file = slash ? slash + 1 : "?";
+    TrailLine text{};
+    if (frame.symbol().empty())
+        std::snprintf(text.data(), text.size(), "%s+0x%" PRIxPTR, file, frame.offset_from(frame.place.dli_fbase));
+    else
+        std::snprintf(text.data(), text.size(), "%.280s+0x%" PRIxPTR " (%s)", frame.place.dli_sname,
+                      frame.offset_from(frame.place.dli_saddr), file);
+    line.item(text.data());
+}
+
+void add_address(const Frame& frame)
+{
+    TrailLine text{};
+    if (frame.place.dli_fname)
+        std::snprintf(text.data(), text.size(), "%.500s+0x%" PRIxPTR, frame.place.dli_fname,
+                      frame.offset_from(frame.place.dli_fbase) - (frame.interrupted ? 0 : 1));
+    line.item(text.data());
+}
+
+std::string_view outermost_mpi_function(std::span<const Frame> frames)
+{
+    std::string_view outermost;
+    for (const Frame& frame : frames)
+        if (frame.symbol().starts_with("MPI_") || frame.symbol().starts_with("PMPI_"))
+            outermost = frame.symbol().substr(frame.symbol().find("MPI_"));
     return outermost;
 }
 
@@ -129,8 +162,11 @@ void write_death(const Context& thread, Outcome outcome, const char* actual, con
     line.raw(R"({"type":"trace","finding":{"trail":[)");
     for_each_traced_call(thread, [](std::string_view call) { line.item(call); });
     line.raw(R"(],"backtrace":[)");
-    const char* on_stack = with_stack ? add_frames() : "";
-    line.raw(R"(],"call":)").quoted(on_stack).raw("}}\n").write();
+    const std::span<const Frame> frames = with_stack ? take_frames() : std::span<const Frame>();
+    std::ranges::for_each(frames, add_name);
+    line.raw(R"(],"addresses":[)");
+    std::ranges::for_each(frames, add_address);
+    line.raw(R"(],"call":)").quoted(outermost_mpi_function(frames)).raw("}}\n").write();
 }
 
 } // namespace mpitcheck::sdk

@@ -1,5 +1,6 @@
 #include <mpitcheck/inventory.hpp>
 
+#include "harness/model/text.hpp"
 #include "harness/sdk/trail.hpp"
 
 #include <algorithm>
@@ -265,6 +266,7 @@ std::vector<Entity> entities(const Area& area)
             entity.subject = entity.name.empty() ? numbered
                              : use == 1          ? entity.name
                                                  : fmt::format("{} ({})", entity.name, use);
+            note_listed(printable(entity.name));
             if (&area == &event_area() && entity.has_enumeration())
                 entity.enumeration_works = enumeration_works(entity);
             found.push_back(std::move(entity));

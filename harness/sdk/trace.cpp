@@ -1,5 +1,6 @@
 // What happens around each MPI call of a plugin.
 #include "harness/sdk/crash_handler.hpp"
+#include "harness/sdk/stop_point.hpp"
 #include "harness/sdk/trail.hpp"
 
 #include <algorithm>
@@ -12,8 +13,8 @@ namespace mpitcheck::sdk {
 namespace {
 
 enum Traits : unsigned { resolved = 1, of_tool = 2, allocates = 4, opens = 8, always_accessible = 16, aborts = 32 };
-/// The bits from here up hold the position of the function's signature, plus one.
-constexpr unsigned signature_shift = 8;
+/// Above those come a byte with a hash of the function's name, and then the position of its signature, plus one.
+constexpr unsigned hash_shift = 8, signature_shift = 16;
 
 constinit thread_local std::int64_t calls_made = 0;
 
@@ -24,12 +25,14 @@ unsigned traits_of(std::string_view name)
         "MPI_T_pvar_read",  "MPI_T_pvar_readreset", "MPI_T_pvar_reset",          "MPI_T_pvar_start",
         "MPI_T_pvar_stop",  "MPI_T_pvar_write",     "MPI_T_source_get_timestamp"};
     const Signature* signature = find_signature(name);
+    const auto hash = static_cast<std::uint8_t>(std::hash<std::string_view>()(name));
     // A twin acts like its function.
     if (name.starts_with("PMPI_"))
         name.remove_prefix(1);
     const auto when = [](bool condition, Traits trait) { return condition ? unsigned{trait} : 0U; };
     const auto position = static_cast<unsigned>(signature ? signature - signatures().data() + 1 : 0);
-    return position << signature_shift | resolved | when(name.starts_with("MPI_T_"), of_tool) |
+    return position << signature_shift | unsigned{hash} << hash_shift | resolved |
+           when(name.starts_with("MPI_T_"), of_tool) |
            when(name.ends_with("_handle_alloc") || name == "MPI_T_pvar_session_create", allocates) |
            when(name.ends_with("_init_thread") || name.starts_with("MPI_Init") || name == "MPI_Session_init", opens) |
            when(std::ranges::find(accessible, name) != accessible.end(), always_accessible) |
@@ -140,6 +143,10 @@ void* detail::enter(Site& site, const Argument* arguments, int count)
     call.serial = ++calls_made;
     call.depth = thread.depth++;
     call.returned = false;
+    call.rule = thread.focus.rule;
+    call.visit = thread.focus.visit;
+    auto& counts = thread.focus.calls_by_function;
+    call.ordinal = ++counts[(site.traits >> hash_shift) % counts.size()];
     capture_inputs(call, arguments);
     full_trace::add(thread, call);
     set_call(thread, site.name, true);
@@ -147,6 +154,7 @@ void* detail::enter(Site& site, const Argument* arguments, int count)
         case_state().tool.compare_exchange_strong(untried, ToolUse::tried);
     if ((site.traits & aborts) != 0)
         crash_handler::record_abort(fmt::format("MPI_Abort({})", arguments[1].value));
+    stop_if_asked(thread, call);
     return site.address;
 }
 

@@ -11,6 +11,7 @@
 
 #include <algorithm>
 
+#include <sys/resource.h>
 #include <unistd.h>
 
 namespace mpitcheck {
@@ -86,11 +87,21 @@ int run_launch(const fs::path& directory)
     return end_process(exit_ok);
 }
 
+void leave_no_cores()
+{
+    rlimit limit{};
+    if (std::getenv(cores_setting) || getrlimit(RLIMIT_CORE, &limit) != 0)
+        return;
+    limit.rlim_cur = 0;
+    setrlimit(RLIMIT_CORE, &limit);
+}
+
 int work(const Request& request)
 {
+    leave_no_cores();
     sdk::worker_config().target = load_target(own_executable().parent_path());
     if (!request.after_death.empty())
-        return report_after_death(request.after_death, request.closing);
+        return report_after_death(request.after_death, request.closing, request.standalone.style);
     if (!request.describe.empty())
         return describe(request);
     if (!request.launch.empty())
@@ -103,15 +114,22 @@ Action declare(Options& options)
 {
     const auto request = std::make_shared<Request>();
     StandaloneRequest& own = request->standalone;
-    options.texts("--suite", "NAME|FILE", own.suites, "A suite to run (default: standard)");
-    options.texts("--case", "GLOB", own.cases, "Cases to run: of the suites, or without --suite of all");
-    options.texts("--param", "K=V", own.params, "Set a parameter of the cases");
+    options.texts("--suite", "NAME|FILE", own.selection.suites, "A suite to run (default: standard)");
+    options.texts("--case", "GLOB", own.selection.cases, "Cases to run: of the suites, or without --suite of all");
+    options.texts("--rule", "GLOB", own.selection.rules, "Only the cases that check such a rule");
+    options.texts("--subject", "GLOB", own.selection.subjects,
+                  "Check only the variables, categories and events so named");
+    options.texts("--param", "K=V", own.selection.params, "Set a parameter of the cases");
     options.texts("--plugin", "FILE", own.plugins, "Load a plugin of your own");
     options.text("--out", "DIR", own.out, "Where records and results go; all ranks must see it");
     options.number("--timeout", "SECONDS", 0.001, 1e6, own.timeout, "Time for each case, in place of its own");
-    options.text("--baseline", "FILE", own.baseline, "Known findings (default: the shipped ones for the library)");
-    options.flag("--no-baseline", own.no_baseline, "Treat every finding as new");
+    options.text("--baseline", "FILE", own.baselines.named,
+                 "Known findings (default: the shipped ones for the library)");
+    options.texts("--add-baseline", "FILE", own.baselines.added, "More known findings, on top of those");
+    options.flag("--no-baseline", own.baselines.none, "Treat every finding as new");
     options.flag("--strict", own.strict, "Also fail on new warnings, and on known findings that are fixed");
+    options.flag("--verbose", own.style.verbose, "Also list known findings, warnings and skips");
+    options.colour(own.style.colour);
     options.exclusive("--baseline", "--no-baseline");
     options.text("--describe", "FILE", request->describe, "");
     options.flag("--identify", request->identify, "");
@@ -128,6 +146,7 @@ Action declare(Options& options)
 
 int main(int argc, char** argv)
 {
-    return mpitcheck::run_program("mpitcheck-worker", "Runs a suite under your own mpirun, without the driver.",
-                                  mpitcheck::declare, argc, argv);
+    return mpitcheck::run_program({"mpitcheck-worker", "Runs a suite under your own mpirun, without the driver.",
+                                   mpitcheck::declare, "mpirun -n 4 mpitcheck-worker-openmpi --suite standard"},
+                                  argc, argv);
 }

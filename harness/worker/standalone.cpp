@@ -31,23 +31,24 @@ Results judge_and_store(const fs::path& out, const Catalogue& catalogue)
 
 /// Closing MPI may end the job without a chance to say more, so the summary comes first, and what is stored by then
 /// says that the run did not finish.
-void report_before_closing(const fs::path& out)
+void report_before_closing(const fs::path& out, const TextStyle& style)
 {
     const Catalogue& catalogue = sdk::worker_config().catalogue;
     Results results = judge_and_store(out, catalogue);
     results.incomplete.clear();
-    print(text_report(results, catalogue) +
+    print(text_report(results, catalogue, style) +
           "closing MPI; the results are final only if the next line says that it closed\n");
 }
 
-int report_closing(const fs::path& out, const Catalogue& catalogue)
+int report_closing(const fs::path& out, const Catalogue& catalogue, const TextStyle& style)
 {
     Results results = judge_and_store(out, catalogue);
     const int code = exit_code(results);
     const bool finished = fs::exists(out / stored::launches / stored::complete);
     Run& run = results.runs.front();
     std::erase_if(run.cases, [](const CaseResult& result) { return !is_lifecycle_case(result.id); });
-    print((finished ? "MPI closed\n" : "incomplete: closing MPI did not finish\n") + text_of_findings(run, catalogue));
+    print((finished ? "MPI closed\n" : "incomplete: closing MPI did not finish\n") +
+          text_of_findings(run, catalogue, style));
     return code;
 }
 
@@ -84,18 +85,15 @@ Planned plan_run(const StandaloneRequest& request, int np)
 {
     const sdk::WorkerConfig& config = sdk::worker_config();
     const fs::path suites = installation_of_worker().suites();
-    const Selection selection{load_suites(request.suites, !request.cases.empty(), suites),
-                              request.cases,
-                              {},
-                              parse_settings(request.params, "--param")};
-    const Baselines baselines(request.baseline, request.no_baseline, suites);
+    const Selection selection = selection_of(request.selection, suites);
+    const Baselines baselines(request.baselines, suites);
     std::vector<std::string> files = config.target.plugin_files();
-    Planned planned{.plan = {.strict = request.strict}};
-    planned.plan.options = {.baseline = request.baseline.empty() ? "" : fs::absolute(request.baseline).string(),
+    Planned planned{.plan = {.command = command_of(request.selection), .strict = request.strict}};
+    planned.plan.options = {.subjects = request.selection.subjects,
                             .inherited = inherited_settings(),
                             .timeout = request.timeout,
-                            .no_baseline = request.no_baseline,
                             .strict = request.strict};
+    request.baselines.note_in(planned.plan.options);
     for (const std::string& plugin : request.plugins) {
         files.push_back(fs::absolute(plugin).lexically_normal().string());
         planned.plan.options.plugins.push_back(files.back());
@@ -178,23 +176,28 @@ int run_standalone(const StandaloneRequest& request)
     std::optional<OutputDirectory> claimed;
     const fs::path out = share_output_directory(request, *planned, rank, claimed);
     sdk::journal::open(out / stored::launch_directory(sdk::worker_config().target.name, 1), rank, size);
-    sdk::crash_handler::set_death_hook({own_executable().string(), "--after-death", out.string()});
+    std::vector<std::string> hook{own_executable().string(), "--after-death", out.string(), "--color",
+                                  request.style.colour ? "always" : "never"};
+    if (request.style.verbose)
+        hook.emplace_back("--verbose");
+    sdk::crash_handler::set_death_hook(hook);
     check_world();
     run_entries(planned->plugins, obstacle);
 
-    on_rank_zero_while_others_wait([&] { report_before_closing(out); });
-    sdk::crash_handler::set_death_hook({own_executable().string(), "--after-death", out.string(), "--closing"});
+    on_rank_zero_while_others_wait([&] { report_before_closing(out, request.style); });
+    hook.emplace_back("--closing");
+    sdk::crash_handler::set_death_hook(hook);
     close_lifecycle();
     sdk::crash_handler::set_death_hook({});
     int code = exit_ok;
     on_rank_zero_while_others_wait([&] {
         replace_file(out / stored::launches / stored::complete, "");
-        code = report_closing(out, sdk::worker_config().catalogue);
+        code = report_closing(out, sdk::worker_config().catalogue, request.style);
     });
     return end_process(code);
 }
 
-int report_after_death(const fs::path& out, bool closing)
+int report_after_death(const fs::path& out, bool closing, const TextStyle& style)
 {
     // Ranks that die together all come here, and the first to exit ends the job.
     if (!fs::create_directory(out / stored::launch_directory(sdk::worker_config().target.name, 1) / "reported")) {
@@ -203,9 +206,12 @@ int report_after_death(const fs::path& out, bool closing)
     }
     const Catalogue catalogue = Catalogue::load(installation_of_worker().suites());
     if (closing)
-        return report_closing(out, catalogue);
-    const Results results = judge_stored({out}, catalogue);
-    print(text_report(results, catalogue));
+        return report_closing(out, catalogue, style);
+    Results results = judge_stored({out}, catalogue);
+    // What the user has preloaded is for the ranks, and not for addr2line.
+    unsetenv("LD_PRELOAD");
+    note_source_lines(results);
+    print(text_report(results, catalogue, style));
     store_results(out, results, catalogue);
     return exit_code(results);
 }

@@ -3,6 +3,7 @@
 #include <mpitcheck/inventory.hpp>
 
 #include <algorithm>
+#include <cstdlib>
 
 using namespace mpitcheck::sdk;
 
@@ -27,20 +28,33 @@ void probe_launch()
     expect_equal(ranks, 2, "ranks that answer:");
 }
 
+// Open MPI registers the pvars of its monitoring only when that is switched on.
+constexpr const char* monitoring_switch = "OMPI_MCA_pml_monitoring_enable";
+
+std::string count_having(const std::vector<Pvar>& all, std::string_view part)
+{
+    return std::to_string(
+        std::ranges::count_if(all, [&](const Pvar& pvar) { return pvar.name.find(part) != std::string::npos; }));
+}
+
 void probe_features()
 {
     const std::vector<Pvar> all = pvars();
-    const auto having = [&](std::string_view part) {
-        return std::to_string(
-            std::ranges::count_if(all, [&](const Pvar& pvar) { return pvar.name.find(part) != std::string::npos; }));
-    };
     record("thread_level", level_name(tool_thread_level()));
     record("cvars", std::to_string(cvars().size()));
     record("pvars", std::to_string(all.size()));
-    record("spc", having("runtime_spc_"));
-    record("monitoring", having("_monitoring_"));
-    record("pml_monitoring", having("pml_monitoring_messages"));
+    record("spc", count_having(all, "runtime_spc_"));
     record("events", std::to_string(claims("4.0") ? entities(event_area()).size() : 0));
+}
+
+void probe_monitoring()
+{
+    const std::vector<Pvar> all = pvars();
+    const char* mode = std::getenv(monitoring_switch);
+    record("setting", fmt::format("{}={}", monitoring_switch, mode ? mode : ""));
+    record("pvars", std::to_string(all.size()));
+    record("monitoring", count_having(all, "_monitoring_"));
+    record("pml_monitoring", count_having(all, "pml_monitoring_messages"));
 }
 
 void probe_file()
@@ -73,9 +87,9 @@ const AtLoad cases([] {
     const Trait pair = ranks({2}, 2, 2);
     add_case("launch", {auxiliary(), race(), workload(), pair, time_limit(20)}, probe_launch);
     add_case("file", {auxiliary(), race(), workload(), pair, time_limit(20)}, probe_file);
-    // Open MPI registers the pvars of its monitoring only when that is switched on.
-    add_case("features", {auxiliary(), race(), world(), setting("OMPI_MCA_pml_monitoring_enable", "2")},
-             probe_features);
+    const Trait one = ranks({1}, 1, 1);
+    add_case("features", {auxiliary(), race(), world(), one}, probe_features);
+    add_case("monitoring", {auxiliary(), race(), world(), one, setting(monitoring_switch, "2")}, probe_monitoring);
 });
 
 } // namespace

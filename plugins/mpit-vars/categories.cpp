@@ -1,6 +1,8 @@
 // Categories: their members, their graph, and the update number.
 #include "plugins/shared/area_cases.hpp"
 
+#include <mpitcheck/narrowing.hpp>
+
 #include <algorithm>
 #include <map>
 #include <set>
@@ -218,7 +220,10 @@ EVERY_PHASE(category, acyclic, rule("category.acyclic"))
 {
     const std::vector<Entity> all = some(entities(category_area()), "category");
     std::map<int, std::vector<int>> children;
-    sweep(all, [&](const Entity& category) { children[category.index] = members(category, member_kinds()[2]); });
+    {
+        const Unnarrowed through_all_categories;
+        sweep(all, [&](const Entity& category) { children[category.index] = members(category, member_kinds()[2]); });
+    }
     sweep(all, [&](const Entity& category) {
         std::set<int> reached;
         for (std::vector<int> open = children[category.index]; !open.empty();) {

@@ -1,6 +1,8 @@
 // Enumerations, and the datatypes and enumerations that variables report.
 #include "plugins/shared/area_cases.hpp"
 
+#include <mpitcheck/narrowing.hpp>
+
 #include <algorithm>
 #include <map>
 #include <set>
@@ -22,7 +24,7 @@ std::vector<Enumeration> listed_enumerations()
     for (const Area* area : areas())
         for (const Entity& entity : area->has_enumeration ? entities(*area) : std::vector<Entity>{})
             if (entity.has_enumeration() && (!area->has_datatype || entity.datatype == MPI_INT) &&
-                seen.insert(entity.enumeration).second)
+                is_asked_for(entity.name) && seen.insert(entity.enumeration).second)
                 found.push_back({"enumeration of " + entity.subject, entity.enumeration});
     return found;
 }

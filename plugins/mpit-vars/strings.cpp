@@ -1,6 +1,8 @@
 // The convention for returning strings, on every string of every call that returns one.
 #include "plugins/shared/phases.hpp"
 
+#include <mpitcheck/narrowing.hpp>
+
 #include <set>
 
 using namespace mpitcheck::sdk;
@@ -95,7 +97,7 @@ std::vector<Source> all_sources()
                 };
                 sources.push_back({area->name + " " + entity.subject, call, entity.name, entity.description});
                 if (entity.has_enumeration() && (!area->has_datatype || entity.datatype == MPI_INT) &&
-                    seen.insert(entity.enumeration).second)
+                    is_asked_for(entity.name) && seen.insert(entity.enumeration).second)
                     with_subject("enumeration of " + entity.subject, [&] { add_enumeration(sources, entity); });
             }
         });

@@ -3,6 +3,7 @@
 #include "harness/traffic/monitoring_names.hpp"
 
 #include <mpitcheck/check.hpp>
+#include <mpitcheck/narrowing.hpp>
 #include <mpitcheck/ranks.hpp>
 
 #include <algorithm>
@@ -61,6 +62,7 @@ void require_monitoring(int mode)
 Monitor::Monitor(int mode, Channel needed)
 {
     require_monitoring(mode);
+    skip_unless_asked_for(counting_pvars());
     const auto pvars = workloads::available_pvars();
     for (const std::string& name : counting_pvars())
         if (pvars.contains(name))
@@ -114,6 +116,7 @@ Counts Monitor::during(const std::function<void()>& traffic) const
 
 bool expect_row(const TrafficLine& actual, const TrafficLine& expected, Channel channel, const char* origin)
 {
+    const Concerning concerning({monitoring_pvars[channel].messages, monitoring_pvars[channel].bytes});
     std::string detail;
     for (std::size_t peer = 0; peer < expected.size(); ++peer)
         if (actual[peer][channel] != expected[peer][channel])
@@ -126,6 +129,7 @@ bool expect_row(const TrafficLine& actual, const TrafficLine& expected, Channel 
 
 bool expect_flow(const Flow& actual, const Flow& expected, const std::string& what)
 {
+    const Concerning concerning({what + "_count", what + "_size"});
     return EXPECT(actual == expected, "the workload's " + what,
                   fmt::format("{}: {}", what, departure(actual, expected)),
                   fmt::format("{} instead of {}", to_string(actual), to_string(expected)));

@@ -1,7 +1,9 @@
 // The pvars of Open MPI's monitoring, against the matrices that known traffic must give.
+#include "harness/traffic/monitoring_names.hpp"
 #include "plugins/pml-monitoring/groups.hpp"
 
 #include <mpitcheck/check.hpp>
+#include <mpitcheck/narrowing.hpp>
 #include <mpitcheck/ranks.hpp>
 #include <mpitcheck/stamp.hpp>
 
@@ -124,6 +126,7 @@ void partitioned_sends()
             under("monitoring.harmless");
             const Expected expected = play(row, [&](const auto& traffic) { counts = monitor.during(traffic); });
             const Flow sent = total(counts.row, Channel::pml);
+            const Concerning concerning({monitoring_pvars[Channel::pml].bytes});
             under("monitoring.pml.exact", "");
             EXPECT(sent.bytes >= total(expected.row, Channel::pml).bytes,
                    "the partitions' data in the sender's pml row", "too few bytes", to_string(sent));
@@ -137,6 +140,7 @@ void pvars_present()
     const auto pvars = available_pvars();
     for (const std::string& name : counting_pvars()) {
         with_subject(name, [&] {
+            const Concerning concerning({name});
             under("monitoring.pvars.present", "");
             EXPECT(pvars.contains(name), "a pvar of this name", "missing");
         });

@@ -1,8 +1,10 @@
 #include "plugins/spc-counter/counters.hpp"
 
 #include <mpitcheck/check.hpp>
+#include <mpitcheck/narrowing.hpp>
 #include <mpitcheck/ranks.hpp>
 
+#include <algorithm>
 #include <cctype>
 #include <cstdlib>
 
@@ -13,6 +15,8 @@ namespace {
 
 using namespace sdk;
 using workloads::PvarInfo;
+
+const std::string prefix = "runtime_spc_OMPI_";
 
 bool is_attached(const std::string& counter)
 {
@@ -45,6 +49,7 @@ bool counts_a_call(const std::string& counter)
 
 bool report_rise(bool holds, const std::string& counter, std::uint64_t rise, std::uint64_t expected, const char* bound)
 {
+    const Concerning concerning({pvar_name_of(counter)});
     const char* outcome = rise == 0         ? "did not move"
                           : expected == 0   ? "moved"
                           : rise < expected ? "too low"
@@ -56,9 +61,17 @@ bool report_rise(bool holds, const std::string& counter, std::uint64_t rise, std
 
 } // namespace
 
+std::string pvar_name_of(const std::string& counter)
+{
+    static const std::map<std::string, PvarInfo> pvars = workloads::available_pvars();
+    for (const std::string& name : {prefix + "SPC_" + counter, prefix + counter})
+        if (pvars.contains(name))
+            return name;
+    return counter;
+}
+
 std::map<std::string, PvarInfo> all_counters()
 {
-    const std::string prefix = "runtime_spc_OMPI_";
     std::map<std::string, PvarInfo> counters;
     for (const auto& [name, pvar] : workloads::available_pvars()) {
         if (!name.starts_with(prefix))
@@ -90,6 +103,9 @@ TrafficCounters::TrafficCounters(const std::vector<std::string>& needed)
             names_.push_back(name);
         }
     }
+    std::vector<std::string> full_names(names_.size());
+    std::ranges::transform(names_, full_names.begin(), pvar_name_of);
+    skip_unless_asked_for(full_names);
 }
 
 Reading TrafficCounters::read() const

@@ -19,6 +19,9 @@ inline constexpr const char* how_to_get_spc =
 // All that the library has, in either spelling; none in a build without them.
 std::map<std::string, workloads::PvarInfo> all_counters();
 
+// The library's own name for a counter; any other name stays as it is.
+std::string pvar_name_of(const std::string& counter);
+
 // Those that count in this process: attached at launch, or to be started.
 std::map<std::string, workloads::PvarInfo> live_counters();
 

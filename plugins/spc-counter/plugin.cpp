@@ -3,6 +3,8 @@
 #include "plugins/spc-counter/dump_text.hpp"
 #include "plugins/spc-counter/queues.hpp"
 
+#include <mpitcheck/narrowing.hpp>
+
 #include <mpitcheck/plugin.hpp>
 
 #include <cstdio>
@@ -200,9 +202,11 @@ void dump_against_pvars()
     under("spc.dump.agrees", "MPI_Finalize");
     if (!EXPECT(dump.contains(rank()), "a table of counters for each rank", "none for this rank"))
         return;
-    for (const auto& [counter, value] : last)
+    for (const auto& [counter, value] : last) {
+        const Concerning concerning({pvar_name_of(counter)});
         EXPECT(dump[rank()][counter] == value, "the last reading of " + counter, "another value for " + counter,
                fmt::format("{} instead of {}", dump[rank()][counter], value));
+    }
 }
 
 void add_cases()

@@ -3,6 +3,7 @@
 #include "plugins/spc-counter/counters.hpp"
 
 #include <mpitcheck/check.hpp>
+#include <mpitcheck/narrowing.hpp>
 #include <mpitcheck/ranks.hpp>
 
 #include <algorithm>
@@ -87,6 +88,7 @@ void flood(int messages, int bytes, const Moments& at)
 
 void check_unexpected(const std::string& name, std::uint64_t full, std::uint64_t drained, int messages, int bytes)
 {
+    const Concerning concerning({pvar_name_of(name)});
     // A queue may allocate more than the data, and holds only the envelope of a large message.
     constexpr int surely_eager = 1000;
     if (name != "unexpected_recvq_buffer_size")
@@ -147,6 +149,7 @@ void posted_queue()
     const std::uint64_t matched = meter.read(name);
 
     under("spc.queue.level", "");
+    const Concerning concerning({name});
     expect_rise(name, posted - before, requests.size());
     EXPECT(matched == before, name + " back where it was", name + " elsewhere after every receive was matched");
 }
@@ -155,6 +158,7 @@ void watermark()
 {
     Meter meter;
     add_watermark(meter);
+    const Concerning concerning({pvar_name_of(peak_counter)});
     for (const int messages : {25, 60}) {
         std::uint64_t earlier = 0, level = 0, peak = 0;
         flood(messages, 8,
@@ -174,6 +178,7 @@ void watermark_sessions()
     Meter reader, bystander;
     add_watermark(reader);
     add_watermark(bystander);
+    const Concerning concerning({pvar_name_of(peak_counter)});
     flood(messages, 8, {[] {}, [] {}, [] {}});
     if (rank() != 1)
         return;
@@ -202,6 +207,7 @@ void matching_timers()
 
     under("spc.timer.plausible", "");
     for (const auto& [name, seconds] : rise) {
+        const Concerning concerning({pvar_name_of(name)});
         record(name, seconds);
         // A timer that counts cycles may assume another frequency than the real one.
         EXPECT(seconds > 0 && seconds <= 2 * passed, name + " to rise, by no more than the time that passed",

@@ -89,6 +89,16 @@ case_is() {
         { jq -c --arg id "$1" '.runs[].cases[] | select(.id == $id) | del(.findings[].trail)' out/results.json && return 1; }
 }
 
+subcommands() {
+    "$mpitcheck" --help | sed -n '/^Subcommands/,/^Examples/s/^  \([a-z]*\) .*/\1/p'
+}
+
+# rules_with_cases ARGUMENT...: the whole catalogue as JSON, each rule with those of its cases that the arguments select.
+rules_with_cases() {
+    "$mpitcheck" list rules --json | jq --slurpfile selected <("$mpitcheck" list cases --json "$@") '
+        ($selected[0] | INDEX(.id)) as $known | map(.cases |= map(select($known[.])))'
+}
+
 # module TARGET NAME: the path of a shared object that the target built, such as fixtures/misbehave.
 module() {
     echo "$build_dir/targets/$1/$(dirname "$2")/.libs/$(basename "$2").so"

@@ -1,4 +1,5 @@
 // Two things that hold of any records, tried on runs in which every launch goes at random.
+#include "harness/judge/draft.hpp"
 #include "harness/judge/known.hpp"
 #include "harness/report/verdict_text.hpp"
 #include "tests/unit/bench.hpp"

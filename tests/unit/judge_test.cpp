@@ -1,3 +1,4 @@
+#include "harness/judge/draft.hpp"
 #include "harness/judge/expectations.hpp"
 #include "harness/judge/known.hpp"
 #include "tests/unit/bench.hpp"

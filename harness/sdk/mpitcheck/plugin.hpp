@@ -12,5 +12,6 @@
 #include <mpitcheck/handles.hpp>
 #include <mpitcheck/inventory.hpp>
 #include <mpitcheck/mpi.hpp>
+#include <mpitcheck/narrowing.hpp>
 #include <mpitcheck/ranks.hpp>
 #include <mpitcheck/stamp.hpp>

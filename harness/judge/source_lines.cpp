@@ -1,0 +1,136 @@
+#include "harness/judge/source_lines.hpp"
+
+#include "harness/model/format.hpp"
+#include "harness/model/layout.hpp"
+#include "harness/model/text.hpp"
+
+#include <algorithm>
+#include <cstdio>
+#include <memory>
+
+namespace mpitcheck {
+namespace {
+
+/// Keeps the command line far below its limit.
+constexpr std::size_t max_offsets = 4000;
+
+fs::path table_of(const Run& run, const fs::path& directory)
+{
+    return directory / stored::launches / run.mpi.name / stored::source_lines;
+}
+
+std::string object_of(const std::string& address)
+{
+    return address.substr(0, address.rfind('+'));
+}
+
+std::string output_of(const std::string& command)
+{
+    const std::unique_ptr<FILE, int (*)(FILE*)> pipe(popen(command.c_str(), "re"), pclose);
+    std::string output;
+    std::array<char, 4096> block{};
+    while (pipe && std::fgets(block.data(), block.size(), pipe.get()))
+        output += block.data();
+    return output;
+}
+
+/// A row for each offset that has a line: the address, the function, and FILE:LINE.
+std::string look_up(const std::string& object, const std::set<std::string>& offsets)
+{
+    std::vector<std::string> words{"addr2line", "--functions", "--demangle", "--exe", object};
+    std::copy_n(offsets.begin(), std::min(offsets.size(), max_offsets), std::back_inserter(words));
+    const std::vector<std::string> lines = split(output_of(shell_join(words) + " </dev/null 2>/dev/null"), '\n');
+    std::string rows;
+    auto offset = offsets.begin();
+    for (std::size_t i = 0; i + 1 < lines.size() && offset != offsets.end(); i += 2, ++offset) {
+        const std::string function = lines[i].substr(0, lines[i].find('(', 1));
+        const std::string place = lines[i + 1].substr(0, lines[i + 1].find(" (discriminator"));
+        if (parse_integer(place.substr(place.rfind(':') + 1)).value_or(0) > 0)
+            rows += fmt::format("{}+{}\t{}\t{}\n", object, *offset, printable(function), printable(place));
+    }
+    return rows;
+}
+
+void fold(Finding& finding, const std::set<std::string>& shipped_plugins)
+{
+    const auto is_harness = [&](std::size_t frame) {
+        const std::string object = object_of(finding.addresses[frame]);
+        return frame > 0 && (shipped_plugins.contains(object) ||
+                             fs::path(object).filename().string().starts_with("mpitcheck-worker"));
+    };
+    std::vector<std::string> frames, addresses;
+    for (std::size_t frame = 0; frame < finding.addresses.size();) {
+        const std::size_t first = frame;
+        while (frame < finding.addresses.size() && is_harness(frame))
+            ++frame;
+        if (frame > first) {
+            frames.push_back(fmt::format("({} of mpitcheck)", counted(frame - first, "frame")));
+            addresses.emplace_back();
+        } else {
+            frames.push_back(finding.backtrace[frame]);
+            addresses.push_back(finding.addresses[frame++]);
+        }
+    }
+    finding.backtrace = frames;
+    finding.addresses = addresses;
+}
+
+/// Records of the first release have no addresses.
+template <class SomeRun, class Visitor>
+void for_each_backtrace(SomeRun& run, const Visitor& visit)
+{
+    for (auto& result : run.cases)
+        for (auto& finding : result.findings)
+            if (!finding.addresses.empty() && finding.addresses.size() == finding.backtrace.size())
+                visit(finding);
+}
+
+} // namespace
+
+void store_source_lines(const Run& run, const fs::path& directory)
+{
+    std::map<std::string, std::set<std::string>> offsets;
+    for_each_backtrace(run, [&](const Finding& finding) {
+        for (const std::string& address : finding.addresses)
+            if (glob_match("*+0x*", address))
+                offsets[object_of(address)].insert(address.substr(address.rfind('+') + 1));
+    });
+    std::string table;
+    for (const auto& [object, of_object] : offsets)
+        table += look_up(object, of_object);
+    if (!table.empty())
+        replace_file(table_of(run, directory), table);
+}
+
+void add_source_lines(Run& run, const fs::path& directory)
+{
+    if (!fs::exists(table_of(run, directory)))
+        return;
+    std::map<std::string, std::pair<std::string, std::string>> lines;
+    for (const std::string& row : split(read_file(table_of(run, directory)), '\n'))
+        if (const std::vector<std::string> cells = split(row, '\t'); cells.size() == 3)
+            lines[cells[0]] = {cells[1], cells[2]};
+    for_each_backtrace(run, [&](Finding& finding) {
+        for (std::size_t i = 0; i < finding.addresses.size(); ++i) {
+            std::string& frame = finding.backtrace[i];
+            const auto line = lines.find(finding.addresses[i]);
+            if (line == lines.end() || frame.find(" at ") != std::string::npos)
+                continue;
+            const auto& [function, place] = line->second;
+            // Only a function that its library exports has a name already, as "NAME+0x1f (LIBRARY)".
+            frame = frame.ends_with(')') ? fmt::format("{} at {}", frame, place)
+                                         : fmt::format("{} ({}) at {}", function, frame, place);
+        }
+    });
+}
+
+void fold_harness_frames(Run& run, const Description& target)
+{
+    std::set<std::string> shipped_plugins;
+    for (const CaseInfo& info : target.cases)
+        if (std::ranges::count(run.options.plugins, info.file) == 0)
+            shipped_plugins.insert(info.file);
+    for_each_backtrace(run, [&](Finding& finding) { fold(finding, shipped_plugins); });
+}
+
+} // namespace mpitcheck
