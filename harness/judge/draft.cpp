@@ -29,9 +29,9 @@ Baseline that_hold_for(const Run& run, Baseline baseline)
     return for_build(baseline, run.offers);
 }
 
-/// The findings of one cause that no baseline knows.
+/// The findings of one cause that no baseline knows. One crash or hang is one cause, under whichever rules it comes.
 struct NewCause {
-    std::set<std::string> cases, subjects;
+    std::set<std::string> rules, cases, subjects;
     bool flaky = true;
     std::string reason, name; ///< from a baseline that the run had, and that is no longer at hand
 };
@@ -46,16 +46,23 @@ void add_entries(Baseline& draft, const CauseKey& cause, const NewCause& seen, c
         std::ranges::transform(seen.subjects, std::back_inserter(subjects), glob_escape);
     }
     const std::string expected = cause.expected.empty() ? "" : " Expected " + cause.expected + ".";
-    for (const std::string& subject : subjects)
-        draft.known.push_back({.rule = cause.rule,
-                               .actual = cause.actual.empty() ? "*" : glob_escape(cause.actual),
-                               .case_pattern = pattern_for(seen.cases),
-                               .subject = subject,
-                               .call = glob_escape(cause.call),
-                               .reason = seen.reason.empty() ? "Not looked into." + expected : seen.reason,
-                               .flaky = seen.flaky,
-                               .cause = seen.name,
-                               .needs = library.has_standard_abi() ? "standard ABI" : ""});
+    for (const std::string& rule : seen.rules)
+        for (const std::string& subject : subjects)
+            draft.known.push_back({.rule = rule,
+                                   .actual = cause.actual.empty() ? "*" : glob_escape(cause.actual),
+                                   .case_pattern = pattern_for(seen.cases),
+                                   .subject = subject,
+                                   .call = glob_escape(cause.call),
+                                   .reason = seen.reason.empty() ? "Not looked into." + expected : seen.reason,
+                                   .flaky = seen.flaky,
+                                   .cause = seen.name,
+                                   .needs = library.has_standard_abi() ? "standard ABI" : ""});
+}
+
+bool say_the_same(const KnownFinding& one, const KnownFinding& other)
+{
+    return std::tie(one.rule, one.actual, one.case_pattern, one.subject, one.call, one.datatype) ==
+           std::tie(other.rule, other.actual, other.case_pattern, other.subject, other.call, other.datatype);
 }
 
 std::vector<KnownFinding> not_fixed(Run run, const Baseline& earlier)
@@ -63,16 +70,9 @@ std::vector<KnownFinding> not_fixed(Run run, const Baseline& earlier)
     apply_baseline(run, that_hold_for(run, earlier));
     std::vector<KnownFinding> kept = earlier.known;
     for (const KnownFinding& fixed : run.fixed)
-        std::erase_if(kept, [&](const KnownFinding& entry) {
-            return entry.where == fixed.where && entry.actual == fixed.actual && entry.subject == fixed.subject;
-        });
+        std::erase_if(
+            kept, [&](const KnownFinding& entry) { return entry.where == fixed.where && say_the_same(entry, fixed); });
     return kept;
-}
-
-bool say_the_same(const KnownFinding& one, const KnownFinding& other)
-{
-    return std::tie(one.rule, one.actual, one.case_pattern, one.subject, one.call, one.datatype) ==
-           std::tie(other.rule, other.actual, other.case_pattern, other.subject, other.call, other.datatype);
 }
 
 } // namespace
@@ -91,7 +91,11 @@ Baseline draft_baseline(const Run& run, const DraftSources& sources)
                 shown.insert(entry->where);
                 continue;
             }
-            NewCause& seen = causes[cause_of(finding)];
+            CauseKey cause = cause_of(finding);
+            if (finding.kind != Kind::wrong && !finding.call.empty())
+                cause.rule.clear();
+            NewCause& seen = causes[cause];
+            seen.rules.insert(finding.rule);
             seen.cases.insert(result.id);
             seen.subjects.insert(finding.subject);
             seen.flaky = seen.flaky && finding.unconfirmed();

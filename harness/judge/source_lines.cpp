@@ -55,8 +55,9 @@ void fold(Finding& finding, const std::set<std::string>& shipped_plugins)
 {
     const auto is_harness = [&](std::size_t frame) {
         const std::string object = object_of(finding.addresses[frame]);
-        return frame > 0 && (shipped_plugins.contains(object) ||
-                             fs::path(object).filename().string().starts_with("mpitcheck-worker"));
+        const std::string file = fs::path(object).filename().string();
+        return frame > 0 && (shipped_plugins.contains(object) || file.starts_with("mpitcheck-worker") ||
+                             file.starts_with("libboost_unit_test_framework"));
     };
     std::vector<std::string> frames, addresses;
     for (std::size_t frame = 0; frame < finding.addresses.size();) {

@@ -34,26 +34,28 @@ std::string assignment(const char* key, std::vector<std::string> values)
 /// The entries that one table with lists stands for.
 struct Table {
     KnownFinding entry;
-    std::vector<std::string> actuals, subjects;
+    std::map<std::string, std::vector<std::string>> lists; ///< by their keys
 
-    auto rest() const
+    /// All that it says, apart from one list.
+    auto without(const std::string& key) const
     {
-        return std::tie(entry.rule, entry.case_pattern, entry.call, entry.reason, entry.flaky, entry.datatype,
-                        entry.cause, entry.needs);
+        auto others = lists;
+        others.erase(key);
+        return std::tuple(others, entry.case_pattern, entry.call, entry.reason, entry.flaky, entry.datatype,
+                          entry.cause, entry.needs);
     }
 };
 
-/// Joins neighbours that differ only in the list `joined`.
-std::vector<Table> join_tables(const std::vector<Table>& tables, std::vector<std::string> Table::*joined,
-                               std::vector<std::string> Table::*kept)
+/// Joins neighbours that differ only in the list of that key.
+std::vector<Table> join_tables(const std::vector<Table>& tables, const std::string& key)
 {
+    // An empty pattern matches anything, and has no place in a list.
+    const auto is_listable = [&](const Table& table) { return !table.lists.at(key).front().empty(); };
     std::vector<Table> fewer;
     for (const Table& table : tables) {
-        // An empty pattern matches anything, and has no place in a list.
-        const bool joins = !fewer.empty() && fewer.back().rest() == table.rest() && fewer.back().*kept == table.*kept &&
-                           !(fewer.back().*joined).front().empty() && !(table.*joined).front().empty();
-        if (joins)
-            std::ranges::copy(table.*joined, std::back_inserter(fewer.back().*joined));
+        if (!fewer.empty() && fewer.back().without(key) == table.without(key) && is_listable(fewer.back()) &&
+            is_listable(table))
+            std::ranges::copy(table.lists.at(key), std::back_inserter(fewer.back().lists[key]));
         else
             fewer.push_back(table);
     }
@@ -88,14 +90,16 @@ Baseline parse_baseline(std::string_view text, const std::string& file)
             table.refuse("needs", fmt::format(R"('needs' is "cvar NAME", "pvar NAME" or "event NAME", with a pattern )"
                                               R"(for the name, or "{}" or "{}", not '{}')",
                                               standard_abi, native_abi, needs));
-        const std::string rule = table.required_text("rule");
+        const std::vector<std::string> rules = table.required_texts("rule");
         const std::vector<std::string> actuals = table.required_texts("actual");
-        for (const std::string& subject :
-             table.is_list("subject") ? table.required_texts("subject") : std::vector{table.text("subject")})
-            for (const std::string& actual : actuals)
-                baseline.known.push_back({table.where("rule"), rule, actual, table.text("case"), subject,
-                                          table.text("call"), table.text("reason"), table.flag("flaky"),
-                                          table.text("datatype"), table.text("cause"), table.text("needs")});
+        const std::vector<std::string> subjects =
+            table.is_list("subject") ? table.required_texts("subject") : std::vector{table.text("subject")};
+        for (const std::string& rule : rules)
+            for (const std::string& subject : subjects)
+                for (const std::string& actual : actuals)
+                    baseline.known.push_back({table.where("rule"), rule, actual, table.text("case"), subject,
+                                              table.text("call"), table.text("reason"), table.flag("flaky"),
+                                              table.text("datatype"), table.text("cause"), table.text("needs")});
     }
     return baseline;
 }
@@ -110,15 +114,15 @@ std::string format_baseline(const Baseline& baseline)
     std::vector<Table> tables;
     tables.reserve(baseline.known.size());
     for (const KnownFinding& entry : baseline.known)
-        tables.push_back({entry, {entry.actual}, {entry.subject}});
-    tables = join_tables(tables, &Table::actuals, &Table::subjects);
-    tables = join_tables(tables, &Table::subjects, &Table::actuals);
+        tables.push_back({entry, {{"actual", {entry.actual}}, {"subject", {entry.subject}}, {"rule", {entry.rule}}}});
+    for (const char* key : {"actual", "subject", "rule"})
+        tables = join_tables(tables, key);
 
     std::string text = assignment("family", {baseline.family}) + assignment("versions", {baseline.versions});
-    for (const auto& [entry, actuals, subjects] : tables) {
-        text += "\n[[known]]\n" + assignment("rule", {entry.rule}) + assignment("actual", actuals) +
+    for (const auto& [entry, lists] : tables) {
+        text += "\n[[known]]\n" + assignment("rule", lists.at("rule")) + assignment("actual", lists.at("actual")) +
                 assignment("call", {entry.call}) + assignment("case", {entry.case_pattern}) +
-                assignment("subject", subjects) + assignment("datatype", {entry.datatype}) +
+                assignment("subject", lists.at("subject")) + assignment("datatype", {entry.datatype}) +
                 assignment("needs", {entry.needs}) + assignment("cause", {entry.cause}) +
                 assignment("reason", {entry.reason}) + (entry.flaky ? "flaky = true\n" : "");
     }

@@ -215,19 +215,26 @@ std::string verdict(const Run& run, const Results& results, const TextStyle& sty
                        results.strict ? ", strict" : "");
 }
 
-/// Two lines for each: what happened, and the command that explains it.
+/// What happened, and under that the command that explains it; or several, if it breaks several rules.
 std::string new_causes(const Run& run, const Results& results, const TextStyle& style)
 {
-    std::string text;
+    std::vector<std::string> sentences;
+    std::map<std::string, std::vector<std::string>> commands;
     for (const Cause& cause : causes_of(run)) {
         if (!is_unexpected(*cause.finding, results.strict))
             continue;
         Finding brief = *cause.finding;
         brief.detail.clear();
-        text += fmt::format("{} {}: {}{}\n{}", painted("new  ", Colour::red, style), title_of(run.mpi),
-                            sentence_of(brief), cause.subjects.empty() ? "" : ", on " + printable(subjects_of(cause)),
-                            indented({explain_command(cause, run, results)}));
+        const std::string sentence =
+            sentence_of(brief) + (cause.subjects.empty() ? "" : ", on " + printable(subjects_of(cause)));
+        if (!commands.contains(sentence))
+            sentences.push_back(sentence);
+        commands[sentence].push_back(explain_command(cause, run, results));
     }
+    std::string text;
+    for (const std::string& sentence : sentences)
+        text += fmt::format("{} {}: {}\n{}", painted("new  ", Colour::red, style), title_of(run.mpi), sentence,
+                            indented(commands[sentence]));
     return text;
 }
 
