@@ -104,6 +104,12 @@ Failure ReproducerMaker::trace_anew(const Cause& cause) const
         for (const Finding& other : *findings)
             if (other.kind != Kind::wrong && other.subject != finding.subject && !other.subject.empty())
                 entry.fatal_subjects.insert(other.subject);
+    // It has also passed over those that had killed the cases that it builds on.
+    for (const CaseResult& owner : run_.cases)
+        for (const Finding& other : owner.findings)
+            if (other.kind == Kind::crash && other.subject != finding.subject && !other.subject.empty() &&
+                job.id != explorer_case)
+                entry.fatal_subjects.insert(other.subject);
     if (job.id == explorer_case && !job.params.contains("steps"))
         entry.job = trials_->shortened(entry, finding, seconds_from_now(search_seconds));
     // Calls that pass messages between ranks make a program only if all ranks make the same ones.
@@ -170,6 +176,22 @@ bool ReproducerMaker::shows(const Failure& failure, const CaseResult& result, co
 
 Generated ReproducerMaker::make(const Cause& cause, const std::string& name)
 {
+    Generated made = make_for_first_subject(cause, name);
+    // A fault that depends on the layout of memory may spare one subject in a small program, and not another.
+    const std::vector<Finding>& findings = cause.cases.front()->findings;
+    const auto last = std::find_if(findings.rbegin(), findings.rend(), [&](const Finding& it) {
+        return cause_of(it) == cause_of(*cause.finding) && it.subject != cause.finding->subject;
+    });
+    if (!made.shows && builds_ > 0 && last != findings.rend())
+        if (Generated other = make_for_first_subject({&*last, cause.cases}, name); other.shows)
+            made = std::move(other);
+    if (!made.source.empty())
+        replace_file(made.file, made.source);
+    return made;
+}
+
+Generated ReproducerMaker::make_for_first_subject(const Cause& cause, const std::string& name)
+{
     const CaseResult& result = *cause.cases.front();
     const Finding& finding = *cause.finding;
     builds_ = 0;
@@ -194,7 +216,6 @@ Generated ReproducerMaker::make(const Cause& cause, const std::string& name)
                        : trials_     ? "not run, since it could not be built: " + compiler_trouble_
                                      : "not run or shortened, since its library is not at hand";
         made.shows = program.shows;
-        replace_file(made.file, made.source);
         return made;
     } catch (const NoProgram& why) {
         return {.outcome = std::string("no program can be made: ") + why.what()};

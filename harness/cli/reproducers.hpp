@@ -20,6 +20,7 @@ public:
     Generated make(const Cause& cause, const std::string& name);
 
 private:
+    Generated make_for_first_subject(const Cause& cause, const std::string& name);
     reproduce::Failure trace_anew(const Cause& cause) const;
     reproduce::Failure stored_failure(const Cause& cause) const;
     bool shows(const reproduce::Failure& failure, const CaseResult& result, const std::string& source,

@@ -16,6 +16,8 @@
 
 #include <algorithm>
 
+#include <unistd.h>
+
 namespace mpitcheck {
 namespace {
 
@@ -145,7 +147,7 @@ void declare_baseline_options(Options& options, BaselineChoice& choice, const st
 void declare_style_options(Options& options, TextStyle& style)
 {
     options.flag("--verbose", style.verbose, "Also list known findings, warnings and skips");
-    options.colour(style.colour);
+    options.colour(style.colour, isatty(STDOUT_FILENO) != 0);
 }
 
 Action declare_run(Options& options)

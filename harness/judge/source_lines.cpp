@@ -44,7 +44,8 @@ std::string look_up(const std::string& object, const std::set<std::string>& offs
     auto offset = offsets.begin();
     for (std::size_t i = 0; i + 1 < lines.size() && offset != offsets.end(); i += 2, ++offset) {
         const std::string function = lines[i].substr(0, lines[i].find('(', 1));
-        const std::string place = lines[i + 1].substr(0, lines[i + 1].find(" (discriminator"));
+        const std::string place =
+            fs::path(lines[i + 1].substr(0, lines[i + 1].find(" (discriminator"))).lexically_normal().string();
         if (parse_integer(place.substr(place.rfind(':') + 1)).value_or(0) > 0)
             rows += fmt::format("{}+{}\t{}\t{}\n", object, *offset, printable(function), printable(place));
     }

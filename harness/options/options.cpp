@@ -9,7 +9,6 @@
 
 #include <CLI/CLI.hpp>
 #include <fcntl.h>
-#include <unistd.h>
 
 namespace mpitcheck {
 namespace {
@@ -158,10 +157,10 @@ void Options::number(const std::string& name, const char* kind, double least, do
     });
 }
 
-void Options::colour(bool& value)
+void Options::colour(bool& value, bool on_terminal)
 {
     const auto setting = [](const char* name) { return std::string(std::getenv(name) ? std::getenv(name) : ""); };
-    const bool suits = isatty(STDOUT_FILENO) != 0 && setting("NO_COLOR").empty() && setting("TERM") != "dumb";
+    const bool suits = on_terminal && setting("NO_COLOR").empty() && setting("TERM") != "dumb";
     value = suits;
     add(app_, "--color", "auto|always|never", "Colour the summary (default: on a terminal, unless NO_COLOR is set)",
         false, [&value, suits](const std::string& word) {

@@ -30,7 +30,7 @@ public:
                 const std::string& help);
 
     /// Declares --color, and sets `value` by it, by NO_COLOR and by whether standard output is a terminal.
-    void colour(bool& value);
+    void colour(bool& value, bool on_terminal);
 
     void require(const std::string& name);
     void exclusive(const std::string& one, const std::string& other);

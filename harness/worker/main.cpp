@@ -129,7 +129,8 @@ Action declare(Options& options)
     options.flag("--no-baseline", own.baselines.none, "Treat every finding as new");
     options.flag("--strict", own.strict, "Also fail on new warnings, and on known findings that are fixed");
     options.flag("--verbose", own.style.verbose, "Also list known findings, warnings and skips");
-    options.colour(own.style.colour);
+    // Open MPI's launcher gives every rank a terminal, wherever its own output goes.
+    options.colour(own.style.colour, false);
     options.exclusive("--baseline", "--no-baseline");
     options.text("--describe", "FILE", request->describe, "");
     options.flag("--identify", request->identify, "");
