@@ -9,13 +9,18 @@ tests_unit_tests_SOURCES = \
     tests/unit/explore_test.cpp \
     tests/unit/helpers.hpp \
     tests/unit/invariants_test.cpp \
+    tests/unit/io_test.cpp \
     tests/unit/judge_test.cpp \
     tests/unit/launcher_test.cpp \
     tests/unit/main.cpp \
     tests/unit/model_test.cpp \
     tests/unit/mpiuse_test.cpp \
     tests/unit/plan_test.cpp \
-    tests/unit/traffic_test.cpp
+    tests/unit/recording_test.cpp \
+    tests/unit/traffic_test.cpp \
+    plugins/netcdf-parallel/choices.cpp \
+    plugins/netcdf-parallel/damage.cpp \
+    plugins/netcdf-parallel/layout.cpp
 tests_unit_tests_LDADD = libreproduce.la libsteps.la
 tests_unit_tests_LDADD += libreport.la libjudge.la liblaunch.la libplan.la libmodel.la $(BOOST_LIBS)
 tests_unit_tests_LDADD += libmpiuse.la libproffile.la libspcdump.la libprofilefiles.la libtraffic.la

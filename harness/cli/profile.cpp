@@ -7,6 +7,7 @@
 #include "harness/model/layout.hpp"
 #include "harness/model/text.hpp"
 #include "harness/plan/selection.hpp"
+#include "harness/traffic/log_files.hpp"
 #include "harness/traffic/profile_files.hpp"
 #include "harness/traffic/profiler_settings.hpp"
 
@@ -27,7 +28,7 @@ struct ProfileRequest {
     std::optional<int> np;
     std::vector<std::string> env, program;
     LaunchOptions launching;
-    bool library = false;
+    bool library = false, log = false;
 };
 
 Target chosen_target(const std::string& name)
@@ -69,14 +70,17 @@ std::string family_if_needed(const Target& target, const ProfileRequest& request
     return plan.description.mpi.family;
 }
 
-std::string claim_directory(const std::string& out)
+std::string claim_directory(const std::string& out, bool log)
 {
     try {
+        if (log)
+            mpiuse::require_no_other_log(out);
         std::string directory = prepare_profile_directory(out);
         if (access(directory.c_str(), W_OK) != 0)
             throw std::system_error(errno, std::generic_category(), "cannot write to '" + out + "'");
+        mpiuse::remove_recorded_log(directory);
         return directory;
-    } catch (const std::system_error& error) {
+    } catch (const std::runtime_error& error) {
         throw UsageError(fmt::format("--out: {}", error.what()));
     }
 }
@@ -162,21 +166,25 @@ int profile(ProfileRequest request)
         throw UsageError(fmt::format("--source monitoring: only Open MPI has it, and {} is {}; use --source pmpi",
                                      target.name, family));
 
-    const std::string directory = claim_directory(request.out);
+    const std::string directory = claim_directory(request.out, request.log);
     env[profiler::directory_variable] = directory;
     env[profiler::source_variable] = request.source;
+    env[profiler::log_variable] = request.log ? "1" : "0";
     std::vector<std::string> preload = target.abi_preload();
     preload.insert(preload.begin(), library);
     const int status = run_in_foreground(launch_command(launcher_of(target, family, request.launching), *request.np,
                                                         rank_command(env, preload, request.program)),
                                          launcher_env_for_programs(target));
-    if (fs::exists(fs::path(directory) / profile_json_name))
+    if (fs::exists(fs::path(directory) / profile_json_name)) {
         tell_of_profile(request.out);
-    else
-        fmt::print(stderr,
-                   "mpitcheck profiler: {} holds no profile. It takes a program that is linked dynamically with {} "
-                   "and gets from MPI_Init to MPI_Finalize\n",
-                   printable(request.out), target.name);
+        return status;
+    }
+    fmt::print(stderr,
+               "mpitcheck profiler: {} holds no profile. It takes a program that is linked dynamically with {} "
+               "and gets from MPI_Init to MPI_Finalize\n",
+               printable(request.out), target.name);
+    if (request.log && fs::is_directory(directory))
+        mpiuse::remove_recorded_log(directory);
     return status;
 }
 
@@ -189,6 +197,7 @@ Action declare_profile(Options& options)
     options.integer("--np", 1, 1'000'000, request->np, "The number of ranks");
     options.text("--out", "DIR", request->out, "Where the profile goes (default: mpitcheck-profile)");
     options.choice("--source", {"auto", "monitoring", "pmpi"}, request->source, "Who counts (default: auto)");
+    options.flag("--log", request->log, "Also record every point-to-point message, for mpitcheck replay");
     options.text("--launcher", "COMMAND", request->launching.launcher, "Start ranks with this; {np} is the rank count");
     options.text("--hostfile", "FILE", request->launching.hostfile, "Give this list of hosts to the launcher");
     options.texts("--env", "K=V", request->env, "Set a variable in the ranks");

@@ -66,8 +66,7 @@ void check_launch(const Request& request, const mpiuse::Log& log)
 double time_needed(const Request& request, const mpiuse::Log& log)
 {
     constexpr double start = 120, per_step = 1, per_request = 0.005, per_byte = 1e-7;
-    const double per_tick =
-        request.pace.value_or(0) / request.ticks_per_second.value_or(mpiuse::default_ticks_per_second);
+    const double per_tick = request.pace.value_or(0) / request.ticks_per_second.value_or(log.ticks_per_second());
     double seconds = start + request.patience.value_or(0);
     for (const auto& step : log.steps) {
         std::uint64_t last_tick = 0;
@@ -192,7 +191,7 @@ int replay(const Request& request)
 Action declare_replay(Options& options)
 {
     const auto request = std::make_shared<Request>();
-    options.texts("PATH", "", request->paths, "SWIFT mpiuse reports: files of one rank or of many, or directories");
+    options.texts("PATH", "", request->paths, "Logs of SWIFT or of profile --log: files, or directories");
     options.require("PATH");
     options.text("--mpi", "NAME", request->mpi, "The target to replay on (default: the first)");
     options.integer("--step", 0, INT_MAX, request->step, "Only this step");
@@ -202,7 +201,8 @@ Action declare_replay(Options& options)
     options.flag("--json", request->json, "Print totals and matrices of each step as JSON");
     options.flag("--trace", request->trace, "Write a timeline for Perfetto");
     options.number("--pace", "FACTOR", 0, 1e6, request->pace, "Post at the logged times, scaled (default: full speed)");
-    options.number("--ticks-per-second", "HZ", 1, 1e15, request->ticks_per_second, "The log's clock, for --pace");
+    options.number("--ticks-per-second", "HZ", 1, 1e15, request->ticks_per_second,
+                   "The clock of a SWIFT log, for --pace");
     options.flag("--single-thread", request->single_thread, "Inject and poll on one thread");
     options.integer("--memory-limit", 1, INT_MAX, request->memory_limit,
                     fmt::format("MiB of buffers for each process (default: {})", mpiuse::default_memory_mib));

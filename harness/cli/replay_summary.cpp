@@ -1,6 +1,7 @@
 #include "harness/cli/replay_summary.hpp"
 
 #include "harness/model/format.hpp"
+#include "harness/model/text.hpp"
 
 #include <algorithm>
 #include <utility>
@@ -25,9 +26,32 @@ std::string percentiles(const char* name, std::vector<std::int64_t>& latencies)
     return line + '\n';
 }
 
+/// Only a recorded log knows.
+std::string left_out(const mpiuse::RunFacts& facts)
+{
+    if (facts.ranks == 0)
+        return "";
+    const auto amount = [](std::uint64_t bytes, std::uint64_t count, const char* thing) {
+        return fmt::format("{} in {}", byte_size(static_cast<double>(bytes)), counted(count, thing));
+    };
+    return fmt::format("\nThe log leaves out {} and {}.\n",
+                       amount(facts.collective_bytes, facts.collective_messages, "collective message"),
+                       amount(facts.one_sided_bytes, facts.one_sided_messages, "one-sided call"));
+}
+
+std::string left_out_member(const mpiuse::RunFacts& facts)
+{
+    if (facts.ranks == 0)
+        return "";
+    return fmt::format(R"( "left_out": {{"collective": {{"messages": {}, "bytes": {}}}, )"
+                       R"("one_sided": {{"messages": {}, "bytes": {}}}}},)",
+                       facts.collective_messages, facts.collective_bytes, facts.one_sided_messages,
+                       facts.one_sided_bytes);
+}
+
 } // namespace
 
-ReplaySummary::ReplaySummary(const mpiuse::Log& log, int ranks) : ranks_(ranks)
+ReplaySummary::ReplaySummary(const mpiuse::Log& log, int ranks) : ranks_(ranks), facts_(log.facts)
 {
     for (const auto& step : log.steps)
         steps_[step.first];
@@ -82,7 +106,7 @@ std::string ReplaySummary::text()
         whole.all += step.all;
         whole.nanoseconds += step.nanoseconds;
     }
-    text += line("total", whole);
+    text += line("total", whole) + left_out(facts_);
     if (!timed)
         return text;
     text +=
@@ -114,7 +138,7 @@ std::string ReplaySummary::matrix(const StepTotals& step, std::uint64_t Flow::*m
 std::string ReplaySummary::json(const std::string& members) const
 {
     // Only numbers, and written as they come: a document tree would take many times the memory of a large matrix.
-    std::string text = fmt::format(R"({{{} "ranks": {}, "steps": [)", members, ranks_);
+    std::string text = fmt::format(R"({{{} "ranks": {}, "steps": [)", members + left_out_member(facts_), ranks_);
     const char* separator = "\n";
     for (const auto& [number, step] : steps_)
         text +=

@@ -31,6 +31,7 @@ private:
     std::string matrix(const StepTotals& step, std::uint64_t Flow::*member) const;
 
     int ranks_;
+    mpiuse::RunFacts facts_;
     std::map<int, StepTotals> steps_;
     std::vector<std::int64_t> send_latencies_, receive_latencies_;
     mpiuse::Timing tests_;

@@ -184,6 +184,7 @@ Command prepare_launch(Launch& launch, const Target& target, const TargetPlan& p
                        const fs::path& directory)
 {
     Command command{.env = launcher_env(target), .directory = directory, .patience = launch.timeout};
+    command.ranks = launch.np;
     // Slurm would make that directory on every node, and leave it there.
     command.private_tmpdir = !is_srun(plan.description.mpi.launcher);
     equip_launch(launch, plan);

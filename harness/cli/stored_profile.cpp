@@ -4,6 +4,7 @@
 #include "harness/model/format.hpp"
 #include "harness/model/layout.hpp"
 #include "harness/model/text.hpp"
+#include "harness/traffic/log_files.hpp"
 #include "harness/traffic/profile_files.hpp"
 
 #include <algorithm>
@@ -136,6 +137,8 @@ std::string profile_text(const StoredProfile& profile)
     lines.push_back(fmt::format("Files: {} and monitoring_*.mat in {}", profile_json_name, directory));
     lines.push_back(
         fmt::format("Heat maps: mpitcheck summarize {} --format html > traffic.html", shell_quote(directory)));
+    if (mpiuse::has_recorded_log(directory))
+        lines.push_back(fmt::format("Play the point-to-point log: mpitcheck replay {}", shell_quote(directory)));
     std::ranges::transform(lines, lines.begin(), printable);
     return join(lines, "\n") + '\n';
 }

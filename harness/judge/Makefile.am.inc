@@ -26,6 +26,7 @@ libjudge_la_SOURCES = \
     harness/judge/next_launches.cpp \
     harness/judge/next_launches.hpp \
     harness/judge/ownership.cpp \
+    harness/judge/plain_cases.cpp \
     harness/judge/rank_log.cpp \
     harness/judge/rank_log.hpp \
     harness/judge/source_lines.cpp \

@@ -92,7 +92,8 @@ Attribution collect_findings(const AttemptStore& store)
 Attribution attribute(const AttemptStore& store)
 {
     Attribution attribution = collect_findings(store);
-    for (const auto pass : {blame_teardown, apply_controls, apply_confirmations, leave_to_owners})
+    for (const auto pass :
+         {blame_teardown, apply_controls, apply_confirmations, leave_to_owners, compare_with_plain_cases})
         attribution = pass(std::move(attribution), store);
     return attribution;
 }

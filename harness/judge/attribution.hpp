@@ -60,6 +60,8 @@ Attribution apply_controls(Attribution attribution, const AttemptStore& store);
 Attribution apply_confirmations(Attribution attribution, const AttemptStore& store);
 /// Leaves a finding to the case that owns its rule, if that reports the same with no less weight.
 Attribution leave_to_owners(Attribution attribution, const AttemptStore& store);
+/// Clears the libraries on top of MPI of a failure that a case without them has too.
+Attribution compare_with_plain_cases(Attribution attribution, const AttemptStore& store);
 
 /// All of the above, in that order.
 Attribution attribute(const AttemptStore& store);

@@ -28,7 +28,8 @@ bool came_to(const Tried& confirmation, const Sighting& sighting, const CaseInfo
 
 bool needs_confirmation(const JobFindings& job, const Sighting& sighting)
 {
-    return sighting.finding.failing() && !sighting.conclusive && !job.info->race;
+    const bool may_be_slowness = job.info->quick_steps && sighting.finding.kind == Kind::timeout;
+    return sighting.finding.failing() && !sighting.conclusive && (!job.info->race || may_be_slowness);
 }
 
 Attribution apply_confirmations(Attribution attribution, const AttemptStore& /*store*/)

@@ -188,8 +188,9 @@ void LaunchReader::Gathering::finish_trials()
         attempt.seen.findings = trial.findings.all();
         attempt.seen.reason = ending.outcome == Outcome::error && !log.trouble.empty() ? log.trouble : ending.reason;
         attempt.seen.launch = log.directory;
-        // No rank's own timer ran out, so the ranks may have been stopped from outside.
-        if (ending.presumed && ending.outcome == Outcome::timeout && !attempt.entry.confirming)
+        // If no rank's own timer ran out, the ranks may have been stopped from outside.
+        const bool may_be_no_hang = ending.presumed || attempt.entry.only_suspects_hangs();
+        if (may_be_no_hang && ending.outcome == Outcome::timeout && !attempt.entry.confirming)
             attempt.conclusive = false;
         attempt.never_returned = ending.never_returned;
         if (ending.resumable)

@@ -7,6 +7,8 @@ liblaunch_la_SOURCES = \
     harness/launch/describe.hpp \
     harness/launch/supervisor.cpp \
     harness/launch/supervisor.hpp \
+    harness/launch/turn_taking.cpp \
+    harness/launch/turn_taking.hpp \
     harness/launch/launcher.cpp \
     harness/launch/launcher.hpp \
     harness/launch/process.cpp \

@@ -22,6 +22,7 @@ struct Command {
     fs::path directory;              ///< takes output.log and end.json, and is watched for records
     double patience = start_seconds; ///< how long it may go without a new record, once a case has begun
     bool private_tmpdir = true;      ///< whether it gets a TMPDIR of its own
+    int ranks = 1;
 };
 
 class Process {

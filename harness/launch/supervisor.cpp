@@ -1,5 +1,6 @@
 #include "harness/launch/supervisor.hpp"
 
+#include "harness/launch/turn_taking.hpp"
 #include "harness/model/error.hpp"
 #include "harness/model/format.hpp"
 #include "harness/model/json.hpp"
@@ -229,6 +230,7 @@ LaunchEnd supervise(const Command& command, int lifeline)
     CappedLog log(command.directory / stored::output);
     const pid_t child = spawn(command, temporary.path(), output[1]);
     close(output[1]);
+    const std::vector<std::jthread> wakers = make_ranks_take_turns(command.ranks);
 
     LaunchEnd end;
     StallWatch watch(command);

@@ -57,6 +57,9 @@ struct CaseInfo {
     bool auxiliary = false;    ///< runs only when named in full, or to judge another case
     std::string control;       ///< the case that takes the same steps without MPI_T
     bool invalid_call = false; ///< it makes one on purpose, and reports compare the outcomes
+    bool quick_steps = false;  ///< a hang is suspected early, and confirmed with the whole time limit
+    std::string plain_case;    ///< the case that does the same without `layers`
+    std::string layers;        ///< libraries on top of MPI, in words
 
     bool cites(const std::string& rule) const;
     bool forks() const { return local || lifecycle == Lifecycle::tool || lifecycle == Lifecycle::finalized; }

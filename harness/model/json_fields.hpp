@@ -34,7 +34,8 @@ void fields(auto& io, Is<CaseInfo> auto& it)
     MPITCHECK_ALWAYS(min_ranks), MPITCHECK_ALWAYS(max_ranks), MPITCHECK_ALWAYS(timeout), MPITCHECK_IF_SET(env);
     MPITCHECK_IF_SET(preload), MPITCHECK_IF_SET(parameters), MPITCHECK_IF_SET(alone), MPITCHECK_IF_SET(local);
     MPITCHECK_IF_SET(scout), MPITCHECK_IF_SET(race), MPITCHECK_IF_SET(auxiliary), MPITCHECK_IF_SET(control);
-    MPITCHECK_IF_SET(invalid_call), MPITCHECK_IF_SET(file);
+    MPITCHECK_IF_SET(invalid_call), MPITCHECK_IF_SET(file), MPITCHECK_IF_SET(quick_steps);
+    MPITCHECK_IF_SET(plain_case), MPITCHECK_IF_SET(layers);
 }
 
 void fields(auto& io, Is<Description> auto& it)
@@ -104,6 +105,7 @@ void fields(auto& io, Is<Entry> auto& it)
 {
     MPITCHECK_ALWAYS(job), MPITCHECK_ALWAYS(timeout), MPITCHECK_IF_SET(confirming), MPITCHECK_IF_SET(fork);
     MPITCHECK_IF_SET(fatal_subjects), MPITCHECK_IF_SET(hangs), MPITCHECK_IF_SET(strikes), MPITCHECK_IF_SET(left_out);
+    MPITCHECK_IF_SET(step_limit);
 }
 
 void fields(auto& io, Is<Launch> auto& it)

@@ -35,11 +35,14 @@ struct Entry {
     bool confirming = false; ///< a second run, alone, to confirm a finding
     bool fork = false;
     double timeout = 0;
+    double step_limit = 0; ///< for each step of a case with quick steps; below `timeout`, a hang is only suspected
     std::set<std::string> fatal_subjects; ///< at which earlier attempts died
     int hangs = 0;                        ///< how many of those were timeouts
 
     std::vector<Step> strikes; ///< the latest deaths, if they are of one step that has not returned for any subject
     std::set<Step> left_out;   ///< steps that kill on every subject
+
+    bool only_suspects_hangs() const { return step_limit > 0 && step_limit < timeout; }
 
     /// Notes that an attempt died in that step, and says whether the sweep is to start over. It then goes without the
     /// subject; or, once the step has killed on subjects from all over the list, without the step. One death is enough

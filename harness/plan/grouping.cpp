@@ -5,6 +5,8 @@
 namespace mpitcheck {
 namespace {
 
+constexpr double first_step_limit = 1;
+
 bool shares_launch(const Entry& entry, const CaseInfo& info, const Grouping& grouping)
 {
     if (grouping.isolate || entry.confirming)
@@ -50,6 +52,8 @@ std::vector<Launch> group_entries(const std::vector<Entry>& entries, const std::
         const bool shares = shares_launch(entry, info, grouping);
         entry.fork = shares && info.forks();
         entry.timeout = grouping.timeout.value_or(info.timeout);
+        if (info.quick_steps)
+            entry.step_limit = shares && !grouping.timeout ? first_step_limit : entry.timeout;
         Launch own{entry.job.np, info.lifecycle, launch_env(entry.job, info), info.preload};
         own.timeout = std::max(grouping.timeout.value_or(own.timeout), least_teardown_seconds);
         std::size_t position = launches.size();

@@ -3,7 +3,9 @@
 #include "harness/profiler/booking.hpp"
 #include "harness/profiler/collect.hpp"
 #include "harness/profiler/loader.hpp"
+#include "harness/profiler/log_session.hpp"
 #include "harness/profiler/monitoring.hpp"
+#include "harness/traffic/log_files.hpp"
 #include "harness/traffic/profile_files.hpp"
 #include "harness/traffic/profiler_settings.hpp"
 
@@ -27,16 +29,6 @@ constexpr const char* another_mpi =
 bool saw_init = false;
 pid_t owes_profile = 0; // rank 0, until it has tried to write; not a child that it forks
 
-template <class Work>
-void attempt(const char* consequence, const Work& work) noexcept
-{
-    try {
-        work();
-    } catch (const std::exception& error) {
-        say(consequence, error.what());
-    }
-}
-
 std::string setting(const char* variable, const char* fallback)
 {
     const char* value = std::getenv(variable);
@@ -47,6 +39,7 @@ std::string setting(const char* variable, const char* fallback)
 struct Choice {
     bool monitoring = false;
     bool unseen_fortran = false;
+    bool log = false;
 };
 
 class Run {
@@ -68,21 +61,26 @@ public:
         directory_ = setting(directory_variable, ".");
         if (rank_ == 0 && directory_ != no_directory)
             attempt("the profile will be lost: ", [&] { claim_directory(); });
+        books_.emplace(ranks_);
+        if (choice_.log && directory_ != no_directory)
+            log_.emplace(comm_, owes_profile != 0 ? directory_ : "", books_->peers);
         if (choice_.monitoring)
             monitoring_.emplace(ranks_);
-        open_books = &books_.emplace(ranks_);
+        open_books = &*books_;
     }
 
     void close()
     {
-        open_books = nullptr;
+        const bool counting = open_books.exchange(nullptr) != nullptr;
         owes_profile = 0;
         if (directory_ == no_directory)
             return;
         Census census;
         TrafficLine row;
-        if (books_)
+        if (counting)
             attempt("cannot read the counts: ", [&] { row = read(*books_, census); });
+        if (log_)
+            log_->finish(census.by_wrappers);
         collect_profile(comm_, directory_, std::move(row), census);
     }
 
@@ -95,6 +93,7 @@ private:
         if (parent != MPI_COMM_NULL)
             directory_ += "/spawned-" + std::to_string(getpid());
         directory_ = prepare_profile_directory(directory_);
+        mpiuse::remove_recorded_log(directory_);
         owes_profile = getpid();
     }
 
@@ -125,6 +124,7 @@ private:
     std::string directory_;
     std::optional<MonitoringCounters> monitoring_;
     std::optional<Books> books_;
+    std::optional<LogSession> log_;
 };
 
 Choice choose_source()
@@ -133,8 +133,13 @@ Choice choose_source()
     const bool known = source == "auto" || source == "monitoring" || source == "pmpi";
     if (!known)
         say("the source must be auto, monitoring or pmpi; using auto instead of ", source.c_str());
-    Choice choice;
+    const std::string log = setting(log_variable, "0");
+    if (log != "0" && log != "1")
+        say("no log is written: its variable must be 0 or 1, not ", log.c_str());
+    Choice choice{.log = log == "1"};
     choice.unseen_fortran = reroute_fortran_bindings().failed != 0;
+    if (choice.log && choice.unseen_fortran)
+        say("the log lacks the messages of Fortran calls, since their bindings go around the wrappers");
     choice.monitoring = source == "monitoring" || (source != "pmpi" && choice.unseen_fortran);
     if (choice.monitoring)
         request_monitoring();

@@ -149,6 +149,13 @@ void require_success(int status, const char* call)
         throw std::runtime_error(std::string(call) + " failed with code " + std::to_string(status));
 }
 
+std::vector<int> local_world_ranks(MPI_Comm comm)
+{
+    Group group;
+    require_success(PMPI_Comm_group(comm, &group.handle), "MPI_Comm_group");
+    return world_ranks_of(group);
+}
+
 PeerDirectory::PeerDirectory()
 {
     // Translating the world into itself would take some libraries quadratic time.

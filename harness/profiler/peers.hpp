@@ -24,6 +24,9 @@ struct Peers {
     bool inter() const { return self < 0; }
 };
 
+// The caller's own group, which for an intercommunicator is not in Peers.
+std::vector<int> local_world_ranks(MPI_Comm comm);
+
 class PeerDirectory {
 public:
     PeerDirectory();

@@ -110,6 +110,19 @@ Trait invalid_call()
     return assigning(&CaseInfo::invalid_call, true);
 }
 
+Trait quick_steps()
+{
+    return assigning(&CaseInfo::quick_steps, true);
+}
+
+Trait plain_case(const std::string& id, const std::string& layers)
+{
+    return Trait([=](CaseInfo& info) {
+        info.plain_case = id;
+        info.layers = layers;
+    });
+}
+
 Trait scout()
 {
     return Trait([](CaseInfo& info) { info.scout = info.local = true; });

@@ -137,6 +137,12 @@ void renew_time_limit()
     crash_handler::set_timer(case_state().entry.timeout);
 }
 
+void note_progress()
+{
+    if (case_state().entry.step_limit > 0)
+        crash_handler::set_timer(case_state().entry.step_limit);
+}
+
 bool file_barrier::end_stage(std::optional<double> patience)
 {
     const auto deadline = patience ? Clock::now() + std::chrono::milliseconds(static_cast<long>(*patience * 1000))

@@ -10,13 +10,20 @@ noinst_LTLIBRARIES += libprofilefiles.la
 libprofilefiles_la_SOURCES = \
     harness/traffic/census.cpp \
     harness/traffic/census.hpp \
+    harness/traffic/log_files.cpp \
+    harness/traffic/log_files.hpp \
     harness/traffic/profile_files.cpp \
-    harness/traffic/profile_files.hpp
+    harness/traffic/profile_files.hpp \
+    harness/traffic/spool.cpp \
+    harness/traffic/spool.hpp \
+    harness/traffic/step_merger.cpp \
+    harness/traffic/step_merger.hpp
 
 noinst_LTLIBRARIES += libmpiuse.la
 libmpiuse_la_SOURCES = \
     harness/traffic/log.cpp \
     harness/traffic/log.hpp \
+    harness/traffic/log_remarks.hpp \
     harness/traffic/log_rows.cpp \
     harness/traffic/log_rows.hpp \
     harness/traffic/request_table.cpp \

@@ -145,7 +145,9 @@ void LogBuilder::add(std::istream& text, const std::string& name)
 {
     log_.files.push_back(name);
     latest_key_ = {-1, -1};
-    const std::uint64_t rows = read_rows(text, name, [this](const Row& row) { add(row); });
+    const std::uint64_t rows = read_rows(
+        text, name, [this](const Row& row) { add(row); }, log_.facts);
+    log_.ranks = std::max(log_.ranks, static_cast<int>(log_.facts.ranks));
     log_.rows += rows;
     // Nothing else tells of a rank that was idle throughout.
     if (rows == 0)

@@ -15,7 +15,7 @@ namespace mpitcheck::mpiuse {
 /// Each needs a communicator, and some libraries have only a few thousand.
 constexpr std::size_t max_subtypes = 256;
 constexpr int default_memory_mib = 1024;
-/// Logs do not record their clock. This is that of the machine that wrote the shipped ones.
+/// SWIFT's logs do not record their clock. This is that of the machine that wrote the shipped ones.
 constexpr std::int64_t default_ticks_per_second = 2'445'400'000;
 
 /// Which process plays which rank of the log.
@@ -49,6 +49,12 @@ struct Log {
     std::map<int, Step> steps;
     int ranks = 0; ///< over all steps, also those that were not kept
     std::uint64_t rows = 0;
+    RunFacts facts;
+
+    double ticks_per_second() const
+    {
+        return facts.ticks_per_second != 0 ? static_cast<double>(facts.ticks_per_second) : default_ticks_per_second;
+    }
 };
 
 struct LogOptions {

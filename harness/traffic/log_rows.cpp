@@ -3,6 +3,7 @@
 #include <algorithm>
 #include <array>
 #include <cerrno>
+#include <charconv>
 #include <climits>
 #include <cstring>
 #include <istream>
@@ -15,8 +16,6 @@ namespace {
 
 constexpr std::size_t longest_line = 1 << 16;
 constexpr std::string_view byte_order_mark = "\xef\xbb\xbf";
-constexpr std::string_view released_header =
-    "stic etic dtic step rank otherrank type itype subtype isubtype activation tag size sum";
 
 enum Field {
     stic,
@@ -69,7 +68,8 @@ std::string quoted(std::string_view word)
 
 class Parser {
 public:
-    Parser(const std::string& name, const std::function<void(const Row&)>& take) : name_(name), take_(take)
+    Parser(const std::string& name, const std::function<void(const Row&)>& take, RunFacts& facts)
+        : name_(name), take_(take), facts_(facts)
     {
         adopt_header(field_names());
     }
@@ -118,8 +118,10 @@ private:
         if (const std::size_t stray = text_.find('\r');
             stray != std::string_view::npos && text_.find_first_not_of(" \t\r", stray) != std::string_view::npos)
             refuse("a carriage return inside the line; lines must end in LF or CRLF");
-        if (text_.starts_with("##"))
+        if (text_.starts_with("##")) {
+            read_fact();
             return true;
+        }
         const std::vector<std::string_view> words = words_of(text_);
         const auto known = std::ranges::count_if(
             words, [](std::string_view word) { return std::ranges::count(field_names(), word) > 0; });
@@ -130,6 +132,28 @@ private:
         if (header)
             adopt_header(words);
         return header || text_.starts_with('#');
+    }
+
+    /// Only the remarks of a recorded log are held to a form.
+    void read_fact()
+    {
+        recorded_ = recorded_ || text_.starts_with(recorded_mark);
+        const auto* const remark =
+            std::ranges::find_if(remarks, [&](const Remark& it) { return text_.starts_with(it.start); });
+        if (!recorded_ || remark == remarks.end())
+            return;
+        const std::vector<std::string_view> words = words_of(text_.substr(remark->start.size()));
+        const std::string_view word = words.size() == 1 ? words.front() : "?";
+        std::uint64_t number = 0;
+        const auto [end, error] = std::from_chars(word.data(), word.data() + word.size(), number);
+        if (error != std::errc() || end != word.data() + word.size())
+            refuse(fmt::format("'{}' must be followed by one whole number", remark->start));
+        if (remark->fact == &RunFacts::ranks && number > max_ranks)
+            refuse(fmt::format("a log can have at most {} ranks", max_ranks));
+        std::uint64_t& fact = facts_.*remark->fact;
+        if (fact != 0 && fact != number)
+            refuse(fmt::format("'{}' was {} earlier; give one run at a time", remark->start, fact));
+        fact = number;
     }
 
     void adopt_header(const std::vector<std::string_view>& words)
@@ -243,6 +267,8 @@ private:
 
     const std::string& name_;
     const std::function<void(const Row&)>& take_;
+    RunFacts& facts_;
+    bool recorded_ = false;
     std::vector<Field> columns_;
     Field subtype_ = subtype, tick_ = stic;
     std::uint32_t line_ = 0, header_line_ = 0;
@@ -259,9 +285,10 @@ LogError::LogError(const std::string& file, std::uint64_t line, const std::strin
 {
 }
 
-std::uint64_t read_rows(std::istream& text, const std::string& name, const std::function<void(const Row&)>& take)
+std::uint64_t read_rows(std::istream& text, const std::string& name, const std::function<void(const Row&)>& take,
+                        RunFacts& facts)
 {
-    Parser parser(name, take);
+    Parser parser(name, take, facts);
     std::vector<char> buffer(longest_line + 1);
     std::size_t held = 0;
     while (text) {

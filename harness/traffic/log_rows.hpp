@@ -4,6 +4,8 @@
 // postings are handed on. Whatever the bytes, reading either ends or throws a LogError.
 #pragma once
 
+#include "harness/traffic/log_remarks.hpp"
+
 #include <cstdint>
 #include <functional>
 #include <iosfwd>
@@ -19,6 +21,8 @@ struct LogError : std::runtime_error {
     LogError(const std::string& file, std::uint64_t line, const std::string& cause);
 };
 
+constexpr std::string_view released_header =
+    "stic etic dtic step rank otherrank type itype subtype isubtype activation tag size sum";
 constexpr int max_ranks = 1'000'000;
 
 struct Row {
@@ -30,7 +34,9 @@ struct Row {
     std::uint64_t tag = 0, size = 0;
 };
 
-/// Returns the number of rows, completions included. `name` is for messages.
-std::uint64_t read_rows(std::istream& text, const std::string& name, const std::function<void(const Row&)>& take);
+/// Returns the number of rows, completions included. `name` is for messages. What the remarks of a recorded log say
+/// goes into `facts`, and must agree with what is there.
+std::uint64_t read_rows(std::istream& text, const std::string& name, const std::function<void(const Row&)>& take,
+                        RunFacts& facts);
 
 } // namespace mpitcheck::mpiuse

@@ -1,4 +1,4 @@
-// How the outside talks to the preloaded profiler: two environment variables and one function. Needs no MPI.
+// How the outside talks to the preloaded profiler: three environment variables and one function. Needs no MPI.
 #pragma once
 
 #include "harness/traffic/matrix.hpp"
@@ -14,6 +14,8 @@ inline constexpr const char* directory_variable = "MPITCHECK_PROFILE_OUT";
 inline constexpr const char* no_directory = "/dev/null";
 // auto, monitoring or pmpi.
 inline constexpr const char* source_variable = "MPITCHECK_PROFILE_SOURCE";
+// 1 records the point-to-point messages too.
+inline constexpr const char* log_variable = "MPITCHECK_PROFILE_LOG";
 
 // Copies what the wrappers have counted on this rank into one cell per world rank. False if they are not counting.
 using ReadFunction = bool(Cell* row, int ranks);

@@ -31,7 +31,7 @@ void add(const std::string& path, std::vector<Trait> traits, const std::function
              parameter("step", -1, -1, INT_MAX),
              parameter("single_thread", defaults.single_thread, 0, 1),
              parameter("pace", defaults.pace),
-             parameter("ticks_per_second", default_ticks_per_second, 1, INT64_MAX),
+             parameter("ticks_per_second", 0, 0, INT64_MAX),
              parameter("synchronous_bytes", 4096, 0, INT_MAX),
              parameter("tag_limit", INT_MAX, 0, INT_MAX),
              parameter("memory_limit", default_memory_mib, 1, INT_MAX),

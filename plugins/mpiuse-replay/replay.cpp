@@ -82,17 +82,18 @@ Log chosen_log(const LogOptions& options)
     }
 }
 
-Manner chosen_manner(const std::string& stem)
+Manner chosen_manner(const std::string& stem, const Log& log)
 {
     const std::string pace = text_param("pace");
     char* end = nullptr;
     const double scale = std::strtod(pace.c_str(), &end);
     if (pace.empty() || *end != '\0' || !std::isfinite(scale) || scale < 0)
         cannot_judge(fmt::format("pace '{}': expected a factor such as 0.5, or 0 for full speed", pace));
+    const auto given_clock = static_cast<double>(integer_param("ticks_per_second"));
     int level = 0;
     must(MPI_Query_thread(&level));
     return {.threads = integer_param("single_thread") == 0 && level == MPI_THREAD_MULTIPLE,
-            .seconds_per_tick = scale / static_cast<double>(integer_param("ticks_per_second")),
+            .seconds_per_tick = scale / (given_clock > 0 ? given_clock : log.ticks_per_second()),
             .synchronous = static_cast<std::uint64_t>(integer_param("synchronous_bytes")),
             .patience = std::chrono::seconds(integer_param("patience")),
             .pulse_file = stem + ".pulse"};
@@ -225,7 +226,7 @@ Logged replay(const std::string& name, const Observer& observer, bool bare)
     under("replay.delivery");
     const LogOptions options = chosen_options();
     const Log log = chosen_log(options);
-    const Manner manner = chosen_manner(stem);
+    const Manner manner = chosen_manner(stem, log);
     const int tag_limit = chosen_tag_limit();
     record("threads", manner.threads ? 3 : 1);
     remove_afterwards(manner.pulse_file);

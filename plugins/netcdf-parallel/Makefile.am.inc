@@ -4,12 +4,26 @@ if HAVE_IO
 plugin_LTLIBRARIES += plugins/netcdf-parallel.la
 plugins_netcdf_parallel_la_SOURCES = \
     plugins/netcdf-parallel/cases.cpp \
+    plugins/netcdf-parallel/choices.cpp \
+    plugins/netcdf-parallel/choices.hpp \
+    plugins/netcdf-parallel/damage.cpp \
+    plugins/netcdf-parallel/damage.hpp \
+    plugins/netcdf-parallel/dataset.cpp \
     plugins/netcdf-parallel/dataset.hpp \
+    plugins/netcdf-parallel/hints.cpp \
+    plugins/netcdf-parallel/hints.hpp \
     plugins/netcdf-parallel/io_counter.hpp \
     plugins/netcdf-parallel/layout.cpp \
     plugins/netcdf-parallel/layout.hpp \
+    plugins/netcdf-parallel/measured_trip.cpp \
+    plugins/netcdf-parallel/measured_trip.hpp \
+    plugins/netcdf-parallel/mpiio_dataset.cpp \
     plugins/netcdf-parallel/round_trip.cpp \
     plugins/netcdf-parallel/round_trip.hpp \
+    plugins/netcdf-parallel/sweeps.cpp \
+    plugins/netcdf-parallel/sweeps.hpp \
+    plugins/netcdf-parallel/team.cpp \
+    plugins/netcdf-parallel/team.hpp \
     plugins/netcdf-parallel/workspace.cpp \
     plugins/netcdf-parallel/workspace.hpp
 if HAVE_NETCDF

@@ -1,5 +1,7 @@
+#include "harness/model/environment.hpp"
 #include "plugins/netcdf-parallel/io_counter.hpp"
-#include "plugins/netcdf-parallel/round_trip.hpp"
+#include "plugins/netcdf-parallel/measured_trip.hpp"
+#include "plugins/netcdf-parallel/sweeps.hpp"
 
 #include <io-libraries.hpp>
 #include <mpitcheck/decorators.hpp>
@@ -14,44 +16,89 @@ namespace {
 
 using namespace sdk;
 
-void add(const std::string& path, const Scenario& scenario, const std::vector<int>& rank_counts = {2})
+/// What all round trips have. `pattern` is the last part of the case's id, if plain MPI-IO has a case like it.
+std::vector<Trait> traits_for(Format format, const std::string& pattern, const Extent& shape)
 {
     constexpr std::int64_t longest = 1 << 20;
-    // Where bytes are counted, the payload must dwarf the metadata that is written with it.
-    const std::int64_t edge = scenario.count_bytes ? 128 : 8;
-    std::vector traits{rule(scenario.count_bytes ? "io.round-trip io.mpi-io-bytes" : "io.round-trip"),
+    std::vector traits{rule("io.round-trip"),
                        workload(),
-                       ranks(rank_counts),
-                       parameter("slabs", 8, 1, longest),
-                       parameter("rows", edge, 1, longest),
-                       parameter("columns", edge, 1, longest),
+                       parameter("slabs", static_cast<std::int64_t>(shape[0]), 1, longest),
+                       parameter("rows", static_cast<std::int64_t>(shape[1]), 1, longest),
+                       parameter("columns", static_cast<std::int64_t>(shape[2]), 1, longest),
                        parameter("directory", ""),
-                       parameter("trace", 0, 0, 1)};
+                       parameter("hints", "")};
+    if (format != Format::mpiio && !pattern.empty())
+        traits.push_back(plain_case("netcdf-parallel/mpiio/" + pattern, "netCDF and HDF5"));
+    return traits;
+}
+
+void add_measured(const std::string& path, const std::string& pattern, Scenario scenario,
+                  const std::vector<int>& rank_counts)
+{
+    // Where bytes are counted, the payload must dwarf the metadata that is written with it.
+    const std::size_t edge = scenario.count_bytes ? 128 : 8;
+    std::vector traits = traits_for(scenario.format, pattern, {8, edge, edge});
+    traits.insert(traits.end(), {ranks(rank_counts), parameter("trace", 0, 0, 1)});
     if (scenario.count_bytes)
-        traits.push_back(preload(counter_library));
+        traits.insert(traits.end(), {rule("io.mpi-io-bytes"), preload(counter_library)});
     // The corruption that interleaving has brought out is rare, and would not come again to be confirmed.
-    if (scenario.layout == Layout::blocks)
+    if (scenario.choices.layout == Layout::blocks)
         traits.push_back(race());
+    scenario.choices.tuning = Tuning::site;
     std::string name = path;
     std::ranges::replace(name, '/', '.');
-    add_case(path, traits, [name, scenario] { round_trip(name, scenario); });
+    add_case(path, traits, [name, scenario] { measure_round_trip(name, scenario); });
+}
+
+void add_patterns(const std::string& name, Format format)
+{
+    const auto add = [&](const std::string& pattern, const Scenario& scenario, int rank_count = 2) {
+        add_measured(name + '/' + pattern, scenario.compressed ? "" : pattern, scenario, {rank_count});
+    };
+    add("independent", {format, {.access = Access::independent}});
+    add("collective", {format});
+    add("unlimited", {format, {.variable = Variable::record}});
+    if (format >= Format::netcdf4 && format != Format::mpiio)
+        add("compressed", {.format = format, .compressed = true});
+    add("blocks", {format, {.layout = Layout::blocks}}, 3);
+    add("blocks_independent", {format, {.access = Access::independent, .layout = Layout::blocks}}, 3);
+    add("idle_rank", {format, {.idle = Idle::first}});
+    add("subcommunicator", {format, {.communicator = Communicator::subset}}, 3);
+    add("serial_reopen", {.format = format, .serial_reopen = true});
+    add("mpi_io_bytes", {.format = format, .count_bytes = true});
+}
+
+void add_sweeps(const std::string& name, Format format)
+{
+    const auto add = [&](const std::string& pattern, const std::vector<Trait>& own, const std::function<void()>& body) {
+        // Rows of under a kilobyte, which no power of two divides.
+        std::vector traits = traits_for(format, pattern, {3, 2, 211});
+        traits.insert(traits.end(), {race(), quick_steps()});
+        // Most programs ask for no threads, and OMPIO sieves data only for those.
+        traits.push_back(setting(plain_init_setting, "1"));
+        // OMPIO allocates 32 MB for each write, which would all be filled. Stale data shows by its values instead.
+        traits.push_back(setting("MALLOC_PERTURB_", "0"));
+        traits.insert(traits.end(), own.begin(), own.end());
+        add_case(name + '/' + pattern, traits, body);
+    };
+    const Trait combinations = parameter("combinations", "pairs");
+    add("combinations", {ranks({3}), combinations}, [format] { sweep_combinations(format, std::nullopt); });
+#ifdef OPEN_MPI
+    // OMPIO has no hint for this.
+    add("ompio_no_sieving",
+        {ranks({3}), combinations, setting("OMPI_MCA_fbtl_posix_read_datasieving", "0"),
+         setting("OMPI_MCA_fbtl_posix_write_datasieving", "0")},
+        [format] { sweep_combinations(format, Tuning::no_sieving); });
+#endif
+    constexpr std::int64_t hour = 3'600'000;
+    add("repeated", {ranks({4}), parameter("milliseconds", format == Format::mpiio ? 500 : 50, 1, hour)},
+        [format] { repeat_combinations(format); });
 }
 
 void add_format(const std::string& name, Format format)
 {
-    const Storage collective{format};
-    const Storage independent{format, false};
-    add(name + "/independent", {independent});
-    add(name + "/collective", {collective});
-    add(name + "/unlimited", {{.format = format, .unlimited = true}});
-    if (format >= Format::netcdf4)
-        add(name + "/compressed", {{.format = format, .compressed = true}});
-    add(name + "/blocks", {collective, Layout::blocks}, {3});
-    add(name + "/blocks_independent", {independent, Layout::blocks}, {3});
-    add(name + "/idle_rank", {collective, Layout::idle_rank});
-    add(name + "/subcommunicator", {.storage = collective, .subcommunicator = true}, {3});
-    add(name + "/serial_reopen", {.storage = collective, .serial_reopen = true});
-    add(name + "/mpi_io_bytes", {.storage = collective, .count_bytes = true});
+    add_patterns(name, format);
+    add_sweeps(name, format);
 }
 
 const AtLoad cases([] {
@@ -60,7 +107,8 @@ const AtLoad cases([] {
 #else
     const Format usual = usual_netcdf_format();
 #endif
-    add("basic", {{usual, false}}, {1, 2, 3, 4});
+    add_measured("basic", "independent", {usual, {.access = Access::independent}}, {1, 2, 3, 4});
+    add_format("mpiio", Format::mpiio);
     add_format("cdf1", Format::cdf1);
     add_format("cdf2", Format::cdf2);
     add_format("cdf5", Format::cdf5);

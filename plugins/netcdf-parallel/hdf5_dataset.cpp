@@ -53,20 +53,20 @@ std::string innermost_error()
 class Hdf5Dataset : public Dataset {
 public:
     Hdf5Dataset(const Storage& storage, const Workspace& workspace)
-        : storage_(storage), workspace_(workspace), path_(workspace.file("data.h5"))
+        : storage_(storage), workspace_(workspace), path_(workspace.data_file())
     {
         if (storage.compressed && (!H5_VERSION_GE(1, 10, 2) || H5Zfilter_avail(H5Z_FILTER_DEFLATE) <= 0))
             skip("this HDF5 cannot deflate in parallel");
     }
 
-    void create(MPI_Comm comm, const Extent& shape, int ranks) override
+    void create(MPI_Comm comm, MPI_Info info, int ranks) override
     {
-        file_ = H5(H5Fcreate, path_.c_str(), H5F_ACC_EXCL, H5P_DEFAULT, Id(access_through(comm)));
+        file_ = H5(H5Fcreate, path_.c_str(), H5F_ACC_EXCL, H5P_DEFAULT, Id(access_through(comm, info)));
         const Id scalar(H5(H5Screate, H5S_SCALAR));
         const Id attribute(H5(H5Acreate2, file_, "ranks", H5T_STD_I32LE, scalar, H5P_DEFAULT, H5P_DEFAULT));
         H5(H5Awrite, attribute, H5T_NATIVE_INT, &ranks);
 
-        const Sizes whole = sizes_of(shape);
+        const Sizes whole = sizes_of(storage_.shape);
         const Sizes first{storage_.unlimited ? 0 : whole[0], whole[1], whole[2]};
         const Sizes greatest{storage_.unlimited ? H5S_UNLIMITED : whole[0], whole[1], whole[2]};
         const Id space(H5(H5Screate_simple, 3, first.data(), greatest.data()));
@@ -83,9 +83,9 @@ public:
             H5(H5Dset_extent, data_, whole.data());
     }
 
-    void open(MPI_Comm comm) override
+    void open(MPI_Comm comm, MPI_Info info) override
     {
-        file_ = H5(H5Fopen, path_.c_str(), H5F_ACC_RDONLY, Id(access_through(comm)));
+        file_ = H5(H5Fopen, path_.c_str(), H5F_ACC_RDONLY, Id(access_through(comm, info)));
         data_ = H5(H5Dopen2, file_, "data", H5P_DEFAULT);
     }
 
@@ -99,7 +99,9 @@ public:
         H5(H5Dread, data_, H5T_NATIVE_INT, Id(in_memory(box)), Id(in_file(box)), Id(transfer()), values);
     }
 
-    Metadata metadata() override
+    void sync() override { H5(H5Fflush, file_, H5F_SCOPE_GLOBAL); }
+
+    void check_metadata(int ranks) override
     {
         Metadata found{.right_format = true};
         const Id attribute(H5(H5Aopen, file_, "ranks", H5P_DEFAULT));
@@ -114,7 +116,7 @@ public:
             H5(H5Sget_simple_extent_dims, space, shape.data(), greatest.data());
         std::ranges::copy(shape, found.shape.begin());
         found.unlimited = greatest[0] == H5S_UNLIMITED;
-        return found;
+        expect_metadata(found, storage_, ranks);
     }
 
     void close() override
@@ -135,12 +137,12 @@ private:
         abandon();
     }
 
-    hid_t access_through(MPI_Comm comm)
+    hid_t access_through(MPI_Comm comm, MPI_Info info)
     {
         parallel_ = comm != MPI_COMM_NULL;
         const hid_t properties = H5(H5Pcreate, H5P_FILE_ACCESS);
         if (parallel_)
-            H5(H5Pset_fapl_mpio, properties, comm, MPI_INFO_NULL);
+            H5(H5Pset_fapl_mpio, properties, comm, info);
         return properties;
     }
 
@@ -160,7 +162,7 @@ private:
         if (elements(box.count) == 0)
             H5(H5Sselect_none, space);
         else
-            H5(H5Sselect_hyperslab, space, H5S_SELECT_SET, sizes_of(box.start).data(), nullptr,
+            H5(H5Sselect_hyperslab, space, H5S_SELECT_SET, sizes_of(box.start).data(), sizes_of(box.stride).data(),
                sizes_of(box.count).data(), nullptr);
         return space;
     }

@@ -24,13 +24,13 @@ void expect_refusal(const std::function<int()>& call, const std::vector<std::str
 
 void make_empty(NetcdfFile& file)
 {
-    file.create(MPI_COMM_WORLD, shape, rank_count());
+    file.create(MPI_COMM_WORLD, MPI_INFO_NULL, rank_count());
     file.end_definitions();
 }
 
 void deflate_classic(NetcdfFile& file)
 {
-    file.create(MPI_COMM_WORLD, shape, rank_count());
+    file.create(MPI_COMM_WORLD, MPI_INFO_NULL, rank_count());
     expect_refusal([&] { return NC(nc_def_var_deflate, file.id, file.variable, 0, 1, 1); }, {"NC_ENOTNC4"});
     file.close();
 }
@@ -72,7 +72,7 @@ void write_read_only(NetcdfFile& file)
     file.must(file.put(rank() == 0 ? first_slab : Box{}, written.data()));
     file.close();
     rendezvous();
-    file.open(MPI_COMM_WORLD);
+    file.open(MPI_COMM_WORLD, MPI_INFO_NULL);
 
     // netCDF-4 may leave the refusal to HDF5, for whose errors it has one code.
     std::vector<std::string> accepted{"NC_EPERM"};
@@ -80,8 +80,7 @@ void write_read_only(NetcdfFile& file)
         accepted.emplace_back("NC_EHDFERR");
     std::vector<int> values(written.size());
     expect_refusal([&] { return file.put(first_slab, values.data()); }, accepted);
-    file.must(
-        NC(nc_get_vara_int, file.id, file.variable, first_slab.start.data(), first_slab.count.data(), values.data()));
+    file.must(file.get(first_slab, values.data()));
     under("io.error-codes", "nc_put_vara_int");
     EXPECT(values == written, "no change to a read-only file", "other values");
     under("io.round-trip");
@@ -93,15 +92,16 @@ void annotate_read_only(NetcdfFile& file)
     make_empty(file);
     file.close();
     rendezvous();
-    file.open(MPI_COMM_WORLD);
+    file.open(MPI_COMM_WORLD, MPI_INFO_NULL);
     const int value = -1;
     expect_refusal([&] { return NC(nc_put_att_int, file.id, NC_GLOBAL, attribute_name, NC_INT, 1, &value); },
                    {"NC_EPERM"});
     file.close();
 }
 
-void add(const std::string& name, const Storage& storage, void (*misuse)(NetcdfFile&))
+void add(const std::string& name, Storage storage, void (*misuse)(NetcdfFile&))
 {
+    storage.shape = shape;
     add_case("errors/" + name, {rule("io.error-codes"), workload(), ranks({2}), parameter("directory", "")}, [=] {
         under("io.round-trip");
         const Workspace workspace(elements(shape) * sizeof(int));

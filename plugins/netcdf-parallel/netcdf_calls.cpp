@@ -1,6 +1,8 @@
 #include "plugins/netcdf-parallel/netcdf_calls.hpp"
 
+#include <algorithm>
 #include <cerrno>
+#include <optional>
 
 #include <netcdf_meta.h>
 
@@ -45,6 +47,16 @@ const char* lack_for(const Storage& storage)
     return nullptr;
 }
 
+/// None if the box has no gaps.
+std::optional<std::array<std::ptrdiff_t, 3>> strides_of(const Box& box)
+{
+    if (elements(box.stride) == 1)
+        return std::nullopt;
+    std::array<std::ptrdiff_t, 3> strides{};
+    std::ranges::copy(box.stride, strides.begin());
+    return strides;
+}
+
 } // namespace
 
 Format usual_netcdf_format()
@@ -75,7 +87,7 @@ std::string error_name(int code)
 }
 
 NetcdfFile::NetcdfFile(const Storage& wanted, const Workspace& workspace)
-    : storage(wanted), path(workspace.file("data.nc")), workspace_(workspace)
+    : storage(wanted), path(workspace.data_file()), workspace_(workspace)
 {
     if (const char* lack = lack_for(storage))
         skip(fmt::format("this netCDF was built without {}", lack));
@@ -94,15 +106,19 @@ void NetcdfFile::must(int code, Here here) const
     abandon();
 }
 
-void NetcdfFile::create(MPI_Comm comm, const Extent& shape, int ranks)
+void NetcdfFile::create(MPI_Comm comm, MPI_Info info, int ranks)
 {
-    must(NC(nc_create_par, path.c_str(), mode_of(storage.format), comm, MPI_INFO_NULL, &id));
+    const Extent& shape = storage.shape;
+    must(NC(nc_create_par, path.c_str(), mode_of(storage.format), comm, info, &id));
     must(NC(nc_put_att_int, id, NC_GLOBAL, attribute_name, NC_INT, 1, &ranks));
     std::array<int, 3> dimensions{};
     must(NC(nc_def_dim, id, "slab", storage.unlimited ? NC_UNLIMITED : shape[0], &dimensions[0]));
     must(NC(nc_def_dim, id, "row", shape[1], &dimensions[1]));
     must(NC(nc_def_dim, id, "column", shape[2], &dimensions[2]));
     must(NC(nc_def_var, id, variable_name, NC_INT, 3, dimensions.data(), &variable));
+    // With a second record variable, the classic formats interleave the records of the two.
+    if (int other = -1; storage.unlimited)
+        must(NC(nc_def_var, id, "other", NC_INT, 2, dimensions.data(), &other));
     if (storage.compressed)
         must(NC(nc_def_var_deflate, id, variable, 1, 1, 1));
 }
@@ -110,17 +126,17 @@ void NetcdfFile::create(MPI_Comm comm, const Extent& shape, int ranks)
 void NetcdfFile::end_definitions() const
 {
     must(NC(nc_enddef, id));
-    choose_access();
+    choose_access(storage.collective);
 }
 
-void NetcdfFile::open(MPI_Comm comm)
+void NetcdfFile::open(MPI_Comm comm, MPI_Info info)
 {
     const bool parallel = comm != MPI_COMM_NULL;
-    must(parallel ? NC(nc_open_par, path.c_str(), NC_NOWRITE, comm, MPI_INFO_NULL, &id)
+    must(parallel ? NC(nc_open_par, path.c_str(), NC_NOWRITE, comm, info, &id)
                   : NC(nc_open, path.c_str(), NC_NOWRITE, &id));
     must(NC(nc_inq_varid, id, variable_name, &variable));
     if (parallel)
-        choose_access();
+        choose_access(storage.collective);
 }
 
 void NetcdfFile::close() const
@@ -130,12 +146,21 @@ void NetcdfFile::close() const
 
 int NetcdfFile::put(const Box& box, const int* values) const
 {
+    if (const auto strides = strides_of(box))
+        return NC(nc_put_vars_int, id, variable, box.start.data(), box.count.data(), strides->data(), values);
     return NC(nc_put_vara_int, id, variable, box.start.data(), box.count.data(), values);
 }
 
-void NetcdfFile::choose_access() const
+int NetcdfFile::get(const Box& box, int* values) const
 {
-    must(NC(nc_var_par_access, id, variable, storage.collective ? NC_COLLECTIVE : NC_INDEPENDENT));
+    if (const auto strides = strides_of(box))
+        return NC(nc_get_vars_int, id, variable, box.start.data(), box.count.data(), strides->data(), values);
+    return NC(nc_get_vara_int, id, variable, box.start.data(), box.count.data(), values);
+}
+
+void NetcdfFile::choose_access(bool collective) const
+{
+    must(NC(nc_var_par_access, id, variable, collective ? NC_COLLECTIVE : NC_INDEPENDENT));
 }
 
 } // namespace mpitcheck::io

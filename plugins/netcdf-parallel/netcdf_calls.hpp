@@ -28,20 +28,20 @@ public:
     void must(int code, sdk::Here here = {}) const;
 
     /// Leaves the file in define mode.
-    void create(MPI_Comm comm, const Extent& shape, int ranks);
+    void create(MPI_Comm comm, MPI_Info info, int ranks);
     void end_definitions() const;
-    void open(MPI_Comm comm);
+    void open(MPI_Comm comm, MPI_Info info);
+    void choose_access(bool collective) const;
     void close() const;
 
     int put(const Box& box, const int* values) const;
+    int get(const Box& box, int* values) const;
 
     const Storage storage;
     const std::string path;
     int id = -1, variable = -1;
 
 private:
-    void choose_access() const;
-
     const Workspace& workspace_;
 };
 

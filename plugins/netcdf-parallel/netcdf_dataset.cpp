@@ -18,22 +18,22 @@ class NetcdfDataset : public Dataset {
 public:
     NetcdfDataset(const Storage& storage, const Workspace& workspace) : file_(storage, workspace) {}
 
-    void create(MPI_Comm comm, const Extent& shape, int ranks) override
+    void create(MPI_Comm comm, MPI_Info info, int ranks) override
     {
-        file_.create(comm, shape, ranks);
+        file_.create(comm, info, ranks);
         file_.end_definitions();
+        const Storage& storage = file_.storage;
+        if (storage.unlimited && !storage.collective && storage.format >= Format::netcdf4)
+            grow(comm);
     }
 
-    void open(MPI_Comm comm) override { file_.open(comm); }
+    void open(MPI_Comm comm, MPI_Info info) override { file_.open(comm, info); }
     void write(const Box& box, const int* values) override { file_.must(file_.put(box, values)); }
+    void read(const Box& box, int* values) override { file_.must(file_.get(box, values)); }
+    void sync() override { file_.must(NC(nc_sync, file_.id)); }
     void close() override { file_.close(); }
 
-    void read(const Box& box, int* values) override
-    {
-        file_.must(NC(nc_get_vara_int, file_.id, file_.variable, box.start.data(), box.count.data(), values));
-    }
-
-    Metadata metadata() override
+    void check_metadata(int ranks) override
     {
         Metadata found;
         int format = 0;
@@ -61,10 +61,22 @@ public:
             file_.must(NC(nc_inq_var_deflate, file_.id, file_.variable, nullptr, &deflated, nullptr));
             found.compressed = deflated != 0;
         }
-        return found;
+        expect_metadata(found, file_.storage, ranks);
     }
 
 private:
+    /// In netCDF-4, only a collective write may add records. So rank 0 first writes the last value in one.
+    void grow(MPI_Comm comm) const
+    {
+        int rank = 0;
+        MPI_Comm_rank(comm, &rank);
+        const Extent& shape = file_.storage.shape;
+        const Box last{{shape[0] - 1, shape[1] - 1, shape[2] - 1}, {1, 1, 1}};
+        file_.choose_access(true);
+        file_.must(file_.put(rank == 0 ? last : Box{}, values_of(last, shape, file_.storage.variation).data()));
+        file_.choose_access(false);
+    }
+
     NetcdfFile file_;
 };
 

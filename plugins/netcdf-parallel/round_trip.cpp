@@ -1,40 +1,33 @@
 #include "plugins/netcdf-parallel/round_trip.hpp"
 
-#include "plugins/netcdf-parallel/io_counter.hpp"
-#include "plugins/timeline/timeline.hpp"
+#include "plugins/netcdf-parallel/damage.hpp"
 
-#include <io-libraries.hpp>
 #include <mpitcheck/check.hpp>
 #include <mpitcheck/ranks.hpp>
 
-#include <algorithm>
 #include <climits>
-#include <numeric>
-
-#include <dlfcn.h>
 
 namespace mpitcheck::io {
 namespace {
 
 using namespace sdk;
 
-using Maker = std::unique_ptr<Dataset> (*)(const Storage&, const Workspace&);
+constexpr const char* written_values = "the values that were written";
 
-Maker maker_of(Format format)
+Storage storage_for(const Scenario& scenario)
 {
-    if (format == Format::hdf5) {
-#ifdef MPITCHECK_NO_HDF5
-        skip(MPITCHECK_NO_HDF5);
-#else
-        return hdf5_dataset;
-#endif
-    }
-#ifdef MPITCHECK_NO_NETCDF
-    skip(MPITCHECK_NO_NETCDF);
-#else
-    return netcdf_dataset;
-#endif
+    const Combination& choices = scenario.choices;
+    const bool unlimited = choices.variable == Variable::record;
+    return {.format = scenario.format,
+            .collective = choices.access == Access::collective,
+            .unlimited = unlimited,
+            .compressed = scenario.compressed,
+            .in_one_piece = choices.layout == Layout::appends || (choices.layout == Layout::slabs && !unlimited),
+            .shape = chosen_shape(),
+            .variation = scenario.variation};
 }
+
+} // namespace
 
 Extent chosen_shape()
 {
@@ -42,220 +35,166 @@ Extent chosen_shape()
     return {size("slabs"), size("rows"), size("columns")};
 }
 
-std::string text_of(const Extent& extent)
+RoundTrip::RoundTrip(const Scenario& scenario, const Workspace& workspace)
+    : scenario_(scenario), workspace_(workspace), storage_(storage_for(scenario)),
+      dataset_(make_dataset(storage_, workspace)),
+      team_(scenario.choices.communicator), division_{storage_.shape, team_.size, scenario.choices.layout,
+                                                      scenario.choices.idle, scenario.variation},
+      asked_(hints_for(scenario.choices.tuning, team_.size, elements(storage_.shape) * sizeof(int))),
+      written_(share_for(writes() ? share_of(team_.rank, division_) : std::vector<Box>{}, true)),
+      read_(share_for(boxes_to_read(), false))
 {
-    return fmt::format("[{}][{}][{}]", extent[0], extent[1], extent[2]);
 }
 
-std::uint64_t bytes_written()
+bool RoundTrip::reads() const
 {
-    const auto read = reinterpret_cast<CounterFunction*>(dlsym(RTLD_DEFAULT, counter_function));
-    if (!read)
-        cannot_judge("the MPI-IO counter is not preloaded");
-    return read();
+    return scenario_.serial_reopen ? rank() == rank_count() - 1 : team_.present();
 }
 
-/// The ranks that use the file.
-class Team {
-public:
-    explicit Team(bool subset)
-    {
-        if (subset)
-            NEED("io.round-trip",
-                 MPI_Comm_split(MPI_COMM_WORLD, sdk::rank() == 0 && rank_count() > 1 ? MPI_UNDEFINED : 0, -sdk::rank(),
-                                &comm));
-        if (present()) {
-            MPI_Comm_rank(comm, &rank);
-            MPI_Comm_size(comm, &size);
-        }
-    }
-    Team(const Team&) = delete;
-    Team& operator=(const Team&) = delete;
-    ~Team()
-    {
-        const Unjudged unjudged;
-        if (present() && comm != MPI_COMM_WORLD && std::uncaught_exceptions() == 0)
-            MPI_Comm_free(&comm);
-    }
-
-    bool present() const { return comm != MPI_COMM_NULL; }
-
-    MPI_Comm comm = MPI_COMM_WORLD;
-    int rank = 0, size = 1;
-};
-
-/// The boxes of one rank, each with memory for its values.
-struct Share {
-    std::vector<Box> boxes;
-    std::vector<std::vector<int>> values;
-
-    Share(std::vector<Box> own, const Extent& shape, bool filled) : boxes(std::move(own))
-    {
-        for (const Box& box : boxes) {
+RoundTrip::Share RoundTrip::share_for(std::vector<Box> boxes, bool filled) const
+{
+    Share share{std::move(boxes)};
+    try {
+        for (const Box& box : share.boxes) {
             if (elements(box.count) > INT_MAX / sizeof(int))
                 cannot_judge("a rank's share of the variable is above 2 GiB; use more ranks or smaller sizes");
-            values.push_back(filled ? values_of(box, shape) : std::vector<int>(elements(box.count)));
+            share.values.push_back(filled ? values_in(box) : std::vector<int>(elements(box.count)));
             // Libraries refuse a null pointer even for no elements.
-            values.back().reserve(1);
+            share.values.back().reserve(1);
         }
-    }
-};
-
-class RoundTrip {
-public:
-    RoundTrip(const std::string& name, const Scenario& scenario, Maker make)
-        : scenario_(scenario), shape_(chosen_shape()), payload_(elements(shape_) * sizeof(int)), workspace_(payload_),
-          dataset_(make(scenario.storage, workspace_)), timeline_(output_stem(name), integer_param("trace") != 0),
-          team_(scenario.subcommunicator)
-    {
-    }
-
-    void run()
-    {
-        record("payload_bytes", payload_);
-        write();
-        if (scenario_.serial_reopen)
-            read_alone();
-        else
-            read_together();
-        timeline_.finish();
-        workspace_.remove();
-    }
-
-private:
-    /// Runs `work` on the ranks that take part, starting together. Returns the seconds of the slowest.
-    double phase(const std::string& name, bool taking_part, const std::function<void()>& work)
-    {
-        rendezvous();
-        double seconds = 0;
-        if (taking_part) {
-            const auto start = Timeline::Clock::now();
-            work();
-            const auto end = Timeline::Clock::now();
-            timeline_.phase(name, start, end);
-            seconds = std::chrono::duration<double>(end - start).count();
-            record(name + "_seconds", seconds);
-        }
-        for (const std::string& other : gather_all(fmt::format("{}", seconds)))
-            seconds = std::max(seconds, std::stod(other));
-        return seconds;
-    }
-
-    void write()
-    {
-        const bool present = team_.present();
-        const Share share(present ? share_of(team_.rank, team_.size, shape_, scenario_.layout) : std::vector<Box>{},
-                          shape_, true);
-        phase("define", present, [&] { dataset_->create(team_.comm, shape_, team_.size); });
-        // Fill values and most metadata have been written by now, and must not stand in for the payload.
-        const std::uint64_t before = scenario_.count_bytes ? bytes_written() : 0;
-        double seconds = phase("write", present, [&] {
-            for (std::size_t i = 0; i < share.boxes.size(); ++i)
-                dataset_->write(share.boxes[i], share.values[i].data());
-        });
-        seconds += phase("close", present, [&] { dataset_->close(); });
-        record("write_bytes_per_second", static_cast<double>(payload_) / seconds);
-        if (scenario_.count_bytes)
-            check_bytes(bytes_written() - before);
-    }
-
-    /// Only the sum tells, since a library may have one rank write for the others.
-    void check_bytes(std::uint64_t own) const
-    {
-        std::uint64_t all = 0;
-        for (const std::string& other : gather_all(std::to_string(own)))
-            all += std::stoull(other);
-        record("mpi_io_bytes", all);
-        under("io.mpi-io-bytes", "");
-        EXPECT(all >= payload_, "MPI-IO writes that cover the payload", "fewer bytes",
-               fmt::format("{} bytes for a payload of {}", all, payload_));
-        under("io.round-trip");
-    }
-
-    void read_together()
-    {
-        read(team_.present(), team_.comm,
-             team_.present() ? share_to_read(team_.rank, team_.size, shape_, scenario_.layout) : std::vector<Box>{});
-    }
-
-    void read_alone()
-    {
-        const bool reader = rank() == rank_count() - 1;
-        std::vector<Box> slabs;
-        for (std::size_t slab = 0; reader && slab < shape_[0]; ++slab)
-            slabs.push_back({{slab, 0, 0}, {1, shape_[1], shape_[2]}});
-        read(reader, MPI_COMM_NULL, std::move(slabs));
-    }
-
-    void read(bool reader, MPI_Comm comm, std::vector<Box> boxes)
-    {
-        Share share(std::move(boxes), shape_, false);
-        phase("open", reader, [&] { dataset_->open(comm); });
-        if (reader)
-            check_metadata(dataset_->metadata());
-        const double seconds = phase("read", reader, [&] {
-            for (std::size_t i = 0; i < share.boxes.size(); ++i)
-                dataset_->read(share.boxes[i], share.values[i].data());
-        });
-        record("read_bytes_per_second", static_cast<double>(payload_) / seconds);
-        if (!reader)
-            return;
-        dataset_->close();
-        under("io.round-trip", "");
-        std::size_t checked = 0;
-        for (std::size_t i = 0; i < share.boxes.size(); ++i)
-            checked += check_values(share.boxes[i], share.values[i]);
-        record("values_checked", checked);
-    }
-
-    void check_metadata(const Metadata& found) const
-    {
-        under("io.round-trip", "");
-        EXPECT(found.right_format, "the format that was asked for", "another format");
-        EXPECT(found.holds_ints, "a variable of ints", "another type");
-        expect_equal(found.ranks, team_.size, "attribute ranks");
-        expect_equal(found.unlimited, scenario_.storage.unlimited, "unlimited");
-        expect_equal(found.compressed, scenario_.storage.compressed, "compressed");
-        if (!expect_equal(text_of(found.shape), text_of(shape_), "shape"))
-            abandon();
-    }
-
-    std::size_t check_values(const Box& box, const std::vector<int>& found) const
-    {
-        if (found.empty())
-            return 0;
-        const std::vector<int> wanted = values_of(box, shape_);
-        const std::size_t first = std::ranges::mismatch(found, wanted).in1 - found.begin();
-        if (first < found.size())
-            workspace_.blame_if_unfit();
-        EXPECT(first == found.size(), "the values that were written", "other values",
-               fmt::format("data{} is {}, not {}; {} of {} differ", text_of(position_of(first, box)), found[first],
-                           wanted[first],
-                           std::inner_product(found.begin(), found.end(), wanted.begin(), std::size_t{0}, std::plus{},
-                                              std::not_equal_to{}),
-                           found.size()));
-        return found.size();
-    }
-
-    const Scenario scenario_;
-    const Extent shape_;
-    const std::uint64_t payload_;
-    const Workspace workspace_;
-    const std::unique_ptr<Dataset> dataset_;
-    Timeline timeline_;
-    const Team team_;
-};
-
-} // namespace
-
-void round_trip(const std::string& name, const Scenario& scenario)
-{
-    under("io.round-trip");
-    try {
-        RoundTrip(name, scenario, maker_of(scenario.storage.format)).run();
     } catch (const std::bad_alloc&) {
         cannot_judge("not enough memory for a rank's share of the variable; use more ranks or smaller sizes");
     }
+    return share;
+}
+
+std::vector<Box> RoundTrip::boxes_to_read() const
+{
+    if (!reads())
+        return {};
+    if (!scenario_.serial_reopen)
+        return share_to_read(team_.rank, division_);
+    std::vector<Box> slabs;
+    for (std::size_t slab = 0; slab < storage_.shape[0]; ++slab)
+        slabs.push_back({{slab, 0, 0}, {1, storage_.shape[1], storage_.shape[2]}});
+    return slabs;
+}
+
+void RoundTrip::create()
+{
+    if (writes())
+        dataset_->create(team_.comm, asked_.handle, team_.size);
+}
+
+void RoundTrip::write()
+{
+    for (std::size_t i = 0; i < written_.boxes.size(); ++i) {
+        note_progress();
+        dataset_->write(written_.boxes[i], written_.values[i].data());
+    }
+    if (scenario_.choices.sequence == Sequence::sync)
+        read_after_sync();
+}
+
+/// First no rank reads anything, and then all but one.
+void RoundTrip::read_after_sync()
+{
+    // MPI shows a write to other ranks, and so a write that was left to an aggregator, after sync, barrier and sync.
+    note_progress();
+    dataset_->sync();
+    rendezvous();
+    dataset_->sync();
+    note_progress();
+    const Box nothing{.stride = written_.boxes.front().stride};
+    const Box box = team_.rank == team_.size / 2 ? written_.boxes.front() : nothing;
+    Share found = share_for({box}, false);
+    dataset_->read(nothing, found.values.front().data());
+    dataset_->read(box, found.values.front().data());
+    under("io.round-trip", "");
+    if (elements(box.count) > 0)
+        EXPECT(found.values.front() == written_.values.front(), written_values, "other values",
+               describe_damage(box, found.values.front(), division_) + "; that was after a sync, with the file open");
+}
+
+void RoundTrip::close()
+{
+    if (writes())
+        dataset_->close();
+}
+
+void RoundTrip::open()
+{
+    if (scenario_.choices.sequence == Sequence::reported_hints)
+        dataset_->open(team_.comm, Info(reported_hints(team_.comm, asked_.handle, workspace_)).handle);
+    else if (reads())
+        dataset_->open(scenario_.serial_reopen ? MPI_COMM_NULL : team_.comm, asked_.handle);
+}
+
+void RoundTrip::check_metadata()
+{
+    if (reads())
+        dataset_->check_metadata(team_.size);
+}
+
+void RoundTrip::read()
+{
+    for (std::size_t i = 0; i < read_.boxes.size(); ++i) {
+        note_progress();
+        dataset_->read(read_.boxes[i], read_.values[i].data());
+    }
+}
+
+/// Says whether it is the file that is wrong, or the reading.
+std::string RoundTrip::read_again_alone(const Box& box) const
+{
+    if (scenario_.serial_reopen)
+        return "";
+    const std::unique_ptr<Dataset> alone = make_dataset(storage_, workspace_);
+    std::vector<int> found(elements(box.count));
+    alone->open(MPI_COMM_NULL, MPI_INFO_NULL);
+    alone->read(box, found.data());
+    alone->close();
+    return found == values_in(box) ? "; without MPI-IO it reads right, so the read is at fault"
+                                   : "; it is wrong in the file itself";
+}
+
+std::size_t RoundTrip::check_values()
+{
+    if (reads())
+        dataset_->close();
+    std::size_t checked = 0;
+    for (std::size_t i = 0; i < read_.boxes.size(); ++i) {
+        const Box& box = read_.boxes[i];
+        const std::vector<int>& found = read_.values[i];
+        if (found.empty())
+            continue;
+        note_progress();
+        std::string damage;
+        if (found != values_in(box)) {
+            workspace_.blame_if_unfit();
+            damage = describe_damage(box, found, division_) + read_again_alone(box);
+        }
+        under("io.round-trip", "");
+        EXPECT(damage.empty(), written_values, "other values", damage);
+        checked += found.size();
+    }
+    return checked;
+}
+
+void round_trip(const Scenario& scenario, Workspace& workspace)
+{
+    note_progress();
+    RoundTrip trip(scenario, workspace);
+    trip.create();
+    trip.write();
+    trip.close();
+    rendezvous();
+    note_progress();
+    trip.open();
+    trip.check_metadata();
+    trip.read();
+    trip.check_values();
+    workspace.next_file();
 }
 
 } // namespace mpitcheck::io

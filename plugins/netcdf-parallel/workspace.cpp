@@ -55,6 +55,14 @@ void Workspace::blame_if_unfit() const
         cannot_judge(complaint(cause));
 }
 
+void Workspace::next_file()
+{
+    rendezvous();
+    if (rank() == 0)
+        unlink(data_file().c_str());
+    ++files_;
+}
+
 void Workspace::remove() const
 {
     rendezvous();

@@ -12,7 +12,10 @@ public:
     /// All ranks make one together. The case is an `error` unless each of them can write there and `bytes` fit.
     explicit Workspace(std::uint64_t bytes);
 
-    std::string file(const std::string& name) const { return path_ + '/' + name; }
+    std::string data_file() const { return file("data." + std::to_string(files_)); }
+
+    /// All ranks call this when they are done with the data file. It is removed, and the next has another name.
+    void next_file();
 
     /// For when something has failed: makes the case an `error` if the directory has become full or unwritable.
     void blame_if_unfit() const;
@@ -22,11 +25,13 @@ public:
     void remove() const;
 
 private:
+    std::string file(const std::string& name) const { return path_ + '/' + name; }
     /// Why `bytes` cannot be written there, or "".
     std::string obstacle(std::uint64_t bytes) const;
     std::string complaint(const std::string& cause) const;
 
     std::string parent_, path_;
+    int files_ = 0; ///< that are done with
 };
 
 } // namespace mpitcheck::io

@@ -20,6 +20,33 @@ BOOST_AUTO_TEST_CASE(a_new_finding_from_a_shared_process_is_confirmed_and_a_know
     BOOST_TEST((code() == exit_ok && code(true) == exit_unexpected));
 }
 
+BOOST_AUTO_TEST_CASE(a_step_that_was_only_slow_is_no_hang_even_in_a_race)
+{
+    info("p/a").quick_steps = info("p/a").race = true;
+    const std::string hang =
+        line(message::Death{.outcome = Outcome::timeout, .finding = {.rule = "a", .subject = "v"}});
+    launch({{.job = a.job, .timeout = 60, .step_limit = 1}}, {start + begin(0) + hang}, died);
+    const std::vector<Entry> asked = follow_ups(store);
+    BOOST_TEST_REQUIRE((asked.size() == 1 && asked[0].confirming));
+    launch(asked, {start + begin(0) + end() + closed});
+    BOOST_TEST((status() == "warn" && code() == exit_ok));
+}
+
+BOOST_AUTO_TEST_CASE(layers_are_cleared_only_by_a_plain_case_that_fails_alike)
+{
+    info("p/a").plain_case = "p/control";
+    info("p/a").layers = "the layers";
+    info("p/control").rules = {"a"};
+    const std::string other =
+        line(message::Found{{.rule = "a", .level = Level::must, .subject = "w", .actual = "bad"}});
+    launch({a}, {start + begin(0) + wrong("a") + other + end() + closed});
+    BOOST_TEST_REQUIRE(follow_ups(store).at(0).job.id == "p/control");
+    launch(follow_ups(store), {start + begin(0) + wrong("a") + end() + closed});
+    const std::vector<Finding> findings = run().cases.at(0).findings;
+    BOOST_TEST(findings.at(0).detail == "p/control fails alike, so the layers are not at fault");
+    BOOST_TEST((findings.at(1).detail.empty() && status() == "fail"));
+}
+
 BOOST_AUTO_TEST_CASE(a_broken_step_is_left_to_its_owner)
 {
     launch({a}, {start + begin(0) + wrong("b") + line(message::End{.outcome = Outcome::aborted}) + closed});

@@ -66,6 +66,11 @@ Trait auxiliary();
 /// The case `id` takes the same steps without MPI_T. A failure that it shows too is excused, and if it fails in
 /// another way, this case only warns.
 Trait control(const std::string& id);
+/// The case `id` does the same without `layers`, such as "netCDF and HDF5". A failure that it shows too says so.
+Trait plain_case(const std::string& id, const std::string& layers);
+/// The case calls `note_progress` between steps that take milliseconds. One that takes a second is suspected to hang.
+/// Unless the baseline knows that hang, the case is run again with its whole time limit for each step.
+Trait quick_steps();
 /// The case makes one invalid call, whose outcome reports compare between libraries.
 Trait invalid_call();
 

@@ -22,6 +22,9 @@ std::vector<std::string> gather_all(const std::string& text);
 /// The case's time limit starts afresh. For a long row of short steps, so that a hang costs only the limit of one.
 void renew_time_limit();
 
+/// The same in a case with `quick_steps`, and nothing in any other.
+void note_progress();
+
 /// Runs `body(0)` to `body(count - 1)` at once, each on a new thread that starts under the caller's rule and subject.
 /// Once all have ended, the first exception among them is thrown here.
 void run_threads(int count, const std::function<void(int)>& body);

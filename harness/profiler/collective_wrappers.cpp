@@ -1,68 +1,30 @@
-// The intercepted calls that move data: a table with the parameters of each and how it is booked.
+// The intercepted collective and one-sided calls: a table with the parameters of each and how it is booked.
 //
-// One row defines every form of its call that the library has: nonblocking, persistent and large-count. Parameter types
-// come from the library's own PMPI_ declaration, since they differ between forms and between libraries.
+// One row defines every form of its call that the library has: nonblocking, persistent and large-count.
 #include "harness/profiler/booking.hpp"
+#include "harness/profiler/wrapper_macros.hpp"
 
-#include <boost/preprocessor/punctuation/comma_if.hpp>
-#include <boost/preprocessor/seq/for_each_i.hpp>
-#include <boost/preprocessor/variadic/to_seq.hpp>
-#include <mpi.h>
 #if defined(OPEN_MPI) && __has_include(<mpi-ext.h>)
 #include <mpi-ext.h>
 #endif
 
-#include <tuple>
-
 using mpitcheck::profiler::Amounts;
 using mpitcheck::profiler::Booking;
 
-namespace {
-
-template <class Function>
-struct Signature;
-template <class... Types>
-struct Signature<int(Types...)> {
-    template <std::size_t index>
-    using Parameter = std::tuple_element_t<index, std::tuple<Types...>>;
-};
-
-template <class Call>
-int start_requests(int count, MPI_Request* requests, const Call& call)
-{
-    const Booking book{MPI_SUCCESS};
-    if (!book)
-        return call();
-    auto taken = book.take(count, requests);
-    const int result = call();
-    book.put_back(taken, requests, result == MPI_SUCCESS);
-    return result;
-}
-
-} // namespace
-
 // Macro arguments here are names and declarations, which parentheses would break.
 // NOLINTBEGIN(bugprone-macro-parentheses)
-#define DECLARE(unused, real, index, name) BOOST_PP_COMMA_IF(index) Signature<decltype(real)>::Parameter<index> name
-
 #define WRAPPER(call, persistent, booking, ...)                                                                        \
-    extern "C" int call(BOOST_PP_SEQ_FOR_EACH_I(DECLARE, P##call, BOOST_PP_VARIADIC_TO_SEQ(__VA_ARGS__)))              \
+    DEFINE_CALL(call, __VA_ARGS__)                                                                                     \
     {                                                                                                                  \
         const int result = P##call(__VA_ARGS__);                                                                       \
         if (const Booking book{result, persistent})                                                                    \
             book.booking;                                                                                              \
         return result;                                                                                                 \
     }
+#define BOTH_COUNTS(...) WITH_BOTH_COUNTS(WRAPPER, __VA_ARGS__)
 
-#if MPI_VERSION >= 4
-#define BOTH_COUNTS(call, ...) WRAPPER(call, __VA_ARGS__) WRAPPER(call##_c, __VA_ARGS__)
-#else
-#define BOTH_COUNTS(call, ...) WRAPPER(call, __VA_ARGS__)
-#endif
-
-// Open MPI 5 claims MPI 3.1 but has these calls; Open MPI 4 has the persistent collectives as an extension.
-#if MPI_VERSION >= 4 || (defined(OPEN_MPI) && OMPI_MAJOR_VERSION >= 5)
-#define HAS_MPI_4_CALLS
+// Open MPI 4 has the persistent collectives as an extension.
+#ifdef HAS_MPI_4_CALLS
 #define PERSISTENT_COLLECTIVE(forms, name, ...) forms(MPI_##name##_init, request, __VA_ARGS__, info, request)
 #elif defined(OMPI_HAVE_MPI_EXT_PCOLLREQ)
 #define PERSISTENT_COLLECTIVE(forms, name, ...) forms(MPIX_##name##_init, request, __VA_ARGS__, info, request)
@@ -74,27 +36,9 @@ int start_requests(int count, MPI_Request* requests, const Call& call)
 #define CALL_AND_REQUEST(name, nonblocking, ...) CALL(name, __VA_ARGS__) CALL(nonblocking, __VA_ARGS__, request)
 #define COLLECTIVE(name, nonblocking, ...)                                                                             \
     CALL_AND_REQUEST(name, nonblocking, __VA_ARGS__) PERSISTENT_COLLECTIVE(BOTH_COUNTS, name, __VA_ARGS__)
-#define SEND(name, nonblocking)                                                                                        \
-    CALL_AND_REQUEST(name, nonblocking, send(comm, to, count, type), buffer, count, type, to, tag, comm)               \
-    BOTH_COUNTS(MPI_##name##_init, request, send(comm, to, count, type), buffer, count, type, to, tag, comm, request)
 // NOLINTEND(bugprone-macro-parentheses)
 
 // clang-format off
-SEND(Send, Isend)
-SEND(Bsend, Ibsend)
-SEND(Rsend, Irsend)
-SEND(Ssend, Issend)
-CALL(Sendrecv, send(comm, to, scount, stype),
-     sbuf, scount, stype, to, stag, rbuf, rcount, rtype, from, rtag, comm, status)
-CALL(Sendrecv_replace, send(comm, to, count, type), buffer, count, type, to, stag, from, rtag, comm, status)
-#ifdef HAS_MPI_4_CALLS
-CALL(Isendrecv, send(comm, to, scount, stype),
-     sbuf, scount, stype, to, stag, rbuf, rcount, rtype, from, rtag, comm, request)
-CALL(Isendrecv_replace, send(comm, to, count, type), buffer, count, type, to, stag, from, rtag, comm, request)
-WRAPPER(MPI_Psend_init, request, send(comm, to, partitions * count, type),
-        buffer, partitions, count, type, to, tag, comm, info, request)
-#endif
-
 WRAPPER(MPI_Barrier, nullptr, barrier(comm), comm)
 WRAPPER(MPI_Ibarrier, nullptr, barrier(comm), comm, request)
 PERSISTENT_COLLECTIVE(WRAPPER, Barrier, barrier(comm), comm)
@@ -150,20 +94,3 @@ WRAPPER(MPI_Fetch_and_op, nullptr, fetch(window, target, Amounts(1, type), Amoun
 WRAPPER(MPI_Compare_and_swap, nullptr, fetch(window, target, Amounts(1, type), Amounts(1, type)),
         sbuf, compared, rbuf, type, target, offset, window)
 // clang-format on
-
-extern "C" int MPI_Start(MPI_Request* request)
-{
-    return start_requests(1, request, [&] { return PMPI_Start(request); });
-}
-
-extern "C" int MPI_Startall(int count, MPI_Request* requests)
-{
-    return start_requests(count, requests, [&] { return PMPI_Startall(count, requests); });
-}
-
-extern "C" int MPI_Request_free(MPI_Request* request)
-{
-    if (const Booking book{MPI_SUCCESS})
-        book.take(1, request);
-    return PMPI_Request_free(request);
-}
