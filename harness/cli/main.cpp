@@ -28,7 +28,7 @@ int main(int argc, char** argv)
          "mpitcheck doctor --mpi openmpi"},
         {"profile", "Count who sends how much to whom in a program", declare_profile,
          "mpitcheck profile --mpi openmpi --np 4 -- ./solver input.dat"},
-        {"replay", "Replay the MPI traffic of a SWIFT log, and verify every message", declare_replay,
+        {"replay", "Replay the logged traffic of a program, and verify every message", declare_replay,
          "mpitcheck replay --mpi mpich logs/"},
         {"tool", "Say what a PMPI tool wraps, and whether calls still work under it", declare_tool,
          "mpitcheck tool --mpi mpich ./libmytool.so"},

@@ -141,7 +141,7 @@ void on_timer(int /*number*/)
     write_death(*stuck, Outcome::timeout, "timeout", detail.data(), stuck == leader);
     // The first rank to go takes the job with it, so the others need time for their own records.
     if (worker_config().launch.np > 1)
-        usleep(500'000);
+        usleep(case_state().entry.only_suspects_hangs() ? 100'000 : 500'000);
     finish_dying();
     journal::leave_process(exit_unexpected);
 }
