@@ -28,6 +28,7 @@ AM_CONDITIONAL([IN_TARGET], [test -n "$TARGET"])
 
 dnl Function names are all that backtraces need, and nothing here gains from more optimization than this.
 : "${CXXFLAGS=-O1 -g1}" "${CFLAGS=-O1 -g1}"
+AS_IF([test -z "$TARGET"], [MPITCHECK_UNWRAP_COMPILERS])
 AC_PROG_CC
 AC_PROG_CXX
 AC_LANG([C++])

@@ -28,6 +28,10 @@ AS_IF([test -z "$TARGET"], [
                                       #endif]])],
         [AC_MSG_RESULT([yes])],
         [AC_MSG_RESULT([no])
+         AC_COMPILE_IFELSE([AC_LANG_SOURCE([[#include <boost/version.hpp>
+                                             static_assert(BOOST_VERSION < 107100, "");]])],
+             [AC_MSG_ERROR([this Boost is older than 1.71. Put a newer one into CPPFLAGS and LDFLAGS, or see
+    "Without root" in docs/installing.md])])
          _MPITCHECK_LACKS([libboost-test-dev], [libboost-devel])])
     LIBS=$saved_libs
 ])

@@ -1,3 +1,14 @@
+dnl MPITCHECK_UNWRAP_COMPILERS
+dnl Sites often set CXX=mpicxx. The driver must link no MPI, and each wrapper is told to run CXX, so it would run itself.
+dnl The wrapper then names the library, unless something else does.
+AC_DEFUN([MPITCHECK_UNWRAP_COMPILERS], [
+AS_IF([test -n "$CXX" && shown=`$CXX -show 2>/dev/null` && test -n "$shown"],
+    [: "${MPICXX:=${CXX%% *}}"
+     CXX=${shown%% *}
+     AC_MSG_NOTICE([CXX is an MPI wrapper; using its compiler $CXX])])
+AS_IF([test -n "$CC" && shown=`$CC -show 2>/dev/null` && test -n "$shown"], [CC=${shown%% *}])
+])
+
 dnl MPITCHECK_FIND_TARGETS
 dnl At the top of the build tree: finds the MPI libraries, and configures a sub-build for each.
 AC_DEFUN([MPITCHECK_FIND_TARGETS], [
@@ -16,7 +27,7 @@ for name in $TARGETS; do
     AC_MSG_NOTICE([configuring targets/$name])
     (cd "targets/$name" &&
         $SHELL ../.source/configure.generated "$[@]" --srcdir=../.source --disable-maintainer-mode \
-            --with-target-name="$name" CXX=./mpicxx lt_cv_prog_compiler_c_o_CXX="$lt_cv_prog_compiler_c_o_CXX" \
+            --with-target-name="$name" CC="$CC" CXX=./mpicxx lt_cv_prog_compiler_c_o_CXX="$lt_cv_prog_compiler_c_o_CXX" \
             am_cv_CXX_dependencies_compiler_type="$am_cv_CXX_dependencies_compiler_type" >configure.out 2>&1) ||
         { tail -n 5 "targets/$name/configure.out" >&2
           AC_MSG_ERROR([target $name cannot be configured; see targets/$name/config.log]); }

@@ -9,12 +9,29 @@ have_mpi() {
     compgen -c mpicxx >/dev/null || command -v mpic++ >/dev/null
 }
 
+# toml++ is only headers, so any compiler can use those of conda-forge. They stay in the user's cache.
+use_toml_from_conda() {
+    local tool prefix=${XDG_CACHE_HOME:-$HOME/.cache}/mpitcheck/tomlplusplus
+    if [[ ! -e $prefix/include/toml++/toml.h ]]; then
+        tool=$(type -P micromamba mamba conda | head -n1)
+        if [[ -z $tool ]]; then
+            echo "This system has no package of toml++. Put micromamba or conda on PATH and run this again, or copy the" \
+                "folder include/toml++ of a toml++ 3 release into $prefix/include." >&2
+            return 1
+        fi
+        "$tool" create --yes --quiet --no-deps --prefix "$prefix" --override-channels --channel conda-forge tomlplusplus >&2
+    fi
+    export CPPFLAGS="${CPPFLAGS-} -isystem $prefix/include"
+}
+
 # install_build_packages [PACKAGE...]: what a build needs, and these. An active conda environment brings its own.
 install_build_packages() {
     local packages=("$@")
     if [[ ! -e ${CONDA_PREFIX:-/nonexistent}/include/CLI/CLI.hpp ]]; then
         packages+=(autoconf automake libtool make g++ pkg-config libboost-test-dev libcli11-dev libfmt-dev
-            libpugixml-dev libtomlplusplus-dev nlohmann-json3-dev)
+            libpugixml-dev nlohmann-json3-dev)
+        # Ubuntu 22.04 has no package of it.
+        if is_packaged libtomlplusplus-dev; then packages+=(libtomlplusplus-dev); else use_toml_from_conda || return; fi
         have_mpi || packages+=(libopenmpi-dev openmpi-bin libmpich-dev mpich)
     fi
     install_packages "${packages[@]}"

@@ -32,6 +32,11 @@ install_packages() {
     "${apt_get[@]}" install --yes --no-install-recommends "${missing[@]}" >&2
 }
 
+# is_packaged PKG: false only if apt has lists of packages, and that one is not in them.
+is_packaged() {
+    ! apt-cache show make 2>/dev/null | grep -q '^Filename:' || apt-cache show "$1" >/dev/null 2>&1
+}
+
 # unpack_package PKG DIRECTORY: its files and nothing else, for a server that installing would start on this machine.
 unpack_package() (
     mkdir -p "$2" && cd "$2" || exit

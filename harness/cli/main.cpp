@@ -1,8 +1,10 @@
 #include "harness/cli/commands.hpp"
+#include "harness/model/environment.hpp"
 
 int main(int argc, char** argv)
 {
     using namespace mpitcheck;
+    leave_interactive_step();
     const std::vector<Subcommand> subcommands{
         {"run", "Run cases on MPI libraries and judge them", declare_run,
          "mpitcheck run\n"

@@ -1,6 +1,7 @@
 // mpitcheck profile: starts a program under a target's launcher, with that target's profiler preloaded into the ranks.
 #include "harness/cli/commands.hpp"
 #include "harness/cli/stored_profile.hpp"
+#include "harness/cli/trials.hpp"
 #include "harness/launch/describe.hpp"
 #include "harness/launch/launcher.hpp"
 #include "harness/model/error.hpp"
@@ -60,14 +61,14 @@ void require_program(const std::vector<std::string>& program)
 }
 
 // Asking costs a start of the worker, so it is done only where the answer matters.
-std::string family_if_needed(const Target& target, const ProfileRequest& request)
+TargetPlan description_if_needed(const Target& target, const ProfileRequest& request)
 {
     if (request.source != "monitoring" && request.launching.hostfile.empty() && !std::getenv("SLURM_JOB_ID"))
-        return "";
-    const TargetPlan plan = describe_targets({target}, {}).front();
+        return {};
+    TargetPlan plan = describe_targets({target}, {}).front();
     if (!plan.trouble.empty())
         throw HarnessError(plan.trouble);
-    return plan.description.mpi.family;
+    return plan;
 }
 
 std::string claim_directory(const std::string& out, bool log)
@@ -161,20 +162,22 @@ int profile(ProfileRequest request)
         throw UsageError("say with --np how many ranks to start");
     check_launch_options(request.launching);
     Settings env = parse_settings(request.env, "--env");
-    const std::string family = family_if_needed(target, request);
+    const TargetPlan plan = description_if_needed(target, request);
+    const std::string& family = plan.description.mpi.family;
     if (request.source == "monitoring" && family != "openmpi")
         throw UsageError(fmt::format("--source monitoring: only Open MPI has it, and {} is {}; use --source pmpi",
                                      target.name, family));
 
     const std::string directory = claim_directory(request.out, request.log);
+    const std::string launcher = working_launcher(target, plan, request.launching, env, directory);
     env[profiler::directory_variable] = directory;
     env[profiler::source_variable] = request.source;
     env[profiler::log_variable] = request.log ? "1" : "0";
     std::vector<std::string> preload = target.abi_preload();
     preload.insert(preload.begin(), library);
-    const int status = run_in_foreground(launch_command(launcher_of(target, family, request.launching), *request.np,
-                                                        rank_command(env, preload, request.program)),
-                                         launcher_env_for_programs(target));
+    const int status =
+        run_in_foreground(launch_command(launcher, *request.np, rank_command(env, preload, request.program)),
+                          launcher_env_for_programs(target));
     if (fs::exists(fs::path(directory) / profile_json_name)) {
         tell_of_profile(request.out);
         return status;

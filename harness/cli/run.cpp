@@ -3,6 +3,7 @@
 #include "harness/cli/commands.hpp"
 #include "harness/cli/rerun.hpp"
 #include "harness/cli/scheduler.hpp"
+#include "harness/cli/trials.hpp"
 #include "harness/judge/stored_run.hpp"
 #include "harness/judge/verdict.hpp"
 #include "harness/launch/abi.hpp"
@@ -101,9 +102,7 @@ FinishedRun execute_run(RunRequest request)
             plan_targets(one, {targets[i]}, selection, baselines.only_for(one.front().description.mpi), run.catalogue);
             plan.targets[i] = one.front();
         }
-        Library& library = plan.targets[i].description.mpi;
-        library.launcher = launcher_of(targets[i], library.family, request.launching);
-        library.wrapper = request.launching.wrapper;
+        plan.targets[i].description.mpi.wrapper = request.launching.wrapper;
         list_standard_cases(plan.targets[i], standard, run.catalogue);
     }
     if (plan.shards > 0)
@@ -111,6 +110,9 @@ FinishedRun execute_run(RunRequest request)
 
     const OutputDirectory out(request.out);
     run.out = out.path();
+    for (std::size_t i = 0; i < targets.size(); ++i)
+        plan.targets[i].description.mpi.launcher =
+            working_launcher(targets[i], plan.targets[i], request.launching, selection.env, out.path());
     const int cores = cores_for(plan.targets.front().description.mpi.launcher);
     const Grouping grouping{request.isolate == "case", request.timeout, request.jobs.value_or(cores)};
     run.results = run_plan(

@@ -202,6 +202,7 @@ Command prepare_launch(Launch& launch, const Target& target, const TargetPlan& p
     if (launch.env.contains(own_directory_setting))
         rank.insert(rank.begin(), {"env", "--chdir", directory.string()});
     command.words = launch.command = launch_command(plan.description.mpi.launcher, launch.np, rank);
+    launch.own_launcher = launch.command.front() == target.launcher;
     fs::create_directories(directory);
     replace_file(directory / stored::launch, to_json(launch));
     return command;

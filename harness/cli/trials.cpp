@@ -71,6 +71,21 @@ const Finding* same_finding(const LaunchLog& log, const Finding& finding)
     return best;
 }
 
+std::string working_launcher(const Target& target, TargetPlan plan, const LaunchOptions& launching, const Settings& env,
+                             const fs::path& directory)
+{
+    if (uses_default_srun(launching) && plan.trouble.empty()) {
+        plan.description.mpi.launcher = srun_with("");
+        const Catalogue no_rules;
+        const Trials trials{target, plan, no_rules, {}, std::nullopt, directory / ".srun-trial"};
+        const LaunchLog log = trials.try_out(trials.launch_of({{lifecycle_case(Lifecycle::workload), 2, env}}));
+        fs::remove_all(trials.scratch);
+        if (log.trouble.empty() && !log.attempts.empty())
+            return plan.description.mpi.launcher;
+    }
+    return launcher_of(target, plan.description.mpi.family, launching);
+}
+
 Launch Trials::launch_of(Entry entry) const
 {
     return group_entries({std::move(entry)}, plan.description.cases, {true, timeout}).front();

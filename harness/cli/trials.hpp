@@ -21,6 +21,11 @@ LaunchEnd run_to_end(const Command& command);
 const Finding* same_finding(const LaunchLog& log, const Finding& finding);
 std::vector<const Finding*> findings_of(const LaunchLog& log);
 
+/// As `launcher_of`, but in an allocation it first tries whether srun starts one world with the site's own default.
+/// The nodes must see `directory` for that to succeed.
+std::string working_launcher(const Target& target, TargetPlan plan, const LaunchOptions& launching, const Settings& env,
+                             const fs::path& directory);
+
 struct Trials {
     const Target& target;
     const TargetPlan& plan;

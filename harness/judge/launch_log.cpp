@@ -17,6 +17,11 @@ namespace {
 
 constexpr std::size_t ranks_read_ahead = 6;
 
+/// Ubuntu 24.04's MPICH is built for PMIx, which its mpiexec does not serve.
+constexpr const char* of_own_launcher =
+    "it is the library's own, so the two were built for different process managers; give --launcher one that fits "
+    "the library, such as 'srun --mpi=pmix'";
+
 /// One stage, over the ranks read so far.
 struct Gathered {
     bool begun = false;
@@ -257,9 +262,10 @@ void LaunchReader::add(const RankLog& rank, const RankState& state)
             log.trouble = trouble;
     for (const int size : rank.sizes)
         if (size != log.launch.np)
-            log.mismatch = fmt::format("the launcher was asked for {}, and a rank found itself in a world of {}: is "
-                                       "it the launcher of another MPI?",
-                                       counted(log.launch.np, "rank"), size);
+            log.mismatch =
+                fmt::format("the launcher was asked for {}, and a rank found itself in a world of {}: {}",
+                            counted(log.launch.np, "rank"), size,
+                            log.launch.own_launcher ? of_own_launcher : "is it the launcher of another MPI?");
     if (!rank.started)
         return;
     ++gathering_->ranks;

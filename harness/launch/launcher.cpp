@@ -3,6 +3,7 @@
 #include "harness/model/error.hpp"
 #include "harness/model/format.hpp"
 #include "harness/model/text.hpp"
+#include "harness/model/vendors.hpp"
 
 #include <algorithm>
 #include <fstream>
@@ -20,6 +21,12 @@ std::string with_np(std::string line, int np)
     for (std::size_t at = 0; (at = line.find(np_mark)) != std::string::npos;)
         line.replace(at, np_mark.size(), std::to_string(np));
     return line;
+}
+
+std::string program_of(const std::string& launcher)
+{
+    const std::vector<std::string> words = split_command(with_np(launcher, 1), "--launcher");
+    return words.empty() ? "" : fs::path(words.front()).filename().string();
 }
 
 void require_file(std::string& path, const char* flag)
@@ -67,6 +74,10 @@ void check_launch_options(LaunchOptions& options)
     split_command(options.wrapper, "--wrapper");
     if (!options.hostfile.empty())
         require_file(options.hostfile, "--hostfile");
+    for (const ManagedLauncher& launcher : managed_launchers)
+        if (!options.hostfile.empty() && program_of(options.launcher) == launcher.program)
+            throw UsageError(
+                fmt::format("--hostfile: {} takes no file of hosts; {}", launcher.program, launcher.instead));
     if (!options.abi_library.empty())
         require_file(options.abi_library, "--abi-library");
     for (std::string& library : options.preload)
@@ -81,20 +92,29 @@ bool needs_own_launcher(const LaunchOptions& options)
 std::string launcher_of(const Target& target, const std::string& family, const LaunchOptions& options)
 {
     std::string line = options.launcher;
-    if (line.empty() && !needs_own_launcher(options))
-        line = fmt::format("srun --mpi={} --overlap --overcommit --kill-on-bad-exit --cpu-bind=none",
-                           family == "openmpi" ? "pmix" : "pmi2");
+    if (uses_default_srun(options))
+        return srun_with(vendor_of(family).srun_interface);
     if (line.empty())
         line = shell_quote(target.launcher.empty() ? "mpiexec" : target.launcher);
     if (!options.hostfile.empty())
-        line += (family == "openmpi" ? " --hostfile " : " -f ") + shell_quote(options.hostfile);
+        line += fmt::format(" {} {}", vendor_of(family).hostfile_flag, shell_quote(options.hostfile));
     return line.find(np_mark) == std::string::npos ? line + " -n {np}" : line;
+}
+
+bool uses_default_srun(const LaunchOptions& options)
+{
+    return options.launcher.empty() && !needs_own_launcher(options);
+}
+
+std::string srun_with(const std::string& interface)
+{
+    return fmt::format("srun {}--overlap --overcommit --kill-on-bad-exit --cpu-bind=none -n {}",
+                       interface.empty() ? "" : "--mpi=" + interface + ' ', np_mark);
 }
 
 bool is_srun(const std::string& launcher)
 {
-    const std::vector<std::string> words = split_command(with_np(launcher, 1), "--launcher");
-    return !words.empty() && fs::path(words.front()).filename() == "srun";
+    return program_of(launcher) == "srun";
 }
 
 Settings launcher_env(const Target& target)

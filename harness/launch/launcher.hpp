@@ -23,6 +23,11 @@ bool needs_own_launcher(const LaunchOptions& options);
 /// The user's launcher; else srun inside a Slurm allocation; else the target's own.
 std::string launcher_of(const Target& target, const std::string& family, const LaunchOptions& options);
 
+/// Whether that is the srun of an allocation.
+bool uses_default_srun(const LaunchOptions& options);
+/// Such an srun, with that interface for --mpi, or without one for the site's default.
+std::string srun_with(const std::string& interface);
+
 /// Whether the launcher is Slurm's, whose ranks run on the allocation's nodes and need nothing of this host.
 bool is_srun(const std::string& launcher);
 

@@ -45,6 +45,7 @@ libmodel_la_SOURCES = \
     harness/model/trace.hpp \
     harness/model/value.cpp \
     harness/model/value.hpp \
+    harness/model/vendors.hpp \
     harness/model/version.cpp \
     harness/model/version.hpp
 libmodel_la_LIBADD = $(FMT_LIBS)

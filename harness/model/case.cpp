@@ -2,6 +2,7 @@
 
 #include "harness/model/rule.hpp"
 #include "harness/model/text.hpp"
+#include "harness/model/vendors.hpp"
 
 #include <algorithm>
 
@@ -32,19 +33,15 @@ Library identify_library(const std::string& description)
     library.fixture = description.starts_with("mpitcheck reference provider");
     if (library.fixture)
         return library;
-    // Derivatives also mention MPICH, so it comes last.
-    const std::array<std::pair<std::string_view, const char*>, 5> markers{{{"Intel(R) MPI", "intel"},
-                                                                           {"MVAPICH2", "mvapich"},
-                                                                           {"MVAPICH", "mvapich"},
-                                                                           {"Open MPI", "openmpi"},
-                                                                           {"MPICH Version", "mpich"}}};
-    for (const auto& [marker, family] : markers) {
-        if (const std::size_t found = description.find(marker); found != std::string::npos) {
-            library.family = family;
-            library.version = version_after(description, found + marker.size());
-            break;
-        }
-    }
+    const auto* const vendor = std::ranges::find_if(
+        vendors, [&](const Vendor& it) { return description.find(it.marker) != std::string::npos; });
+    const std::size_t after_marker = description.find(vendor->marker) + vendor->marker.size();
+    library.family = vendor->family;
+    library.version = version_after(description, after_marker);
+    // As in Intel's "2019 Update 4".
+    if (const std::size_t update = description.find(library.version + " Update ", after_marker);
+        update != std::string::npos)
+        library.version += '.' + version_after(description, update + library.version.size());
     return library;
 }
 

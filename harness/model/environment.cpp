@@ -1,8 +1,11 @@
 #include "harness/model/environment.hpp"
 
 #include "harness/model/text.hpp"
+#include "harness/model/vendors.hpp"
 
 #include <cstdlib>
+
+#include <unistd.h>
 
 namespace mpitcheck {
 namespace {
@@ -18,17 +21,26 @@ std::optional<int> number_in(const char* variable)
 
 std::optional<LaunchedAs> launched_as()
 {
-    // An MPI's own launcher comes first: inside an allocation, Slurm's variables describe that launcher's daemons.
-    if (const auto rank = number_in("OMPI_COMM_WORLD_RANK"))
-        return LaunchedAs{*rank, number_in("OMPI_COMM_WORLD_SIZE")};
-    if (const auto rank = number_in("PMI_RANK"))
-        return LaunchedAs{*rank, number_in("PMI_SIZE")};
-    if (const auto rank = number_in("PMIX_RANK"))
-        return LaunchedAs{*rank, number_in("SLURM_STEP_NUM_TASKS")};
+    for (const RankVariables& variables : rank_variables)
+        if (const auto rank = number_in(variables.rank))
+            return LaunchedAs{*rank, variables.size ? number_in(variables.size) : std::nullopt};
     // A step of one task is an interactive shell as often as it is a rank.
     if (const auto size = number_in("SLURM_STEP_NUM_TASKS"); size.value_or(0) > 1)
         return LaunchedAs{number_in("SLURM_PROCID").value_or(0), size};
     return std::nullopt;
+}
+
+void leave_interactive_step()
+{
+    // The last two are set by an mpiexec that was started in such a shell.
+    if (!std::getenv("SLURM_PTY_PORT") || std::getenv("OMPI_COMM_WORLD_RANK") || std::getenv("MPI_LOCALRANKID"))
+        return;
+    std::vector<std::string> names{"SLURM_STEP_NUM_TASKS"};
+    for (char** setting = environ; *setting; ++setting)
+        if (glob_match_any({"PMI_*", "PMIX_*"}, *setting) && !glob_match("PMIX_MCA_*", *setting))
+            names.push_back(split(*setting, '=').front());
+    for (const std::string& name : names)
+        unsetenv(name.c_str());
 }
 
 std::vector<std::string> preloaded_libraries()

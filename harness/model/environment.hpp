@@ -15,6 +15,9 @@ struct LaunchedAs {
 /// Empty for a process that no launcher started. A Slurm batch script counts as not launched.
 std::optional<LaunchedAs> launched_as();
 
+/// The shell of `srun --pty` looks like a rank. This removes what makes it so, which real ranks would inherit too.
+void leave_interactive_step();
+
 /// The libraries in this process's LD_PRELOAD.
 std::vector<std::string> preloaded_libraries();
 /// That variable and those of `with_perturbed_memory`, where they are set: ranks inherit them, and a rerun from

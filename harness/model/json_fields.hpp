@@ -113,7 +113,7 @@ void fields(auto& io, Is<Launch> auto& it)
     MPITCHECK_ALWAYS(np), MPITCHECK_ALWAYS(lifecycle), MPITCHECK_ALWAYS(timeout), MPITCHECK_IF_SET(command);
     MPITCHECK_IF_SET(env), MPITCHECK_IF_SET(preload), MPITCHECK_IF_SET(plugins), MPITCHECK_ALWAYS(entries);
     MPITCHECK_IF_SET(fatal_steps), MPITCHECK_IF_SET(watched), MPITCHECK_IF_SET(hazards), MPITCHECK_IF_SET(traced);
-    MPITCHECK_IF_SET(subjects);
+    MPITCHECK_IF_SET(subjects), MPITCHECK_IF_SET(own_launcher);
 }
 
 void fields(auto& io, Is<LaunchEnd> auto& it)

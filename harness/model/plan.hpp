@@ -65,8 +65,9 @@ struct Launch {
     std::vector<std::string> subjects; ///< as in TargetPlan
     double timeout = 60;               ///< for closing the lifecycle
     std::vector<std::string> command;
-    std::string hazards; ///< the deaths that the baseline knows, for the explorer; see exploring.hpp
-    bool traced = false; ///< the ranks write down all their calls, as they also do for a confirmation
+    bool own_launcher = false; ///< the command is the mpiexec that came with the library
+    std::string hazards;       ///< the deaths that the baseline knows, for the explorer; see exploring.hpp
+    bool traced = false;       ///< the ranks write down all their calls, as they also do for a confirmation
 };
 
 /// How a launch ended, as the driver saw it.

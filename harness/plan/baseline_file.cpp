@@ -3,6 +3,7 @@
 #include "harness/model/error.hpp"
 #include "harness/model/format.hpp"
 #include "harness/model/text.hpp"
+#include "harness/model/vendors.hpp"
 #include "harness/model/version.hpp"
 #include "harness/plan/toml_table.hpp"
 
@@ -64,7 +65,12 @@ std::vector<Table> join_tables(const std::vector<Table>& tables, const std::stri
 
 bool holds_for(const Baseline& baseline, const Library& library)
 {
-    return baseline.family == library.family && in_range(library.version, baseline.versions);
+    // Baselines may date from when these were of the family `other`, and Intel's updates were not told apart.
+    const bool was_other = library.family == "cray" || library.family == "fujitsu";
+    const bool is_update = library.description.find(" Update ") != std::string::npos;
+    return (baseline.family == library.family || (was_other && baseline.family == "other")) &&
+           (in_range(library.version, baseline.versions) ||
+            (is_update && baseline.versions == series_of(library.version.substr(0, library.version.find('.')))));
 }
 
 } // namespace
@@ -74,7 +80,8 @@ Baseline parse_baseline(std::string_view text, const std::string& file)
     const toml::table document = parse_toml(text, file);
     const TomlTable top(document, file, {"family", "versions", "known"});
     Baseline baseline{file, top.required_text("family"), top.text("versions")};
-    const std::vector<std::string> families{"openmpi", "mpich", "mvapich", "intel", "other"};
+    std::vector<std::string> families(vendors.size());
+    std::ranges::transform(vendors, families.begin(), &Vendor::family);
     if (std::ranges::find(families, baseline.family) == families.end())
         top.refuse("family",
                    fmt::format("unknown family '{}'{}", baseline.family, suggestion(baseline.family, families)));

@@ -4,6 +4,7 @@
 #include "harness/model/format.hpp"
 #include "harness/model/text.hpp"
 
+#include <algorithm>
 #include <sstream>
 
 #include <pugixml.hpp>
@@ -25,6 +26,17 @@ pugi::xml_node add_test(pugi::xml_node suite, const std::string& group, const st
     return test;
 }
 
+/// Jenkins cuts a class name at its last dot, and keeps a test's history by it. So it is TARGET.PLUGIN, with no
+/// version.
+std::string class_of(const Run& run, const std::string& case_id)
+{
+    std::string target = run.mpi.name + (run.mpi.fixture ? "-reference-provider" : "");
+    std::string plugin = case_id.substr(0, case_id.find('/'));
+    std::ranges::replace(target, '.', '_');
+    std::ranges::replace(plugin, '.', '_');
+    return target + '.' + plugin;
+}
+
 void add_outcome(pugi::xml_node test, const char* element, const std::string& type, const std::string& message,
                  const std::string& body = "")
 {
@@ -38,7 +50,7 @@ void add_outcome(pugi::xml_node test, const char* element, const std::string& ty
 
 void add_case(pugi::xml_node suite, const CaseResult& result, const Run& run, bool strict, const Catalogue& catalogue)
 {
-    pugi::xml_node test = add_test(suite, title_of(run.mpi), title_of(result, run), result.seconds);
+    pugi::xml_node test = add_test(suite, class_of(run, result.id), title_of(result, run), result.seconds);
     std::string message = result.reason;
     std::string body;
     for (const Cause& cause : causes_of(std::vector{&result})) {
@@ -64,6 +76,8 @@ void add_counts(pugi::xml_node node, const std::string& tests)
     for (const auto& [name, path] : {std::pair{"tests", ""}, std::pair{"failures", "/failure"},
                                      std::pair{"errors", "/error"}, std::pair{"skipped", "/skipped"}})
         set(node, name, std::to_string(node.select_nodes((tests + path).c_str()).size()));
+    const double seconds = pugi::xpath_query(("sum(" + tests + "/@time)").c_str()).evaluate_number(node);
+    set(node, "time", fmt::format("{:.3f}", seconds));
 }
 
 } // namespace
@@ -73,20 +87,23 @@ std::string junit_report(const Results& results, const Catalogue& catalogue)
     pugi::xml_document document;
     pugi::xml_node root = document.append_child("testsuites");
     for (const Run& run : results.runs) {
-        const std::string title = title_of(run.mpi);
-        const pugi::xml_node suite = root.append_child("testsuite");
-        set(suite, "name", title);
+        const std::string of_run = class_of(run, "harness");
+        pugi::xml_node suite = root.append_child("testsuite");
+        set(suite, "name", of_run.substr(0, of_run.find('.')));
+        const pugi::xml_node library = suite.append_child("properties").append_child("property");
+        set(library, "name", "library");
+        set(library, "value", title_of(run.mpi));
         for (const CaseResult& result : run.cases)
             add_case(suite, result, run, results.strict, catalogue);
         for (const Unmet& unmet : run.unmet)
-            add_outcome(add_test(suite, title, unmet.case_id + " expectation at " + unmet.where, 0), "failure", "unmet",
-                        unmet.text);
+            add_outcome(add_test(suite, of_run, unmet.case_id + " expectation at " + unmet.where, 0), "failure",
+                        "unmet", unmet.text);
         for (const KnownFinding& entry : run.fixed)
             if (results.strict)
-                add_outcome(add_test(suite, title, "baseline entry at " + entry.where, 0), "failure", "fixed",
+                add_outcome(add_test(suite, of_run, "baseline entry at " + entry.where, 0), "failure", "fixed",
                             entry.rule + " now holds");
         for (const std::string& reason : results.incomplete)
-            add_outcome(add_test(suite, title, "the run is complete", 0), "error", "incomplete", reason);
+            add_outcome(add_test(suite, of_run, "the run is complete", 0), "error", "incomplete", reason);
         add_counts(suite, "testcase");
     }
     add_counts(root, "testsuite/testcase");

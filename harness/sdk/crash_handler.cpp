@@ -11,6 +11,7 @@
 
 #include <execinfo.h>
 #include <spawn.h>
+#include <sys/syscall.h>
 #include <sys/wait.h>
 #include <unistd.h>
 
@@ -75,14 +76,20 @@ bool was_suspended()
     return continued || monotonic_seconds() > timer_deadline + late_seconds;
 }
 
+/// glibc has gettid only from 2.30 on.
+pid_t own_thread()
+{
+    return static_cast<pid_t>(syscall(SYS_gettid));
+}
+
 /// True for the one thread that gets to record the death. Others wait for it.
 bool claim_death()
 {
     if (getpid() != watched_process)
         return false;
     pid_t first = 0;
-    if (!dying_thread.compare_exchange_strong(first, gettid())) {
-        if (first != gettid())
+    if (!dying_thread.compare_exchange_strong(first, own_thread())) {
+        if (first != own_thread())
             sleep(5);
         return false;
     }
@@ -193,7 +200,7 @@ void watch_this_process()
     sigevent event{};
     event.sigev_notify = SIGEV_THREAD_ID;
     event.sigev_signo = timer_signal();
-    event._sigev_un._tid = gettid();
+    event._sigev_un._tid = own_thread();
     if (timer_create(CLOCK_MONOTONIC, &event, &timer) != 0)
         journal::give_up(fmt::format("cannot make a timer: {}", std::strerror(errno)).c_str());
     catch_signals();

@@ -21,6 +21,9 @@ RankState unread{};
 RankState* mapped = &unread;
 // Never closed, since exit handlers may still have a death to record.
 int records = -1;
+// Never closed either. Closing it is what makes an NFS client write the mapped state back, and the kernel does that
+// even for a process that is killed.
+int state = -1;
 int own_slot = 0;
 
 fs::path& home()
@@ -54,16 +57,15 @@ void open(const fs::path& directory, int preferred, int launched_size)
         sleep(1);
         leave_process(exit_unjudged);
     };
-    Descriptor state;
     for (own_slot = preferred;; ++own_slot) {
-        state = Descriptor(::open(file("state").c_str(), O_RDWR | O_CREAT | O_EXCL | O_CLOEXEC, 0666));
-        if (state || errno != EEXIST)
+        state = ::open(file("state").c_str(), O_RDWR | O_CREAT | O_EXCL | O_CLOEXEC, 0666);
+        if (state >= 0 || errno != EEXIST)
             break;
     }
     // Written out rather than grown, so that a full disk shows here and not as SIGBUS later.
-    if (!state || !write_all(state.get(), std::string(sizeof(RankState), '\0')))
+    if (state < 0 || !write_all(state, std::string(sizeof(RankState), '\0')))
         refuse();
-    void* memory = mmap(nullptr, sizeof(RankState), PROT_READ | PROT_WRITE, MAP_SHARED, state.get(), 0);
+    void* memory = mmap(nullptr, sizeof(RankState), PROT_READ | PROT_WRITE, MAP_SHARED, state, 0);
     if (memory == MAP_FAILED)
         memory = mmap(nullptr, sizeof(RankState), PROT_READ | PROT_WRITE, MAP_SHARED | MAP_ANONYMOUS, -1, 0);
     records = ::open(file("jsonl").c_str(), O_WRONLY | O_CREAT | O_APPEND | O_CLOEXEC, 0666);

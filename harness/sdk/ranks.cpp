@@ -1,14 +1,18 @@
 // Each rank publishes in a file how far it has come, as a number that only grows. A barrier has log2(ranks) rounds, in
 // each of which a rank waits for one other. Files are opened anew each time, which is what NFS needs to stay coherent.
+// An NFS client also remembers for up to a minute that a file was missing, so no rank looks for one that may not exist.
 #include <mpitcheck/ranks.hpp>
 
 #include "harness/model/error.hpp"
+#include "harness/model/text.hpp"
 #include "harness/sdk/crash_handler.hpp"
 #include "harness/sdk/file_barrier.hpp"
 #include "harness/sdk/journal.hpp"
 
+#include <algorithm>
 #include <chrono>
 #include <climits>
+#include <cstring>
 #include <latch>
 #include <thread>
 
@@ -26,6 +30,8 @@ constexpr Position last_barrier = (Position{1} << 32U) - 1;
 
 constexpr Position withdrawn = std::numeric_limits<Position>::max();
 constexpr Position dead = withdrawn - 1;
+
+constexpr useconds_t short_pause = 2000;
 
 std::array<char, PATH_MAX> own_file{};
 pid_t own_process = 0;
@@ -59,14 +65,26 @@ void publish(Position reached, const char* extension = "sync")
 Position reached_by(const fs::path& path)
 {
     std::array<Position, 2> twice{};
-    const Descriptor file(open(path.c_str(), O_RDONLY | O_CLOEXEC));
+    // Its owner may not have come yet. A request to create it always goes to the server.
+    const Descriptor file(open(path.c_str(), O_RDONLY | O_CREAT | O_CLOEXEC, 0666));
     return file && read(file.get(), twice.data(), sizeof twice) == sizeof twice && twice[0] == twice[1] ? twice[0] : 0;
+}
+
+void sleep_for(useconds_t pause, bool progress)
+{
+    for (useconds_t slept = 0; slept < pause; slept += short_pause) {
+        // A send of this rank's may be complete here and still need its help to arrive.
+        if (int flag = 0; progress && progress_allowed && pause >= short_pause)
+            PMPI_Iprobe(MPI_ANY_SOURCE, MPI_ANY_TAG, MPI_COMM_WORLD, &flag, MPI_STATUS_IGNORE);
+        usleep(std::min(pause - slept, short_pause));
+    }
 }
 
 /// How far `peer` has come, once that is at least `wanted` or the deadline has passed.
 Position await(int peer, Position wanted, bool progress, Clock::time_point deadline)
 {
-    constexpr useconds_t longest_pause = 2000;
+    // In a long wait, all ranks together then open 4,000 files a second, up to 2,000 ranks.
+    const auto longest_pause = static_cast<useconds_t>(250 * std::clamp(rank_count(), 8, 2000));
     const fs::path path = file_of(peer, "sync");
     for (useconds_t pause = 20;; pause = std::min(longest_pause, pause + pause / 4)) {
         const Position reached = reached_by(path);
@@ -76,10 +94,7 @@ Position await(int peer, Position wanted, bool progress, Clock::time_point deadl
         }
         if (reached >= wanted || Clock::now() > deadline)
             return reached;
-        // A send of this rank's may be complete here and still need its help to arrive.
-        if (int flag = 0; progress && progress_allowed && pause == longest_pause)
-            PMPI_Iprobe(MPI_ANY_SOURCE, MPI_ANY_TAG, MPI_COMM_WORLD, &flag, MPI_STATUS_IGNORE);
-        usleep(pause);
+        sleep_for(pause, progress);
     }
 }
 
@@ -99,6 +114,25 @@ bool meet(Position barrier, bool progress, Clock::time_point deadline)
     return true;
 }
 
+/// In place, since other hosts may remember the file that had this name before.
+void overwrite(const fs::path& path, std::string_view content)
+{
+    const Descriptor file(open(path.c_str(), O_WRONLY | O_CREAT | O_TRUNC | O_CLOEXEC, 0666));
+    if (!file || !write_all(file.get(), content))
+        throw HarnessError(fmt::format("cannot write {}: {}", path.string(), std::strerror(errno)));
+}
+
+/// The texts in `joined`, each of which stands behind its length and a newline.
+std::vector<std::string> texts_in(std::string_view joined)
+{
+    std::vector<std::string> texts;
+    for (std::size_t end = 0; (end = joined.find('\n')) != std::string_view::npos;) {
+        texts.emplace_back(joined.substr(end + 1, parse_integer(joined.substr(0, end)).value_or(0)));
+        joined.remove_prefix(end + 1 + texts.back().size());
+    }
+    return texts;
+}
+
 } // namespace
 
 int rank()
@@ -116,19 +150,26 @@ void rendezvous(bool progress)
     meet(++barriers, progress, Clock::time_point::max());
 }
 
+// Rank 0 joins the texts, so that the others open one file each.
 std::vector<std::string> gather_all(const std::string& text)
 {
-    std::vector<std::string> texts(rank_count());
+    std::vector<std::string> texts;
     try {
-        replace_file(file_of(rank(), "share"), text);
+        overwrite(file_of(rank(), "share"), fmt::format("{}\n{}", text.size(), text));
         rendezvous();
-        for (int peer = 0; peer < rank_count(); ++peer)
-            texts[peer] = read_file(file_of(peer, "share"));
+        if (rank() == 0) {
+            std::string joined;
+            for (int peer = 0; peer < rank_count(); ++peer)
+                joined += read_file(file_of(peer, "share"));
+            overwrite(file_of(0, "shares"), joined);
+        }
         rendezvous();
+        texts = texts_in(read_file(file_of(0, "shares")));
     } catch (const std::runtime_error& error) {
         cannot_judge(error.what());
     }
-    unlink(file_of(rank(), "share").c_str());
+    if (std::ssize(texts) != rank_count())
+        cannot_judge("the ranks do not see what the others have written; is the output directory coherent?");
     return texts;
 }
 

@@ -3,6 +3,7 @@
 
 #include <csignal>
 
+#include <sys/syscall.h>
 #include <sys/time.h>
 #include <unistd.h>
 
@@ -59,7 +60,7 @@ struct Sampler {
 void sample(int /*signal*/)
 {
     // On a thread of the library's, a sample could outlive the handle.
-    if (gettid() != getpid())
+    if (syscall(SYS_gettid) != getpid())
         return;
     const auto call = [](bool legal, decltype(&MPI_T_pvar_start) function) {
         const int code = legal ? function(sampler.session, sampler.handle) : MPI_SUCCESS;

@@ -58,6 +58,9 @@ BOOST_AUTO_TEST_CASE(families_come_from_the_version_text)
              {"MPICH Version:\t4.0.2\nMPICH Release date:\tThu", "mpich", "4.0.2"},
              {"MVAPICH2 Version      :\t2.3.7\nMPICH Version: 3.2", "mvapich", "2.3.7"},
              {"Intel(R) MPI Library 2021.17 for Linux* OS\n", "intel", "2021.17"},
+             {"Intel(R) MPI Library 2019 Update 4 for Linux* OS\n", "intel", "2019.4"},
+             {"MPI VERSION    : CRAY MPICH version 8.1.21 (ANL base 3.4a2)\n", "cray", "8.1.21"},
+             {"FUJITSU MPI Library 4.0.0 (4.0.1fj4.0.0)", "fujitsu", "4.0.0"},
              {"Some MPI 7.1", "other", "7.1"}}) {
         BOOST_TEST(identify_library(text).family == family);
         BOOST_TEST(identify_library(text).version == version);
