@@ -32,8 +32,9 @@ std::optional<LaunchedAs> launched_as()
 
 void leave_interactive_step()
 {
-    // The last two are set by an mpiexec that was started in such a shell.
-    if (!std::getenv("SLURM_PTY_PORT") || std::getenv("OMPI_COMM_WORLD_RANK") || std::getenv("MPI_LOCALRANKID"))
+    const bool has_terminal = std::getenv("SLURM_PTY_PORT") && number_in("SLURM_PROCID") == 0;
+    // These two are set by an mpiexec that was started in such a shell.
+    if (!has_terminal || std::getenv("OMPI_COMM_WORLD_RANK") || std::getenv("MPI_LOCALRANKID"))
         return;
     std::vector<std::string> names{"SLURM_STEP_NUM_TASKS"};
     for (char** setting = environ; *setting; ++setting)
