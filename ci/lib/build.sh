@@ -44,10 +44,11 @@ use_ccache() {
 }
 
 # Configures in place, with the arguments of the last time if there was one: packages may have come since.
+# CONFIGURE_FLAGS holds further ones.
 configure_in_place() {
     local arguments=
     [[ ! -x config.status ]] || arguments=$(./config.status --config)
-    eval "./configure --quiet $arguments"
+    eval "./configure --quiet $arguments ${CONFIGURE_FLAGS-}"
 }
 
 # copy_source DIRECTORY: the source without build products, since a tree built in place cannot serve a second build.
