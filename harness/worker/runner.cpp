@@ -269,9 +269,13 @@ void check_world()
     message::World world;
     PMPI_Comm_rank(MPI_COMM_WORLD, &world.rank);
     PMPI_Comm_size(MPI_COMM_WORLD, &world.size);
-    // If the two names disagree, that is the library's fault, and for a case to find.
-    if (world.size != worker_config().launch.np)
-        (MPI_Comm_size)(MPI_COMM_WORLD, &world.size);
+    // If its group has another size, that is the library's fault, and for a case to find. MPI_Comm_size would be no
+    // second opinion, since an interceptor passes it on to its twin.
+    if (MPI_Group group = MPI_GROUP_NULL; world.size != worker_config().launch.np) {
+        PMPI_Comm_group(MPI_COMM_WORLD, &group);
+        PMPI_Group_size(group, &world.size);
+        PMPI_Group_free(&group);
+    }
     journal::write(world);
     if (world.size != worker_config().launch.np)
         journal::leave_process(exit_unjudged);
