@@ -3,6 +3,8 @@
 #include "harness/model/format.hpp"
 
 #include <algorithm>
+#include <array>
+#include <cctype>
 #include <charconv>
 #include <numeric>
 
@@ -89,8 +91,13 @@ std::string glob_escape(std::string_view text)
 
 std::string suggestion(const std::string& word, const std::vector<std::string>& candidates)
 {
-    const std::string typed = word.substr(0, 200);
-    const auto distance = [&](const std::string& candidate) {
+    const auto lowered = [](std::string text) {
+        std::ranges::transform(text, text.begin(), [](unsigned char letter) { return std::tolower(letter); });
+        return text;
+    };
+    const std::string typed = lowered(word.substr(0, 200));
+    const auto distance = [&](const std::string& as_written) {
+        const std::string candidate = lowered(as_written);
         const bool part = typed.size() > 2 && candidate.find(typed) != std::string::npos;
         return part ? 1 : edit_distance(typed, candidate);
     };

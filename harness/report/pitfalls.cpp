@@ -5,6 +5,7 @@
 #include "harness/model/text.hpp"
 
 #include <algorithm>
+#include <set>
 
 namespace mpitcheck {
 namespace {

@@ -125,7 +125,7 @@ std::vector<Combination> covering_values(std::vector<Combination> combinations, 
 {
     constexpr std::size_t spacing = 5;
     const auto first = static_cast<std::ptrdiff_t>(variation * spacing % combinations.size());
-    std::ranges::rotate(combinations, combinations.begin() + first);
+    std::rotate(combinations.begin(), combinations.begin() + first, combinations.end());
     return cover(combinations, single_values);
 }
 

@@ -64,7 +64,7 @@ bool report_rise(bool holds, const std::string& counter, std::uint64_t rise, std
 std::string pvar_name_of(const std::string& counter)
 {
     static const std::map<std::string, PvarInfo> pvars = workloads::available_pvars();
-    for (const std::string& name : {prefix + "SPC_" + counter, prefix + counter})
+    for (const std::string& name : {fmt::format("{}SPC_{}", prefix, counter), prefix + counter})
         if (pvars.contains(name))
             return name;
     return counter;

@@ -86,11 +86,11 @@ BOOST_AUTO_TEST_CASE(only_the_deaths_of_legal_calls_are_avoided)
 
 BOOST_AUTO_TEST_CASE(a_trail_names_handles_anew_when_their_address_comes_back)
 {
+    const std::string allocation =
+        "4|0|MPI_T_pvar_handle_alloc|MPI_SUCCESS|#a0|16,a%2cb,MPI_INT,MPI_T_PVAR_CLASS_STATE|MPI_COMM_WORLD,comm|#b0|&";
     const std::vector<std::string> trail =
         readable_trail({"1|0|MPI_T_pvar_session_create|MPI_SUCCESS|#a0", "2|0|MPI_T_pvar_session_free|MPI_SUCCESS|#a0",
-                        "3|0|MPI_T_pvar_session_create|MPI_SUCCESS|#a0",
-                        "4|0|MPI_T_pvar_handle_alloc|MPI_SUCCESS|#a0|16,a%2cb,MPI_INT,MPI_T_PVAR_CLASS_STATE|MPI_COMM_"
-                        "WORLD,comm|#b0|&",
+                        "3|0|MPI_T_pvar_session_create|MPI_SUCCESS|#a0", allocation,
                         "5|0|MPI_T_pvar_write||#a0|#b0|&,4,%07%00%00%00"});
     BOOST_TEST(join(trail, "\n") ==
                "MPI_Comm comm1 = MPI_COMM_WORLD\n"
