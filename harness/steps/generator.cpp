@@ -29,7 +29,7 @@ struct Episode {
 
 class Generator {
 public:
-    Generator(std::uint64_t seed, int length, int ranks) : random_(seed), ranks_(ranks)
+    Generator(std::uint64_t seed, int length, int ranks) : random_(seed), switching_(~seed), ranks_(ranks)
     {
         constexpr std::array lengths{30, 200, 1000, 4000, 12000};
         const int chosen = one_of(lengths);
@@ -48,6 +48,8 @@ public:
         add({.verb = Verb::init, .form = below(5)});
         in_mpi_ = true;
         fill(length_ - after);
+        if (depth_ > 0)
+            switch_one_registration();
         if (after == 0 || percent(40))
             close_all();
         add({Verb::finalize});
@@ -325,7 +327,32 @@ private:
         std::erase_if(live_[pool], [&](int slot) { return made.touches(slot); });
     }
 
-    std::mt19937_64 random_;
+    /// Sets and takes away the callback and the dropped handler of one registration, with an event in every state. What
+    /// one state leaves behind for another takes too many exact steps to come about in an episode.
+    void switch_one_registration()
+    {
+        constexpr int removal_of_callback = 16;
+        constexpr int removal_of_handler = 3;
+        const int turns = std::min(length_ / 10, 40);
+        const int slot = ++slots_;
+        const int level = static_cast<int>(switching_() % 4);
+        bool listens = false;
+        bool handles_losses = false;
+        add({.verb = Verb::event_bind, .slot = slot, .pick = static_cast<int>(switching_() % 12)});
+        for (int turn = 0; turn < turns; ++turn) {
+            if (switching_() % 2 == 0) {
+                add({.verb = Verb::event_listen, .slot = slot, .form = level + (listens ? removal_of_callback : 0)});
+                listens = !listens;
+            } else {
+                add({.verb = Verb::event_losses, .slot = slot, .form = handles_losses ? removal_of_handler : 0});
+                handles_losses = !handles_losses;
+            }
+            add({.verb = Verb::traffic, .form = unexpected_message});
+        }
+        add({.verb = Verb::event_free, .slot = slot});
+    }
+
+    std::mt19937_64 random_, switching_;
     int length_ = 0, ranks_;
     Steps steps_;
     Episode episode_;
