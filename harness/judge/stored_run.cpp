@@ -149,7 +149,8 @@ void name_preloads(Library& library, const AttemptStore& store)
                 return fs::path(other).filename() == fs::path(found).filename();
             };
             const auto is_own = [&](const std::string& module) { return is_it(module + ".so"); };
-            if (is_own("mpitcheck-abi-placeholder"))
+            // A library of the standard ABI is put in place by preloading, and is no tool.
+            if (is_own("mpitcheck-abi-placeholder") || library.description.ends_with(standard_abi_mark + found))
                 continue;
             if (std::ranges::none_of(library.preload, is_it) && std::ranges::none_of(log.launch.preload, is_own))
                 library.preload.push_back(printable(found));
