@@ -34,6 +34,13 @@ void Progress::show(const std::string& text) const
                                        : printable(line) + '\n');
 }
 
+void Progress::announce(std::size_t launches) const
+{
+    if (!quiet_ && launches > 0)
+        write_all(STDERR_FILENO, fmt::format("Running {} in {} {}; a failure may change that number.\n",
+                                             counted(total_, "case"), launches, launches == 1 ? "launch" : "launches"));
+}
+
 void Progress::started(const std::string& target, const std::string& first_case)
 {
     if (terminal_)

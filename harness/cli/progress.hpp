@@ -13,6 +13,9 @@ public:
     Progress(bool quiet, bool verbose);
 
     void expect(std::size_t cases) { total_ += cases; }
+    /// Says how much work the expected cases are, on a line that stays.
+    void announce(std::size_t launches) const;
+    void spared(std::size_t cases) { done_ += cases; }
     void started(const std::string& target, const std::string& first_case);
     /// `left` of the launch's cases are to be launched again.
     void ended(const std::string& target, const LaunchLog& log, std::size_t left);

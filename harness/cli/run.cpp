@@ -115,8 +115,11 @@ FinishedRun execute_run(RunRequest request)
             working_launcher(targets[i], plan.targets[i], request.launching, selection.env, out.path());
     const int cores = cores_for(plan.targets.front().description.mpi.launcher);
     const Grouping grouping{request.isolate == "case", request.timeout, request.jobs.value_or(cores)};
-    run.results = run_plan(
-        plan, {targets, request.launching, grouping, out.path(), request.quiet, request.style.verbose}, run.catalogue);
+    RunSettings settings{targets, request.launching, grouping, out.path(), request.quiet, request.style.verbose};
+    // Only this host's cores can be watched.
+    settings.fill_idle_cores =
+        !request.jobs && needs_own_launcher(request.launching) && request.launching.hostfile.empty();
+    run.results = run_plan(plan, settings, run.catalogue);
     try {
         note_source_lines(run.results);
         store_results(out.path(), run.results, run.catalogue);
@@ -163,7 +166,7 @@ Action declare_run(Options& options)
     options.integers("--np", 1, max_ranks, request->np, "Rank counts, in place of each case's own");
     options.texts("--param", "K=V", request->params, "Set a parameter of the cases");
     options.text("--out", "DIR", request->out, "Where records and results go (default: mpitcheck-results)");
-    options.integer("--jobs", 1, max_ranks, request->jobs, "Ranks to run at once (default: the usable cores)");
+    options.integer("--jobs", 1, max_ranks, request->jobs, "Ranks to run at once (default: enough to fill the cores)");
     options.choice("--isolate", {"auto", "case"}, request->isolate, "With 'case', each case gets its own launch");
     declare_launch_options(options, *request);
     options.texts("--plugin", "FILE", request->plugins, "Load a plugin of your own");

@@ -1,15 +1,18 @@
 #include "harness/cli/scheduler.hpp"
 
 #include "harness/cli/progress.hpp"
+#include "harness/judge/attribution.hpp"
 #include "harness/judge/next_launches.hpp"
 #include "harness/judge/stored_run.hpp"
 #include "harness/launch/process.hpp"
+#include "harness/launch/turn_taking.hpp"
 #include "harness/model/environment.hpp"
 #include "harness/model/error.hpp"
 #include "harness/model/format.hpp"
 #include "harness/model/json.hpp"
 #include "harness/model/layout.hpp"
 #include "harness/model/text.hpp"
+#include "harness/plan/room.hpp"
 #include "harness/plan/target_plan.hpp"
 
 #include <algorithm>
@@ -24,18 +27,20 @@ struct TargetQueue {
     const TargetPlan& plan;
     AttemptStore store;
     int launches = 0;
-    int open = 0; ///< launches waiting or running
+    int open = 0;             ///< launches waiting or running
+    std::vector<Job> awaited; ///< the leading controls that have not ended
 };
 
 struct Waiting {
     TargetQueue* queue;
     Launch launch;
+    Demand demand;
 };
 
 struct Running {
     TargetQueue* queue;
     fs::path directory;
-    int slots;
+    Demand demand;
     std::unique_ptr<Process> process;
 };
 
@@ -44,27 +49,48 @@ bool shows_world_size(const Launch& launch)
     return launch.np > 1 && (launch.lifecycle == Lifecycle::world || launch.lifecycle == Lifecycle::workload);
 }
 
+bool awaits_a_control(const Waiting& waiting)
+{
+    const AttemptStore& store = waiting.queue->store;
+    for (const Job& control : waiting.queue->awaited)
+        for (const Entry& entry : waiting.launch.entries)
+            if (entry.job.np == control.np && entry.job.env == control.env &&
+                store.info_of(entry.job.id).control == control.id)
+                return true;
+    return false;
+}
+
+/// Whether it holds only first tries of cases whose control has failed.
+bool is_pointless(const Waiting& waiting)
+{
+    const AttemptStore& store = waiting.queue->store;
+    return std::ranges::all_of(waiting.launch.entries, [&](const Entry& entry) {
+        return !store.history_of(entry.job) && control_has_failed(entry.job, store);
+    });
+}
+
 class Scheduler {
 public:
     Scheduler(const RunPlan& plan, const RunSettings& settings, const Catalogue& catalogue)
-        : settings_(settings), catalogue_(catalogue), progress_(settings.quiet, settings.verbose)
+        : settings_(settings), catalogue_(catalogue), progress_(settings.quiet, settings.verbose),
+          room_(settings.grouping.slots)
     {
         for (std::size_t i = 0; i < plan.targets.size(); ++i)
             begin(
                 queues_.emplace_back(TargetQueue{settings.targets[i], plan.targets[i], {plan.targets[i], catalogue}}));
+        progress_.announce(waiting_.size());
     }
 
     /// False if it was stopped.
     bool run()
     {
-        while (!waiting_.empty() || !running_.empty()) {
+        while ((!waiting_.empty() || !running_.empty()) && !stop_requested()) {
             start_what_fits();
-            std::vector<Process*> processes(running_.size());
-            std::ranges::transform(running_, processes.begin(), [](const Running& it) { return it.process.get(); });
-            const std::optional<std::size_t> ended = Process::wait_for_any(processes);
-            if (!ended)
-                break;
-            finish(*ended);
+            let_crowded_ranks_take_turns();
+            if (const std::optional<std::size_t> ended = wait_for_a_launch())
+                finish(*ended);
+            else if (settings_.fill_idle_cores && has_idle_core(settings_.grouping.slots))
+                start_one_beside_sleepers();
         }
         const bool complete = waiting_.empty() && running_.empty() && !cut_short_;
         stop();
@@ -73,6 +99,7 @@ public:
 
     void stop()
     {
+        wakers_.clear();
         for (const Running& running : running_)
             running.process->cancel();
         while (!running_.empty())
@@ -89,6 +116,10 @@ private:
         for (const Job& job : queue.plan.jobs)
             if (job.skip.empty() && job.error.empty())
                 entries.push_back({job});
+        queue.awaited = leading_controls(queue.store);
+        for (const Job& control : queue.awaited)
+            if (std::ranges::none_of(entries, [&](const Entry& it) { return it.job.key() == control.key(); }))
+                entries.push_back({control});
         progress_.expect(entries.size());
         enqueue(queue, entries);
         // Another MPI's launcher starts separate worlds of one rank, which only a launch of several can show.
@@ -100,7 +131,8 @@ private:
     void enqueue(TargetQueue& queue, const std::vector<Entry>& entries)
     {
         for (Launch& launch : group_entries(entries, queue.plan.description.cases, settings_.grouping)) {
-            waiting_.push_back({&queue, std::move(launch)});
+            const Demand demand = demand_of(launch, queue.plan.description.cases);
+            waiting_.push_back({&queue, std::move(launch), demand});
             ++queue.open;
         }
         // Scouts first, since what they find spares the others; then the longest.
@@ -113,28 +145,58 @@ private:
         return {find_case(waiting.queue->plan.description.cases, first)->scout, weight_of(waiting.launch)};
     }
 
+    /// None after a stop signal, or when it is time to look for an idle core.
+    std::optional<std::size_t> wait_for_a_launch() const
+    {
+        std::vector<Process*> processes(running_.size());
+        std::ranges::transform(running_, processes.begin(), [](const Running& it) { return it.process.get(); });
+        if (settings_.fill_idle_cores && !waiting_.empty())
+            return Process::wait_for_any(processes, std::chrono::milliseconds(5));
+        return Process::wait_for_any(processes);
+    }
+
+    void let_crowded_ranks_take_turns()
+    {
+        const auto may_spin = [](const Running& it) { return it.demand.ranks > 1; };
+        if (!room_.is_crowded() || std::ranges::none_of(running_, may_spin))
+            wakers_.clear();
+        else if (wakers_.empty())
+            wakers_ = make_ranks_take_turns();
+    }
+
     void start_what_fits()
     {
-        const int all = settings_.grouping.slots;
         for (auto next = waiting_.begin(); next != waiting_.end() && !stop_requested();) {
-            const int slots = std::min(next->launch.np, all);
-            if (busy_ + slots > all) {
+            if (!room_.fits(next->demand) || awaits_a_control(*next)) {
                 ++next;
                 continue;
             }
-            start(*next->queue, next->launch, slots);
+            start(*next);
             next = waiting_.erase(next);
         }
     }
 
-    void start(TargetQueue& queue, Launch& launch, int slots)
+    void start_one_beside_sleepers()
     {
+        const auto next = std::ranges::find_if(waiting_, [&](const Waiting& it) {
+            return room_.fits_beside_sleepers(it.demand) && !awaits_a_control(it);
+        });
+        if (next == waiting_.end() || stop_requested())
+            return;
+        start(*next);
+        waiting_.erase(next);
+    }
+
+    void start(Waiting& waiting)
+    {
+        TargetQueue& queue = *waiting.queue;
+        Launch& launch = waiting.launch;
         const fs::path relative = stored::launch_directory(queue.target.name, ++queue.launches);
         launch.fatal_steps = fatal_steps(queue.store, launch);
         const Command command =
             prepare_launch(launch, queue.target, queue.plan, settings_.launching, settings_.out / relative);
-        running_.push_back({&queue, relative, slots, std::make_unique<Process>(command)});
-        busy_ += slots;
+        running_.push_back({&queue, relative, waiting.demand, std::make_unique<Process>(command)});
+        room_.enter(waiting.demand);
         progress_.started(queue.target.name, launch.entries.front().job.id);
     }
 
@@ -142,7 +204,7 @@ private:
     {
         const Running ended = std::move(running_[position]);
         running_.erase(running_.begin() + static_cast<std::ptrdiff_t>(position));
-        busy_ -= ended.slots;
+        room_.leave(ended.demand);
         TargetQueue& queue = *ended.queue;
         --queue.open;
         const LaunchEnd end = ended.process->wait();
@@ -153,10 +215,25 @@ private:
         const std::vector<Entry> rest = continuation(queue.store, log);
         progress_.ended(queue.target.name, log, rest.size());
         enqueue(queue, rest);
+        std::erase_if(queue.awaited, [&](const Job& control) { return queue.store.history_of(control) != nullptr; });
+        drop_pointless_launches(queue);
         if (queue.open == 0) {
             const std::vector<Entry> more = follow_ups(queue.store);
             progress_.expect(more.size());
             enqueue(queue, more);
+        }
+    }
+
+    void drop_pointless_launches(TargetQueue& queue)
+    {
+        for (auto next = waiting_.begin(); next != waiting_.end();) {
+            if (next->queue != &queue || !is_pointless(*next)) {
+                ++next;
+                continue;
+            }
+            progress_.spared(next->launch.entries.size());
+            --queue.open;
+            next = waiting_.erase(next);
         }
     }
 
@@ -171,10 +248,11 @@ private:
     const RunSettings& settings_;
     const Catalogue& catalogue_;
     Progress progress_;
+    Room room_;
     std::list<TargetQueue> queues_;
     std::list<Waiting> waiting_;
     std::vector<Running> running_;
-    int busy_ = 0;
+    std::vector<std::jthread> wakers_;
     bool cut_short_ = false;
 };
 

@@ -15,6 +15,7 @@ struct RunSettings {
     Grouping grouping; ///< its slots are the ranks that may run at once
     fs::path out;      ///< an OutputDirectory
     bool quiet = false, verbose = false;
+    bool fill_idle_cores = false; ///< more ranks may start while the running ones sleep
 };
 
 /// Completes the launch, stores it in `directory`, and returns what starts it.

@@ -66,6 +66,8 @@ Attribution compare_with_plain_cases(Attribution attribution, const AttemptStore
 /// All of the above, in that order.
 Attribution attribute(const AttemptStore& store);
 
+/// Whether the job's control has failed, although MPI can start here. Nothing that the job finds could then count.
+bool control_has_failed(const Job& job, const AttemptStore& store);
 /// Whether only a confirmation could still put the finding in doubt.
 bool needs_confirmation(const JobFindings& job, const Sighting& sighting);
 /// Whether `owner` checks its rules in the phase of MPI in which `borrower` may have met them.

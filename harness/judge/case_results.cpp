@@ -45,6 +45,11 @@ CaseResult result_of_attempts(const History& history)
     return result;
 }
 
+std::string fails_without_tool(const std::string& control)
+{
+    return "the same steps fail without MPI_T; see " + control;
+}
+
 CaseResult result_without_attempts(const JobFindings& job, const AttemptStore& store)
 {
     const LaunchLog* log = job.history ? job.history->launch : nullptr;
@@ -54,6 +59,8 @@ CaseResult result_without_attempts(const JobFindings& job, const AttemptStore& s
         return {.reason = job.job.error};
     if (!job.launch.empty())
         return {.status = Status::skip, .launch = job.launch};
+    if (!log && control_has_failed(job.job, store))
+        return {.status = Status::skip, .reason = fails_without_tool(job.info->control)};
     if (log && !log->opening.empty() && log->trouble.empty() && !log->interrupted)
         return {.status = Status::skip,
                 .reason = "its process failed before the first case; see " + lifecycle_case(log->launch.lifecycle)};
@@ -96,7 +103,7 @@ void settle(CaseResult& result, bool gave_up)
         result.status = result.status_of_findings();
     } else if (!controls.empty()) {
         result.status = Status::skip;
-        result.reason = "the same steps fail without MPI_T; see " + controls.begin()->first;
+        result.reason = fails_without_tool(controls.begin()->first);
     } else if (result.status == Status::skip && !owners.empty()) {
         result.reason = "a step that it builds on is broken; see " + join(owners, ", ");
     } else if (result.status == Status::skip && result.reason.empty()) {
@@ -165,6 +172,9 @@ Coverage coverage_of(const AttemptStore& store, const std::vector<CaseResult>& r
         if (!history.first.empty() && decisive_attempt(history).attempt->tool != ToolUse::tried &&
             store.plan().standard_cases.contains(history.job.id))
             judged.insert(history.job.id);
+    for (const Job& job : store.plan().jobs)
+        if (store.plan().standard_cases.contains(job.id) && control_has_failed(job, store))
+            judged.insert(job.id);
     std::set<std::string> planned;
     // A case in which the opening itself crashes has not opened MPI_T either, but it has its verdict.
     for (const CaseResult& result : results)

@@ -83,6 +83,16 @@ void hold_against_own_control(const JobFindings& job, Sighting& sighting, const 
 
 } // namespace
 
+bool control_has_failed(const Job& job, const AttemptStore& store)
+{
+    const History* control = store.find_history(store.info_of(job.id).control, job.env, job.np);
+    const auto failed = [](const Tried& tried) {
+        return tried.log->trouble.empty() && std::ranges::any_of(tried.attempt->seen.findings, &Finding::failing);
+    };
+    return control && std::ranges::any_of(control->first, failed) &&
+           mpi_has_started({lifecycle_case(Lifecycle::workload), job.np, job.env}, store);
+}
+
 Attribution apply_controls(Attribution attribution, const AttemptStore& store)
 {
     const Attribution before = attribution;

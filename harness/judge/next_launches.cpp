@@ -52,12 +52,31 @@ std::vector<Job> missing_witnesses(const JobFindings& job, const AttemptStore& s
     return missing;
 }
 
-std::vector<Job> jobs_to_run_alone(const JobFindings& job, const Baseline& baseline, const AttemptStore& store)
+/// Findings, each with the settings under which it was seen.
+using FindingSet = std::set<std::pair<Settings, FindingKey>>;
+
+FindingSet conclusive_failures(const Attribution& attribution)
+{
+    FindingSet failures;
+    for (const JobFindings& job : attribution)
+        for (const Sighting& sighting : job.sightings)
+            if (sighting.conclusive && sighting.finding.failing())
+                failures.emplace(job.job.env, key_of(sighting.finding));
+    return failures;
+}
+
+/// A finding needs one confirmation, in whichever phase and on however many ranks. `covered` holds those that have one
+/// or are about to, and takes in those that the job's own will stand for.
+std::vector<Job> jobs_to_run_alone(const JobFindings& job, const Baseline& baseline, const AttemptStore& store,
+                                   FindingSet& covered)
 {
     std::vector<Job> jobs;
     for (const Sighting& sighting : job.sightings) {
         jobs.insert(jobs.end(), sighting.suspects.begin(), sighting.suspects.end());
-        if (needs_confirmation(job, sighting) && !known_entry(baseline, job.job.id, sighting.finding))
+        if (!needs_confirmation(job, sighting) || known_entry(baseline, job.job.id, sighting.finding) ||
+            store.history_of(job.job)->confirmation_launched)
+            continue;
+        if (covered.emplace(job.job.env, key_of(sighting.finding)).second)
             jobs.push_back(job.job);
     }
     std::erase_if(jobs, [&](const Job& it) { return store.history_of(it)->confirmation_launched; });
@@ -89,6 +108,25 @@ bool has_come_through(const Step& step, Lifecycle lifecycle, const AttemptStore&
 
 } // namespace
 
+std::vector<Job> leading_controls(const AttemptStore& store)
+{
+    // So a control that passes adds less than a tenth to the launches of its cases.
+    constexpr std::size_t few = 10;
+    std::map<std::tuple<std::string, int, Settings>, std::set<std::string>> cases_by_control;
+    for (const Job& job : store.plan().jobs) {
+        const std::string& control = store.info_of(job.id).control;
+        if (job.skip.empty() && job.error.empty() && store.has_case(control))
+            cases_by_control[{control, job.np, job.env}].insert(job.id);
+    }
+    std::vector<Job> controls;
+    for (const auto& [control, cases] : cases_by_control) {
+        const auto& [id, np, env] = control;
+        if (cases.size() > few)
+            controls.push_back({id, np, env});
+    }
+    return controls;
+}
+
 std::vector<Entry> continuation(const AttemptStore& store, const LaunchLog& log)
 {
     if (log.attempts.empty() || log.interrupted || !log.trouble.empty())
@@ -118,7 +156,9 @@ std::vector<Entry> follow_ups(const AttemptStore& store)
 {
     const Baseline baseline = for_build(store.plan().baseline, store.offers());
     std::vector<Entry> entries;
-    for (const JobFindings& job : attribute(store)) {
+    const Attribution attribution = attribute(store);
+    FindingSet covered = conclusive_failures(attribution);
+    for (const JobFindings& job : attribution) {
         const Job offers{offers_case, 1, store.plan().jobs.front().env};
         if (depends_on_the_build(job, baseline) && store.has_case(offers.id) && !store.history_of(offers))
             add_once(entries, {offers});
@@ -127,7 +167,7 @@ std::vector<Entry> follow_ups(const AttemptStore& store)
             add_once(entries, {witness});
         // A confirmation costs a launch, which a witness may yet spare.
         if (witnesses.empty())
-            for (const Job& alone : jobs_to_run_alone(job, baseline, store))
+            for (const Job& alone : jobs_to_run_alone(job, baseline, store, covered))
                 add_once(entries, {.job = alone, .confirming = true});
     }
     return entries;

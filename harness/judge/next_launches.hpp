@@ -6,12 +6,14 @@
 
 namespace mpitcheck {
 
+/// The controls that many of the planned cases name. Run ahead of those, one that fails spares them all.
+std::vector<Job> leading_controls(const AttemptStore& store);
+
 /// What a launch left undone: the sweep to resume, then the cases that it did not reach.
 std::vector<Entry> continuation(const AttemptStore& store, const LaunchLog& log);
 
 /// The controls, owners and confirmations that the findings call for, and the list of what the build offers if the
-/// baseline does. Ask again after running them; each is asked
-/// for once, so that comes to an end.
+/// baseline does. Ask again after running them; each is asked for once, so that comes to an end.
 std::vector<Entry> follow_ups(const AttemptStore& store);
 
 /// The steps that have killed a process, and that the cases of `launch` need not try again.

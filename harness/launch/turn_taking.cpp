@@ -8,6 +8,15 @@
 namespace mpitcheck {
 namespace {
 
+/// Empty if the system does not say.
+cpu_set_t allowed_cores()
+{
+    cpu_set_t allowed;
+    CPU_ZERO(&allowed);
+    sched_getaffinity(0, sizeof allowed, &allowed);
+    return allowed;
+}
+
 void keep_waking(const std::stop_token& stop, int core)
 {
     cpu_set_t own;
@@ -23,10 +32,16 @@ void keep_waking(const std::stop_token& stop, int core)
 std::vector<std::jthread> make_ranks_take_turns(int ranks)
 {
     constexpr int most_ranks = 8;
+    const cpu_set_t allowed = allowed_cores();
+    if (ranks > most_ranks || ranks <= CPU_COUNT(&allowed))
+        return {};
+    return make_ranks_take_turns();
+}
+
+std::vector<std::jthread> make_ranks_take_turns()
+{
+    const cpu_set_t allowed = allowed_cores();
     std::vector<std::jthread> threads;
-    cpu_set_t allowed;
-    if (ranks > most_ranks || sched_getaffinity(0, sizeof allowed, &allowed) != 0 || ranks <= CPU_COUNT(&allowed))
-        return threads;
     try {
         for (int core = 0; core < CPU_SETSIZE; ++core)
             if (CPU_ISSET(core, &allowed))

@@ -13,5 +13,7 @@ namespace mpitcheck {
 /// The threads end with the list. There are none if each rank has a core, or if the ranks are too many for this to be a
 /// small machine, since they may then be on other hosts.
 std::vector<std::jthread> make_ranks_take_turns(int ranks);
+/// The same for ranks that are known to share this host's cores.
+std::vector<std::jthread> make_ranks_take_turns();
 
 } // namespace mpitcheck

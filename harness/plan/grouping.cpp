@@ -46,7 +46,7 @@ std::vector<Launch> group_entries(const std::vector<Entry>& entries, const std::
                                   const Grouping& grouping)
 {
     std::vector<Launch> launches;
-    std::map<std::tuple<int, Lifecycle, Settings, std::vector<std::string>, int>, std::size_t> batches;
+    std::map<std::tuple<int, Lifecycle, Settings, std::vector<std::string>, int, bool>, std::size_t> batches;
     for (Entry entry : entries) {
         const CaseInfo& info = *find_case(cases, entry.job.id);
         const bool shares = shares_launch(entry, info, grouping);
@@ -57,9 +57,11 @@ std::vector<Launch> group_entries(const std::vector<Entry>& entries, const std::
         Launch own{entry.job.np, info.lifecycle, launch_env(entry.job, info), info.preload};
         own.timeout = std::max(grouping.timeout.value_or(own.timeout), least_teardown_seconds);
         std::size_t position = launches.size();
+        // A race holds up other launches, so it gets one of its own where that costs no start of MPI.
+        const bool apart = info.race && info.lifecycle == Lifecycle::bare;
+        const auto batch = std::tuple(own.np, own.lifecycle, own.env, own.preload, entry.job.repeat, apart);
         if (shares)
-            position = batches.try_emplace({own.np, own.lifecycle, own.env, own.preload, entry.job.repeat}, position)
-                           .first->second;
+            position = batches.try_emplace(batch, position).first->second;
         if (position == launches.size())
             launches.push_back(own);
         launches[position].entries.push_back(std::move(entry));

@@ -20,6 +20,67 @@ BOOST_AUTO_TEST_CASE(a_new_finding_from_a_shared_process_is_confirmed_and_a_know
     BOOST_TEST((code() == exit_ok && code(true) == exit_unexpected));
 }
 
+/// Two cases own rule a, and both find it broken in the process that they share.
+struct SeenTwice : Bench {
+    void run_both(const std::string& second_call = "")
+    {
+        info("p/b").rules = {"a"};
+        plan.jobs.push_back(b.job);
+        launch({a, b}, {start + begin(0, true) + wrong("a") + end() + begin(1, true) + wrong("a", second_call) + end() +
+                        closed});
+    }
+};
+
+BOOST_FIXTURE_TEST_CASE(one_confirmation_stands_for_the_same_finding_in_other_cases, SeenTwice)
+{
+    run_both();
+    BOOST_TEST_REQUIRE(follow_ups(store).size() == 1U);
+    launch(follow_ups(store), {start + begin(0) + wrong("a") + end() + closed});
+    BOOST_TEST(follow_ups(store).empty());
+    BOOST_TEST((status() == "fail" && run().cases.at(1).status == Status::fail));
+}
+
+BOOST_FIXTURE_TEST_CASE(a_refutation_stands_for_no_other_case, SeenTwice)
+{
+    run_both();
+    launch(follow_ups(store), {start + begin(0) + end() + closed});
+    BOOST_TEST_REQUIRE(follow_ups(store).at(0).job.id == "p/b");
+    launch(follow_ups(store), {start + begin(0) + wrong("a") + end() + closed});
+    BOOST_TEST((status() == "warn" && run().cases.at(1).status == Status::fail));
+}
+
+BOOST_FIXTURE_TEST_CASE(another_finding_gets_its_own_confirmation, SeenTwice)
+{
+    run_both("g");
+    BOOST_TEST(follow_ups(store).size() == 2U);
+}
+
+BOOST_AUTO_TEST_CASE(a_control_leads_only_if_many_cases_name_it)
+{
+    for (int i = 0; i <= 10; ++i) {
+        BOOST_TEST(leading_controls(store).empty());
+        const std::string id = "p/order" + std::to_string(i);
+        plan.description.cases.push_back({.id = id, .control = "p/control"});
+        plan.jobs.push_back({.id = id, .np = 2});
+        plan.jobs.push_back({.id = id, .np = 2, .repeat = 1});
+    }
+    const std::vector<Job> controls = leading_controls(store);
+    BOOST_TEST_REQUIRE(controls.size() == 1U);
+    BOOST_TEST((controls[0].id == "p/control" && controls[0].np == 2));
+}
+
+BOOST_AUTO_TEST_CASE(a_failed_control_skips_its_cases_only_on_as_many_ranks_and_where_mpi_starts)
+{
+    info("p/a").control = "p/control";
+    info("p/control").lifecycle = Lifecycle::bare;
+    plan.jobs.push_back({"p/a", 2});
+    launch({{{"p/control"}}}, {start + begin(0) + crash("c")}, died);
+    BOOST_TEST(status() == "error");
+    launch({{{"p/b", 2}}}, {start + begin(0) + end("b") + closed, start + begin(0) + end("b") + closed});
+    BOOST_TEST((status() == "skip" && mentions(run().cases[0].reason, "without MPI_T; see p/control")));
+    BOOST_TEST(name_of(run().cases.at(1).status) == "error");
+}
+
 BOOST_AUTO_TEST_CASE(a_step_that_was_only_slow_is_no_hang_even_in_a_race)
 {
     info("p/a").quick_steps = info("p/a").race = true;

@@ -1,5 +1,6 @@
 #include "harness/plan/baseline_file.hpp"
 #include "harness/plan/grouping.hpp"
+#include "harness/plan/room.hpp"
 #include "harness/plan/selection.hpp"
 #include "tests/unit/helpers.hpp"
 
@@ -136,6 +137,54 @@ BOOST_AUTO_TEST_CASE(mangled_files_are_read_or_refused_with_their_place)
         const std::string of_baseline = refusal([&] { parse_baseline(mangled(baseline_text, random), "b.toml"); });
         BOOST_TEST((of_baseline == "accepted" || of_baseline.starts_with("b.toml:")), of_baseline);
     }
+}
+
+BOOST_AUTO_TEST_CASE(ranks_fit_the_slots_and_too_many_take_them_all)
+{
+    Room room(4);
+    BOOST_TEST(room.fits({9}));
+    room.enter({3});
+    BOOST_TEST((room.fits({1}) && !room.fits({2}) && !room.fits({9})));
+    room.leave({3});
+    room.enter({9});
+    BOOST_TEST(!room.fits({1}));
+    room.leave({9});
+    BOOST_TEST(room.fits({4}));
+}
+
+BOOST_AUTO_TEST_CASE(at_most_four_sleepers_share_a_slot)
+{
+    Room room(2);
+    for (int launch = 0; launch < 4; ++launch) {
+        BOOST_TEST(room.fits_beside_sleepers({2}));
+        room.enter({2});
+        BOOST_TEST(room.is_crowded() == (launch > 0));
+    }
+    BOOST_TEST(!room.fits_beside_sleepers({1}));
+}
+
+BOOST_AUTO_TEST_CASE(many_cases_on_several_ranks_keep_their_cores)
+{
+    const std::vector<CaseInfo> cases{{.id = "p/a"}, {.id = "p/b"}};
+    BOOST_TEST(demand_of({.np = 2, .entries = {{{"p/a"}}, {{"p/b"}}}}, cases).undisturbed);
+    BOOST_TEST(!demand_of({.np = 2, .entries = {{{"p/a"}}}}, cases).undisturbed);
+    BOOST_TEST(!demand_of({.np = 1, .entries = {{{"p/a"}}, {{"p/b"}}}}, cases).undisturbed);
+}
+
+BOOST_AUTO_TEST_CASE(a_race_neither_joins_sleepers_nor_is_joined_as_one)
+{
+    Launch launch{.np = 1, .entries = {{{"p/plain"}}, {{"p/race"}}}};
+    const std::vector<CaseInfo> cases{{.id = "p/plain"}, {.id = "p/race", .race = true}};
+    const Demand race = demand_of(launch, cases);
+    launch.entries.pop_back();
+    const Demand plain = demand_of(launch, cases);
+
+    Room room(2);
+    room.enter(race);
+    BOOST_TEST(!room.fits_beside_sleepers(plain));
+    room.leave(race);
+    room.enter(plain);
+    BOOST_TEST((room.fits_beside_sleepers(plain) && !room.fits_beside_sleepers(race)));
 }
 
 BOOST_AUTO_TEST_SUITE_END()
