@@ -72,11 +72,11 @@ std::string scratch_file_name(Stage& stage, const std::string& directory)
     return directory + "/workload-" + std::to_string(maker.front()) + "-" + std::to_string(maker.back());
 }
 
-void open_scratch_file(Stage& stage, const std::string& directory, ScopedFile& file)
+void open_scratch_file(Stage& stage, const std::string& directory, ScopedFile& file, MPI_Info hints)
 {
     const std::string path = scratch_file_name(stage, directory);
-    CALL(MPI_File_open(stage.comm, path.c_str(), MPI_MODE_CREATE | MPI_MODE_RDWR | MPI_MODE_DELETE_ON_CLOSE,
-                       MPI_INFO_NULL, file.out()));
+    CALL(MPI_File_open(stage.comm, path.c_str(), MPI_MODE_CREATE | MPI_MODE_RDWR | MPI_MODE_DELETE_ON_CLOSE, hints,
+                       file.out()));
     // Some calls take the null handle, and then act on every file to come.
     if (file == MPI_FILE_NULL)
         throw CallFailed("MPI_File_open", MPI_ERR_FILE);

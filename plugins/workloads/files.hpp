@@ -12,7 +12,7 @@ using ScopedFile = Scoped<MPI_File, MPI_File_close>;
 std::string scratch_file_name(Stage& stage, const std::string& directory);
 
 // For reading and writing. Closing it removes it.
-void open_scratch_file(Stage& stage, const std::string& directory, ScopedFile& file);
+void open_scratch_file(Stage& stage, const std::string& directory, ScopedFile& file, MPI_Info hints = MPI_INFO_NULL);
 
 } // namespace mpitcheck::workloads
 #endif

@@ -186,8 +186,11 @@ std::vector<Workload> file_calls(const std::string& directory)
 {
     const auto on_a_file = [&](const char* name, const std::function<void(Stage&, MPI_File)>& use) {
         return measured(name, [=](Stage& stage) {
+            // Else ROMIO allocates 16 MiB for each file, and the filling of new memory takes most of the time.
+            ScopedInfo hints;
+            make_info(stage, "cb_buffer_size", "65536", hints);
             ScopedFile file;
-            open_scratch_file(stage, directory, file);
+            open_scratch_file(stage, directory, file, hints);
             use(stage, file);
         });
     };
