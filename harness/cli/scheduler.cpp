@@ -118,8 +118,7 @@ private:
                 entries.push_back({job});
         queue.awaited = leading_controls(queue.store);
         for (const Job& control : queue.awaited)
-            if (std::ranges::none_of(entries, [&](const Entry& it) { return it.job.key() == control.key(); }))
-                entries.push_back({control});
+            add_once(entries, {control});
         progress_.expect(entries.size());
         enqueue(queue, entries);
         // Another MPI's launcher starts separate worlds of one rank, which only a launch of several can show.

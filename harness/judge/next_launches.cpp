@@ -9,12 +9,6 @@
 namespace mpitcheck {
 namespace {
 
-void add_once(std::vector<Entry>& entries, const Entry& wanted)
-{
-    if (std::ranges::none_of(entries, [&](const Entry& entry) { return entry.job.key() == wanted.job.key(); }))
-        entries.push_back(wanted);
-}
-
 /// The cases that own the rule of a finding and have not run. One that is left to an owner needs no other, unless its
 /// case goes through the phases of MPI: the fault of one phase must not stand for that of another.
 std::vector<Job> missing_owners(const JobFindings& job, const std::string& rule, bool has_owner,
@@ -107,6 +101,12 @@ bool has_come_through(const Step& step, Lifecycle lifecycle, const AttemptStore&
 }
 
 } // namespace
+
+void add_once(std::vector<Entry>& entries, const Entry& wanted)
+{
+    if (std::ranges::none_of(entries, [&](const Entry& entry) { return entry.job.key() == wanted.job.key(); }))
+        entries.push_back(wanted);
+}
 
 std::vector<Job> leading_controls(const AttemptStore& store)
 {

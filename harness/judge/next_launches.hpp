@@ -6,6 +6,9 @@
 
 namespace mpitcheck {
 
+/// Appends it, unless its job is there already.
+void add_once(std::vector<Entry>& entries, const Entry& wanted);
+
 /// The controls that many of the planned cases name. Run ahead of those, one that fails spares them all.
 std::vector<Job> leading_controls(const AttemptStore& store);
 
