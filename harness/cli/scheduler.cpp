@@ -130,7 +130,7 @@ private:
     void enqueue(TargetQueue& queue, const std::vector<Entry>& entries)
     {
         for (Launch& launch : group_entries(entries, queue.plan.description.cases, settings_.grouping)) {
-            const Demand demand = demand_of(launch, queue.plan.description.cases);
+            const Demand demand = demand_of(launch, queue.plan.description);
             waiting_.push_back({&queue, std::move(launch), demand});
             ++queue.open;
         }

@@ -1,5 +1,7 @@
 #include "harness/plan/room.hpp"
 
+#include "harness/model/vendors.hpp"
+
 #include <algorithm>
 
 namespace mpitcheck {
@@ -10,11 +12,12 @@ constexpr int most_ranks_per_slot = 4;
 
 } // namespace
 
-Demand demand_of(const Launch& launch, const std::vector<CaseInfo>& cases)
+Demand demand_of(const Launch& launch, const Description& target)
 {
-    const auto is_race = [&](const Entry& entry) { return find_case(cases, entry.job.id)->race; };
+    const auto is_race = [&](const Entry& entry) { return find_case(target.cases, entry.job.id)->race; };
     const bool spins_long = launch.np > 1 && launch.entries.size() > 1;
-    return {launch.np, spins_long || std::ranges::any_of(launch.entries, is_race)};
+    const bool sleeps = vendor_of(target.mpi.family).mostly_sleeps && target.mpi.wrapper.empty();
+    return {launch.np, !sleeps || spins_long || std::ranges::any_of(launch.entries, is_race)};
 }
 
 bool Room::fits(const Demand& demand) const

@@ -9,11 +9,12 @@ namespace mpitcheck {
 struct Demand {
     int ranks = 1;
     /// A race shows only if its threads really run side by side. And ranks that spin while they wait for each other
-    /// take many times as long without a core each, which matters in a launch of many cases.
+    /// take many times as long without a core each, which matters in a launch of many cases. And a launch that
+    /// only begins with a sleep, as Intel MPI's do, could pass its time limit among others that wake with it.
     bool undisturbed = false;
 };
 
-Demand demand_of(const Launch& launch, const std::vector<CaseInfo>& cases);
+Demand demand_of(const Launch& launch, const Description& target);
 
 class Room {
 public:

@@ -163,21 +163,32 @@ BOOST_AUTO_TEST_CASE(at_most_four_sleepers_share_a_slot)
     BOOST_TEST(!room.fits_beside_sleepers({1}));
 }
 
+BOOST_AUTO_TEST_CASE(launches_keep_their_cores_unless_they_are_known_to_sleep)
+{
+    const Launch launch{.np = 1, .entries = {{{"p/a"}}}};
+    Description target{{.family = "openmpi"}, {{.id = "p/a"}}};
+    BOOST_TEST(!demand_of(launch, target).undisturbed);
+    target.mpi.wrapper = "valgrind";
+    BOOST_TEST(demand_of(launch, target).undisturbed);
+    for (const char* family : {"intel", "other"})
+        BOOST_TEST(demand_of(launch, {{.family = family}, target.cases}).undisturbed);
+}
+
 BOOST_AUTO_TEST_CASE(many_cases_on_several_ranks_keep_their_cores)
 {
-    const std::vector<CaseInfo> cases{{.id = "p/a"}, {.id = "p/b"}};
-    BOOST_TEST(demand_of({.np = 2, .entries = {{{"p/a"}}, {{"p/b"}}}}, cases).undisturbed);
-    BOOST_TEST(!demand_of({.np = 2, .entries = {{{"p/a"}}}}, cases).undisturbed);
-    BOOST_TEST(!demand_of({.np = 1, .entries = {{{"p/a"}}, {{"p/b"}}}}, cases).undisturbed);
+    const Description target{{.family = "openmpi"}, {{.id = "p/a"}, {.id = "p/b"}}};
+    BOOST_TEST(demand_of({.np = 2, .entries = {{{"p/a"}}, {{"p/b"}}}}, target).undisturbed);
+    BOOST_TEST(!demand_of({.np = 2, .entries = {{{"p/a"}}}}, target).undisturbed);
+    BOOST_TEST(!demand_of({.np = 1, .entries = {{{"p/a"}}, {{"p/b"}}}}, target).undisturbed);
 }
 
 BOOST_AUTO_TEST_CASE(a_race_neither_joins_sleepers_nor_is_joined_as_one)
 {
     Launch launch{.np = 1, .entries = {{{"p/plain"}}, {{"p/race"}}}};
-    const std::vector<CaseInfo> cases{{.id = "p/plain"}, {.id = "p/race", .race = true}};
-    const Demand race = demand_of(launch, cases);
+    const Description target{{.family = "openmpi"}, {{.id = "p/plain"}, {.id = "p/race", .race = true}}};
+    const Demand race = demand_of(launch, target);
     launch.entries.pop_back();
-    const Demand plain = demand_of(launch, cases);
+    const Demand plain = demand_of(launch, target);
 
     Room room(2);
     room.enter(race);
