@@ -64,6 +64,9 @@ include suites/Makefile.am.inc
 include plugins/timeline/Makefile.am.inc
 include plugins/netcdf-parallel/Makefile.am.inc
 include plugins/mpiuse-replay/Makefile.am.inc
+include plugins/debugger/Makefile.am.inc
+include plugins/mpir/Makefile.am.inc
+include plugins/msgq/Makefile.am.inc
 include fixtures/Makefile.am.inc
 include fixtures/workloads/Makefile.am.inc
 include tests/Makefile.am.inc

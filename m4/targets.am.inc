@@ -8,7 +8,7 @@ UNINSTALL_LOCAL += uninstall-targets
 DISTCLEANFILES += source.path
 .PHONY: all-targets install-targets uninstall-targets target-fixtures
 
-all-targets: $(noinst_LTLIBRARIES)
+all-targets: $(noinst_LTLIBRARIES) $(noinst_PROGRAMS)
 	@+$(each_target) all && ln -sf targets/$$name/mpitcheck-worker mpitcheck-worker-$$name || exit; done
 
 target-fixtures: all

@@ -49,6 +49,9 @@ for plugin in mpit-vars mpit-threads mpit-events mpit-explore pmpi spc-counter p
 done
 MPITCHECK_PLUGIN([mpiuse-replay])
 MPITCHECK_IO
+MPITCHECK_PLUGIN([mpir])
+MPITCHECK_PMIX
+MPITCHECK_PLUGIN([msgq])
 MPITCHECK_PLUGIN([inventory])
 ])
 
@@ -56,6 +59,7 @@ dnl MPITCHECK_TARGET_CONDITIONALS
 dnl Automake wants every conditional to be set on every path, so they cannot stand inside MPITCHECK_TARGET.
 AC_DEFUN([MPITCHECK_TARGET_CONDITIONALS], [
 AM_CONDITIONAL([MPICH_FAMILY], [test "$MPI_FAMILY" = mpich])
+AM_CONDITIONAL([HAVE_PMIX], [test -n "$PMIX_LIBS"])
 AM_CONDITIONAL([HAVE_FORTRAN], [test -n "$TARGET" && test -x ./mpifort])
 ])
 

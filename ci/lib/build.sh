@@ -58,7 +58,7 @@ copy_source() {
         git ls-files -z --cached --others --exclude-standard | tar --null --files-from=- --ignore-failed-read -c
     else
         tar -c --exclude={'*.o','*.lo','*.la',.libs,.deps,.dirstamp,./targets,./Makefile,./config.status,./mpitcheck} \
-            --exclude={'./precompiled.hpp*','./build','./check-logs','./mpitcheck-*'} .
+            --exclude={'./precompiled.hpp*',./plugins/msgq/reader,'./build','./check-logs','./mpitcheck-*'} .
     fi | tar -x -C "$1"
 }
 

@@ -57,7 +57,8 @@ void Progress::ended(const std::string& target, const LaunchLog& log, std::size_
         return;
     last_line_ = now;
     show(fmt::format("{}  {}{}, {}", target, entries.front().job.id,
-                     finished > 1 ? fmt::format(" and {} more", finished - 1) : "", counted(log.launch.np, "rank")));
+                     finished > 1 ? fmt::format(" and {} more", finished - 1) : "",
+                     counted(entries.front().job.np, "rank")));
 }
 
 void Progress::clear() const

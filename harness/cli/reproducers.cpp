@@ -94,6 +94,8 @@ Failure ReproducerMaker::trace_anew(const Cause& cause) const
     const CaseInfo* info = find_case(plan_.description.cases, result.id);
     if (!info || !trials_)
         return stored_failure(cause);
+    if (info->starts_job)
+        throw NoProgram("it takes a debugger to show, and not a sequence of calls");
     if (info->race)
         throw NoProgram("it is a race between threads, which no sequence of calls brings about");
     Job job{result.id, result.np, result.env, params_to_repeat(result)};

@@ -275,10 +275,19 @@ Command prepare_launch(Launch& launch, const Target& target, const TargetPlan& p
     std::ranges::copy(target.abi_preload(), std::back_inserter(preload));
     std::vector<std::string> worker = split_command(launching.wrapper, "--wrapper");
     worker.insert(worker.end(), {target.worker().string(), "--launch", directory.string()});
-    std::vector<std::string> rank = rank_command(with_perturbed_memory(launch.env), preload, worker);
-    if (launch.env.contains(own_directory_setting))
-        rank.insert(rank.begin(), {"env", "--chdir", directory.string()});
-    command.words = launch.command = launch_command(plan.description.mpi.launcher, launch.np, rank);
+    if (launch.starts_job) {
+        command.ranks = launch.entries.front().job.np;
+        command.may_orphan_launcher = true;
+        launch.job_launcher = launch_command(plan.description.mpi.launcher, command.ranks, {});
+        launch.job_rank_prefix = rank_command(launch.env, preload, {});
+        launch.command = rank_command(launch.env, {}, worker);
+    } else {
+        std::vector<std::string> rank = rank_command(with_perturbed_memory(launch.env), preload, worker);
+        if (launch.env.contains(own_directory_setting))
+            rank.insert(rank.begin(), {"env", "--chdir", directory.string()});
+        launch.command = launch_command(plan.description.mpi.launcher, launch.np, rank);
+    }
+    command.words = launch.command;
     launch.own_launcher = launch.command.front() == target.launcher;
     fs::create_directories(directory);
     replace_file(directory / stored::launch, to_json(launch));

@@ -6,8 +6,9 @@ namespace mpitcheck {
 
 void tally_rules(Run& run, const Catalogue& catalogue)
 {
-    std::set<std::string> checked, broken;
+    std::set<std::string> cited, checked, broken;
     for (const CaseResult& result : run.cases) {
+        cited.insert(result.rules.begin(), result.rules.end());
         for (const auto& [rule, checks] : result.exercised)
             if (checks > 0 && result.status != Status::error)
                 checked.insert(rule);
@@ -16,12 +17,13 @@ void tally_rules(Run& run, const Catalogue& catalogue)
             if (finding.failing() || (!finding.unconfirmed() && finding.level == catalogue.get(finding.rule).level))
                 broken.insert(finding.rule);
     }
-    run.must = run.other = {};
+    run.must = run.other = run.debugger = {};
     for (const Rule& rule : catalogue.rules()) {
         const bool touched = checked.contains(rule.id) || broken.contains(rule.id);
-        const bool due =
+        const bool in_standard =
             !rule.section(run.mpi.standard).empty() && rule.testable() && rule.applies_to(run.mpi.standard);
-        RuleTally& tally = rule.level == Level::must ? run.must : run.other;
+        const bool due = rule.concerns_debuggers() ? cited.contains(rule.id) : in_standard;
+        RuleTally& tally = rule.concerns_debuggers() ? run.debugger : rule.level == Level::must ? run.must : run.other;
         if (touched || due)
             (broken.contains(rule.id) ? tally.broken : touched ? tally.held : tally.not_exercised).push_back(rule.id);
     }

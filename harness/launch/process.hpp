@@ -24,6 +24,7 @@ struct Command {
     double patience = start_seconds; ///< how long it may go without a new record, once a case has begun
     bool private_tmpdir = true;      ///< whether it gets a TMPDIR of its own
     int ranks = 1;
+    bool may_orphan_launcher = false; ///< what it leaves behind is first asked to end, as the command itself would be
 };
 
 class Process {

@@ -193,6 +193,23 @@ std::vector<pid_t> children()
     return found;
 }
 
+/// Only a launcher can end its ranks on other hosts, and a debugger that has gone may have left it stopped.
+void ask_orphans_to_end()
+{
+    const Clock::time_point start = Clock::now();
+    std::set<pid_t> asked;
+    for (pid_t reaped = 0; (reaped = waitpid(-1, nullptr, WNOHANG)) >= 0 && Clock::now() - start < grace;) {
+        if (reaped > 0)
+            continue;
+        for (const pid_t child : children()) {
+            if (asked.insert(child).second)
+                kill(child, SIGTERM);
+            kill(child, SIGCONT);
+        }
+        usleep(10'000);
+    }
+}
+
 /// The orphans of each generation become this process's children in turn.
 void kill_descendants()
 {
@@ -256,6 +273,8 @@ LaunchEnd supervise(const Command& command, int lifeline)
         end.code = WIFEXITED(status) ? WEXITSTATUS(status) : 0;
         end.signal = WIFSIGNALED(status) ? WTERMSIG(status) : 0;
     }
+    if (command.may_orphan_launcher)
+        ask_orphans_to_end();
     kill_descendants();
     fcntl(output[0], F_SETFL, O_NONBLOCK);
     while (log.drain(output[0])) {

@@ -34,6 +34,7 @@ libmodel_la_SOURCES = \
     harness/model/rule.hpp \
     harness/model/run_options.cpp \
     harness/model/run_options.hpp \
+    harness/model/signals.hpp \
     harness/model/signature.cpp \
     harness/model/signature.hpp \
     harness/model/spelling.cpp \

@@ -60,6 +60,7 @@ struct CaseInfo {
     bool quick_steps = false;  ///< a hang is suspected early, and confirmed with the whole time limit
     std::string plain_case;    ///< the case that does the same without `layers`
     std::string layers;        ///< libraries on top of MPI, in words
+    bool starts_job = false;   ///< it runs as one process without the launcher, and starts its ranks itself
 
     bool cites(const std::string& rule) const;
     bool forks() const { return local || lifecycle == Lifecycle::tool || lifecycle == Lifecycle::finalized; }

@@ -48,7 +48,7 @@ struct Writer {
             unset = value.empty();
         else if constexpr (Optional<T>)
             unset = !value.has_value();
-        else if constexpr (std::is_scalar_v<T> || std::same_as<T, RunOptions>)
+        else if constexpr (std::is_scalar_v<T> || std::same_as<T, RunOptions> || std::same_as<T, RuleTally>)
             unset = value == T{};
         if (always || !unset)
             object[name] = encode(value);

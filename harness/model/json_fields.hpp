@@ -35,7 +35,7 @@ void fields(auto& io, Is<CaseInfo> auto& it)
     MPITCHECK_IF_SET(preload), MPITCHECK_IF_SET(parameters), MPITCHECK_IF_SET(alone), MPITCHECK_IF_SET(local);
     MPITCHECK_IF_SET(scout), MPITCHECK_IF_SET(race), MPITCHECK_IF_SET(auxiliary), MPITCHECK_IF_SET(control);
     MPITCHECK_IF_SET(invalid_call), MPITCHECK_IF_SET(file), MPITCHECK_IF_SET(quick_steps);
-    MPITCHECK_IF_SET(plain_case), MPITCHECK_IF_SET(layers);
+    MPITCHECK_IF_SET(plain_case), MPITCHECK_IF_SET(layers), MPITCHECK_IF_SET(starts_job);
 }
 
 void fields(auto& io, Is<Description> auto& it)
@@ -113,7 +113,8 @@ void fields(auto& io, Is<Launch> auto& it)
     MPITCHECK_ALWAYS(np), MPITCHECK_ALWAYS(lifecycle), MPITCHECK_ALWAYS(timeout), MPITCHECK_IF_SET(command);
     MPITCHECK_IF_SET(env), MPITCHECK_IF_SET(preload), MPITCHECK_IF_SET(plugins), MPITCHECK_ALWAYS(entries);
     MPITCHECK_IF_SET(fatal_steps), MPITCHECK_IF_SET(watched), MPITCHECK_IF_SET(hazards), MPITCHECK_IF_SET(traced);
-    MPITCHECK_IF_SET(subjects), MPITCHECK_IF_SET(own_launcher);
+    MPITCHECK_IF_SET(subjects), MPITCHECK_IF_SET(own_launcher), MPITCHECK_IF_SET(starts_job);
+    MPITCHECK_IF_SET(job_launcher), MPITCHECK_IF_SET(job_rank_prefix);
 }
 
 void fields(auto& io, Is<LaunchEnd> auto& it)
@@ -221,6 +222,7 @@ void fields(auto& io, Is<Run> auto& it)
     MPITCHECK_ALWAYS(mpi), MPITCHECK_ALWAYS(baseline), MPITCHECK_IF_SET(options), MPITCHECK_ALWAYS(cases);
     MPITCHECK_ALWAYS(unmet), MPITCHECK_ALWAYS(fixed);
     io.field("must_rules", it.must, true), io.field("other_rules", it.other, true);
+    io.field("debugger_rules", it.debugger, false);
     io.field("standard_cases", it.coverage, true), MPITCHECK_IF_SET(offers), MPITCHECK_IF_SET(command);
 }
 

@@ -68,6 +68,9 @@ struct Launch {
     bool own_launcher = false; ///< the command is the mpiexec that came with the library
     std::string hazards;       ///< the deaths that the baseline knows, for the explorer; see exploring.hpp
     bool traced = false;       ///< the ranks write down all their calls, as they also do for a confirmation
+
+    bool starts_job = false; ///< as in CaseInfo; `np` is then 1, and the entry has the size of the job
+    std::vector<std::string> job_launcher, job_rank_prefix; ///< for such a case; see mpitcheck/own_job.hpp
 };
 
 /// How a launch ended, as the driver saw it.

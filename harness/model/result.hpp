@@ -44,6 +44,8 @@ struct Unmet {
 /// The testable rules of the claimed version, and the other rules that cases checked, by id.
 struct RuleTally {
     std::vector<std::string> held, broken, not_exercised;
+
+    bool operator==(const RuleTally&) const = default;
 };
 
 /// How much of suite `standard` a run has judged, in cases. Both are 0 where that is not on record.
@@ -60,6 +62,7 @@ struct Run {
     std::vector<KnownFinding> fixed;
     std::vector<Unmet> unmet;
     RuleTally must, other;
+    RuleTally debugger; ///< of the rules of the debugger interfaces, those that a case of the run cites
     Coverage coverage;
     Offers offers;
     RunOptions options;

@@ -6,6 +6,8 @@
 #include "harness/model/text.hpp"
 #include "harness/model/version.hpp"
 
+#include <algorithm>
+
 namespace mpitcheck {
 
 std::string released_rule_id(const std::string& rule)
@@ -21,8 +23,16 @@ bool Rule::applies_to(const std::string& standard) const
            (until.empty() || std::is_lteq(compare_versions(standard, until)));
 }
 
+bool Rule::concerns_debuggers() const
+{
+    return std::ranges::any_of(debugger_interfaces,
+                               [&](const DebuggerInterface& it) { return id.starts_with(it.rule_prefix); });
+}
+
 std::string Rule::section(const std::string& standard) const
 {
+    if (concerns_debuggers())
+        return title;
     if (level == Level::extension || (section_31 == "-" && section_50 == "-"))
         return "";
     const bool older = section_50 == "-" || (section_31 != "-" && std::is_lt(compare_versions(standard, "4.0")));

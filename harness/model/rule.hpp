@@ -20,6 +20,14 @@ constexpr const char* teardown_rule = "harness.teardown";
 /// The id under which an earlier release reported the findings of `rule`, or else `rule`. Stored baselines name it.
 std::string released_rule_id(const std::string& rule);
 
+/// The interfaces for debuggers, which have documents of their own and stand apart in the verdict.
+struct DebuggerInterface {
+    std::string_view rule_prefix;
+    const char* name;
+};
+inline constexpr std::array<DebuggerInterface, 3> debugger_interfaces{
+    {{"mpir.", "MPIR"}, {"pmix.", "PMIx"}, {"msgq.", "message queues"}}};
+
 struct Rule {
     std::string id;
     Level level = Level::extension;
@@ -29,7 +37,9 @@ struct Rule {
 
     bool testable() const { return level != Level::may && !needs.starts_with("untestable"); }
     bool applies_to(const std::string& standard) const;
-    /// "MPI-4.0 15.3.7", in the edition `standard` if that has the rule; empty for a rule outside the standard.
+    bool concerns_debuggers() const;
+    /// "MPI-4.0 15.3.7", in the edition `standard` if that has the rule. For a debugger interface, the place in its own
+    /// document. Empty for any other rule outside the standard.
     std::string section(const std::string& standard) const;
 };
 

@@ -16,6 +16,8 @@ bool launched(const Job& job)
 
 std::string obstacle(const CaseInfo& info, int np)
 {
+    if (info.starts_job)
+        return "it starts the launcher itself";
     if (info.lifecycle != Lifecycle::world && info.lifecycle != Lifecycle::workload)
         return "it initializes MPI in its own way";
     if (info.alone || (info.local && !info.scout))

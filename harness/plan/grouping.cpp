@@ -55,6 +55,9 @@ std::vector<Launch> group_entries(const std::vector<Entry>& entries, const std::
         if (info.quick_steps)
             entry.step_limit = shares && !grouping.timeout ? first_step_limit : entry.timeout;
         Launch own{entry.job.np, info.lifecycle, launch_env(entry.job, info), info.preload};
+        own.starts_job = info.starts_job;
+        if (info.starts_job)
+            own.np = 1;
         own.timeout = std::max(grouping.timeout.value_or(own.timeout), least_teardown_seconds);
         std::size_t position = launches.size();
         // A race holds up other launches, so it gets one of its own where that costs no start of MPI.

@@ -14,6 +14,8 @@ constexpr int most_ranks_per_slot = 4;
 
 Demand demand_of(const Launch& launch, const Description& target)
 {
+    if (launch.starts_job)
+        return {launch.entries.front().job.np, true};
     const auto is_race = [&](const Entry& entry) { return find_case(target.cases, entry.job.id)->race; };
     const bool spins_long = launch.np > 1 && launch.entries.size() > 1;
     const bool sleeps = vendor_of(target.mpi.family).mostly_sleeps && target.mpi.wrapper.empty();

@@ -64,6 +64,8 @@ std::string verdicts(const Results& results)
             lines.insert(fmt::format("fixed: {}: {}", entry.rule, entry.actual));
         if (const std::string causes = cause_count_of(run); !causes.empty())
             lines.insert(causes);
+        if (const std::string debuggers = debugger_verdict_of(run); !debuggers.empty())
+            lines.insert(debuggers);
         remarks += " in " + counted(run.cases.size(), "case") + (run.baseline.empty() ? " (no baseline)" : "");
         for (const std::string& line : lines)
             remarks += "<br>" + escaped(line);

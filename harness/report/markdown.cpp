@@ -111,6 +111,8 @@ std::string findings(const Run& run, const Catalogue& catalogue)
     std::string text = fmt::format("## {}\n\n", literal(title_of(run.mpi)));
     if (const std::string causes = cause_count_of(run); !causes.empty())
         text += fmt::format("The broken must rules have {}.\n\n", literal(causes));
+    if (const std::string debuggers = debugger_verdict_of(run); !debuggers.empty())
+        text += fmt::format("Rules of the {}.\n\n", debuggers);
     text +=
         rows.empty() ? "No case found a failure.\n\n" : table({"Rule", "Section", "Finding", "Cause", "Case"}, rows);
     if (!warned.empty()) {

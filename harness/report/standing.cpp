@@ -8,7 +8,7 @@ namespace {
 std::map<std::string, RuleCell> cells_of(const Run& run)
 {
     std::map<std::string, RuleCell> cells;
-    for (const RuleTally* tally : {&run.must, &run.other}) {
+    for (const RuleTally* tally : {&run.must, &run.other, &run.debugger}) {
         for (const std::string& id : tally->not_exercised)
             cells[id].standing = Standing::unexercised;
         for (const std::string& id : tally->held)

@@ -63,6 +63,8 @@ std::string tap_report(const Results& results, const Catalogue& catalogue)
             results.strict ? tap.point(false, text) : tap.comment(text);
         }
         tap.comment(title_of(run.mpi) + ": " + verdict_of(run));
+        if (const std::string debuggers = debugger_verdict_of(run); !debuggers.empty())
+            tap.comment(title_of(run.mpi) + ": " + debuggers);
     }
     for (const std::string& reason : results.incomplete)
         tap.point(false, "incomplete: " + reason);

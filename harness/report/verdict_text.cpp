@@ -1,6 +1,7 @@
 #include "harness/report/verdict_text.hpp"
 
 #include "harness/model/format.hpp"
+#include "harness/model/rule.hpp"
 #include "harness/model/text.hpp"
 
 #include <algorithm>
@@ -44,6 +45,26 @@ std::string verdict_of(const Run& run)
         verdict = fmt::format("conforms to MPI {} as far as checked", standard);
     return fmt::format("{}{}{}: {} broken, {} held, {} not exercised{}", verdict, tools.empty() ? "" : ", ", tools,
                        counted(must.broken.size(), "must rule"), must.held.size(), must.not_exercised.size(), partial);
+}
+
+std::string debugger_verdict_of(const Run& run)
+{
+    std::vector<std::string> parts;
+    for (const DebuggerInterface& interface : debugger_interfaces) {
+        const auto count = [&](const std::vector<std::string>& ids) {
+            return std::ranges::count_if(ids,
+                                         [&](const std::string& id) { return id.starts_with(interface.rule_prefix); });
+        };
+        const auto broken = count(run.debugger.broken);
+        const auto held = count(run.debugger.held);
+        const auto not_exercised = count(run.debugger.not_exercised);
+        if (broken + held > 0)
+            parts.push_back(fmt::format("{} {} broken, {} held{}", interface.name, broken, held,
+                                        not_exercised > 0 ? fmt::format(", {} not exercised", not_exercised) : ""));
+        else if (not_exercised > 0)
+            parts.push_back(fmt::format("{} not exercised", interface.name));
+    }
+    return parts.empty() ? "" : "debugger interfaces: " + join(parts, "; ");
 }
 
 std::string cause_count_of(const Run& run)

@@ -8,6 +8,9 @@ namespace mpitcheck {
 /// "does not conform to MPI 3.1: 9 must rules broken, ...". The same under any baseline.
 std::string verdict_of(const Run& run);
 
+/// "debugger interfaces: MPIR 1 broken, 6 held; message queues not exercised". Empty unless the run has such a case.
+std::string debugger_verdict_of(const Run& run);
+
 /// "with preloaded tool.so, under valgrind": what stood between the cases and the plain library. Empty if nothing did.
 std::string tools_around(const Library& library);
 

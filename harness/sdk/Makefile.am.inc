@@ -24,6 +24,7 @@ sdk_sources = \
     harness/sdk/evidence.cpp \
     harness/sdk/file_barrier.hpp \
     harness/sdk/narrowing.cpp \
+    harness/sdk/own_job.cpp \
     harness/sdk/ranks.cpp \
     harness/sdk/registry.hpp \
     harness/sdk/stop_point.cpp \
@@ -53,6 +54,7 @@ sdk_HEADERS = \
     harness/sdk/mpitcheck/header_facts.hpp \
     harness/sdk/mpitcheck/mpi.hpp \
     harness/sdk/mpitcheck/narrowing.hpp \
+    harness/sdk/mpitcheck/own_job.hpp \
     harness/sdk/mpitcheck/plugin.hpp \
     harness/sdk/mpitcheck/ranks.hpp \
     harness/sdk/mpitcheck/stamp.hpp

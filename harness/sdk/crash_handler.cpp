@@ -1,6 +1,7 @@
 #include "harness/sdk/crash_handler.hpp"
 
 #include "harness/model/error.hpp"
+#include "harness/model/signals.hpp"
 #include "harness/sdk/death_record.hpp"
 #include "harness/sdk/file_barrier.hpp"
 #include "harness/sdk/journal.hpp"
@@ -18,18 +19,6 @@
 namespace mpitcheck::sdk::crash_handler {
 namespace {
 
-constexpr std::array<std::pair<int, const char*>, 10> signal_names{{{SIGSEGV, "SIGSEGV"},
-                                                                    {SIGBUS, "SIGBUS"},
-                                                                    {SIGFPE, "SIGFPE"},
-                                                                    {SIGILL, "SIGILL"},
-                                                                    {SIGABRT, "SIGABRT"},
-                                                                    {SIGTRAP, "SIGTRAP"},
-                                                                    {SIGSYS, "SIGSYS"},
-                                                                    {SIGKILL, "SIGKILL"},
-                                                                    {SIGTERM, "SIGTERM"},
-                                                                    {SIGPIPE, "SIGPIPE"}}};
-/// The rest are as often the launcher's way of ending a job.
-constexpr std::size_t caught_signals = 7;
 constexpr std::size_t handler_stack_bytes = std::size_t{128} * 1024;
 
 pid_t watched_process = 0;
@@ -214,7 +203,7 @@ void catch_signals()
     struct sigaction action {};
     action.sa_sigaction = on_signal;
     action.sa_flags = SA_SIGINFO | SA_ONSTACK;
-    for (std::size_t i = 0; i < caught_signals; ++i)
+    for (std::size_t i = 0; i < crash_signals; ++i)
         sigaction(signal_names[i].first, &action, nullptr);
     std::signal(timer_signal(), on_timer);
     std::signal(SIGXFSZ, SIG_IGN);
@@ -284,14 +273,6 @@ ThreadWatch::~ThreadWatch()
     for (auto& helper : helpers)
         if (helper == &context())
             helper = nullptr;
-}
-
-std::string signal_name(int number)
-{
-    for (const auto& [known, name] : signal_names)
-        if (known == number)
-            return name;
-    return fmt::format("signal {}", number);
 }
 
 } // namespace mpitcheck::sdk::crash_handler

@@ -37,6 +37,4 @@ private:
     std::vector<char> stack_;
 };
 
-std::string signal_name(int number);
-
 } // namespace mpitcheck::sdk::crash_handler

@@ -2,6 +2,7 @@
 
 #include "harness/model/environment.hpp"
 #include "harness/model/error.hpp"
+#include "harness/model/signals.hpp"
 #include "harness/model/stopwatch.hpp"
 #include "harness/sdk/crash_handler.hpp"
 #include "harness/sdk/file_barrier.hpp"
@@ -138,8 +139,7 @@ void record_silent_death(std::optional<int> status)
     if (!status)
         journal::write(silent_death(journal::rank_state(), Outcome::timeout, "timeout"));
     else if (WIFSIGNALED(*status))
-        journal::write(
-            silent_death(journal::rank_state(), Outcome::signal, crash_handler::signal_name(WTERMSIG(*status))));
+        journal::write(silent_death(journal::rank_state(), Outcome::signal, signal_name(WTERMSIG(*status))));
     else
         journal::write(
             silent_death(journal::rank_state(), Outcome::exit, fmt::format("exit({})", WEXITSTATUS(*status))));

@@ -1,0 +1,63 @@
+// A job of debuggee.cpp, as its ranks report it, and the launcher that runs it.
+#pragma once
+
+#include "plugins/debugger/child.hpp"
+
+namespace mpitcheck::mpir {
+
+/// What a rank says of itself after MPI_Init.
+struct RankReport {
+    pid_t pid = 0;
+    std::string host, executable;
+    std::vector<std::string> addresses; ///< of its host
+    bool finalized = false;
+};
+
+class Job {
+public:
+    /// Prepares a directory; nothing is started.
+    Job();
+    Job(const Job&) = delete;
+    Job& operator=(const Job&) = delete;
+    ~Job();
+
+    int size() const { return size_; }
+    const fs::path& directory() const { return directory_; }
+    /// The launcher's whole command.
+    std::vector<std::string> command() const;
+
+    /// Of the ranks that have left MPI_Init, in rank order.
+    std::vector<RankReport> reports() const;
+    bool has_started() const { return std::ssize(reports()) == size_; }
+    void let_finish() const;
+    bool has_finalized() const;
+    /// Whether that process of this host belongs to this job.
+    bool owns(pid_t pid) const;
+
+private:
+    int size_;
+    fs::path directory_;
+};
+
+/// The launcher of a job. It waits to be released, so that a debugger can attach first.
+class Launcher : public debugger::Child {
+public:
+    explicit Launcher(const Job& job);
+
+    void release() { say("go"); }
+};
+
+/// Releases the launcher of a job that no debugger has touched, and returns the seconds until all ranks had left
+/// MPI_Init. If they do not, the case cannot judge.
+double start_plainly(const Job& job, Launcher& launcher);
+void finish_plainly(const Job& job, Launcher& launcher);
+/// Both, on a job of its own: what goes wrong without a debugger is no finding of a debugger interface.
+void require_plain_job_to_work();
+
+/// Under `rule`: no rank leaves MPI_Init in twice the time that it needs for that when nothing holds it.
+void check_hold(const char* rule, const Job& job, double seconds_to_start);
+
+/// Under `rule`: `status` is that of the launcher, if it has ended, after the job was told to finish.
+void check_ending(const char* rule, const Job& job, std::optional<int> status);
+
+} // namespace mpitcheck::mpir

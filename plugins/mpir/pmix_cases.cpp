@@ -1,0 +1,111 @@
+// A debugger that finds the ranks through PMIx.
+#include "plugins/mpir/cases.hpp"
+
+#include "harness/model/text.hpp"
+#include "plugins/debugger/debugger_case.hpp"
+#include "plugins/mpir/pmix_tool.hpp"
+
+#include <sys/wait.h>
+
+namespace mpitcheck::mpir {
+namespace {
+
+using namespace debugger;
+using namespace sdk;
+
+/// Other launchers, such as srun, serve PMIx to the ranks and need not serve it to tools.
+void require_prrte(const Launcher& launcher)
+{
+    const std::string program = fs::read_symlink(fmt::format("/proc/{}/exe", launcher.pid())).filename().string();
+    if (!program.starts_with("prte"))
+        skip(fmt::format("the launcher {} is not PRRTE; name Open MPI's mpirun with --launcher", program));
+}
+
+double look_at_launcher()
+{
+    const Job job;
+    Launcher launcher(job);
+    const double seconds_to_start = start_plainly(job, launcher);
+    require_prrte(launcher);
+    finish_plainly(job, launcher);
+    return seconds_to_start;
+}
+
+/// PMIx starts this launcher and waits for it, so a shell in between writes down how it ended.
+std::vector<std::string> recording_command(const Job& job)
+{
+    std::vector<std::string> words = job.command();
+    words.insert(words.begin(), {"/bin/sh", "-c", R"("$@"; echo $? >"$0")", (job.directory() / "code").string()});
+    return words;
+}
+
+std::optional<int> recorded_status(const Job& job)
+{
+    const fs::path file = job.directory() / "code";
+    const std::optional<std::int64_t> code = parse_integer(trim(fs::exists(file) ? read_file(file) : ""));
+    return code ? std::optional(W_EXITCODE(static_cast<int>(*code), 0)) : std::nullopt;
+}
+
+/// A PMIx call that fails in `steps` is a finding under the current rule. False then.
+bool succeeds(const std::function<void()>& steps)
+{
+    try {
+        steps();
+        return true;
+    } catch (const PmixError& error) {
+        return fail(fmt::format("{} to succeed", error.call), fmt::format("{}: {}", error.call, error.what()));
+    }
+}
+
+void debug_launch(const PmixTool& tool, const Job& job, double seconds_to_start)
+{
+    tool.launch(recording_command(job));
+    eventually(patience(), [&] { return tool.ready_job() || recorded_status(job); });
+    const std::optional<std::string> name = tool.ready_job();
+    EXPECT(name, "the event PMIX_READY_FOR_DEBUG, with the job's namespace", "no such event");
+    if (!name)
+        return;
+    const Table table = tool.table(*name);
+    check_hold("pmix.launch.hold", job, seconds_to_start);
+
+    under("pmix.job.ends", "");
+    tool.release(*name);
+    if (!EXPECT(eventually(patience(), [&] { return job.has_started(); }),
+                "every rank to leave MPI_Init once it is released", "a rank did not leave it"))
+        return;
+    check_table("pmix", table, job.reports());
+    job.let_finish();
+    eventually(patience(), [&] { return recorded_status(job).has_value(); });
+    check_ending("pmix.job.ends", job, recorded_status(job));
+}
+
+} // namespace
+
+void launch_through_pmix()
+{
+    const double seconds_to_start = look_at_launcher();
+    const Job job;
+    under("pmix.launch.ready", "");
+    succeeds([&] { debug_launch(PmixTool(), job, seconds_to_start); });
+}
+
+void attach_through_pmix()
+{
+    const Job job;
+    Launcher launcher(job);
+    start_plainly(job, launcher);
+    require_prrte(launcher);
+    under("pmix.attach.table", "");
+    succeeds([&] {
+        const PmixTool tool(launcher.pid());
+        // The launcher may list its own daemons as a job, which is then the earlier one.
+        const std::vector<std::string> jobs = tool.jobs();
+        if (EXPECT(!jobs.empty() && !jobs.back().empty(), "the namespace of the running job", "no namespace"))
+            check_table("pmix", tool.table(jobs.back()), job.reports());
+    });
+    job.let_finish();
+    eventually(patience(), [&] { return launcher.status().has_value(); });
+    check_ending("pmix.job.ends", job, launcher.status());
+}
+
+} // namespace mpitcheck::mpir

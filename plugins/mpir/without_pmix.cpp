@@ -1,0 +1,24 @@
+// In place of pmix_cases.cpp, for a target whose PMIx configure did not find.
+#include "plugins/mpir/cases.hpp"
+
+#include <mpitcheck/check.hpp>
+
+namespace mpitcheck::mpir {
+namespace {
+
+constexpr const char* reason = "this target has no PMIx for tools; that takes Open MPI 5 or later, and PMIx's headers "
+                               "when mpitcheck is configured (Debian: libpmix-dev)";
+
+} // namespace
+
+void launch_through_pmix()
+{
+    sdk::skip(reason);
+}
+
+void attach_through_pmix()
+{
+    sdk::skip(reason);
+}
+
+} // namespace mpitcheck::mpir
