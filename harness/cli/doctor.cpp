@@ -21,6 +21,9 @@ constexpr const char* monitoring_case = "inventory/monitoring";
 constexpr const char* io_case = "inventory/file";
 constexpr const char* netcdf_case = "netcdf-parallel/basic";
 constexpr const char* hdf5_case = "netcdf-parallel/hdf5/collective";
+constexpr const char* mpir_case = "mpir/attach";
+constexpr const char* pmix_case = "mpir/pmix/attach";
+constexpr const char* queues_case = "msgq/library";
 
 /// One line, and under a "no" what to do about it.
 std::string item(const char* topic, bool present, const std::string& fact, const std::string& remedy)
@@ -109,14 +112,41 @@ std::string io_items(const Run& run)
            io_library_item("netCDF", run, netcdf_case) + io_library_item("HDF5", run, hdf5_case);
 }
 
+/// An interface with findings is still there. These cases give the reason for a skip as "what is wrong; what to do".
+std::string debugger_item(const char* topic, const Run& run, const char* id, const char* fact)
+{
+    const auto result = std::ranges::find(run.cases, id, &CaseResult::id);
+    if (result == run.cases.end())
+        return item(topic, false, "its plugin is not built", "configure mpitcheck again");
+    const std::string rerun = fmt::format("mpitcheck run --mpi {} --case {}", run.mpi.name, id);
+    if (result->status == Status::skip) {
+        const std::string separator = "; ";
+        const std::size_t end = result->reason.find(separator);
+        return item(topic, false, result->reason.substr(0, end),
+                    end == std::string::npos ? rerun : result->reason.substr(end + separator.size()));
+    }
+    if (result->status == Status::fail)
+        return item(topic, true, "but with findings, which this shows: " + rerun + " --no-baseline", "");
+    return item(topic, result->status == Status::pass, result->status == Status::pass ? fact : trouble_of(*result),
+                "see what fails with: " + rerun);
+}
+
+std::string debugger_items(const Run& run)
+{
+    const char* finds_ranks = "a debugger that attaches to the launcher finds the ranks";
+    return debugger_item("MPIR", run, mpir_case, finds_ranks) +
+           (run.mpi.family == "openmpi" ? debugger_item("PMIx tools", run, pmix_case, finds_ranks) : "") +
+           debugger_item("message queue", run, queues_case, "a debugger can load the queue library and set it up");
+}
+
 int examine(RunRequest request)
 {
     const fs::path shipped = installation_of_driver().suites();
     const Catalogue catalogue = Catalogue::load(shipped);
     const Baselines baselines(std::exchange(request.baselines, {}), shipped);
     request.np = {2};
-    const Results results =
-        enquire(request, {launch_case, features_case, monitoring_case, offers_case, io_case, netcdf_case, hdf5_case});
+    const Results results = enquire(request, {launch_case, features_case, monitoring_case, offers_case, io_case,
+                                              netcdf_case, hdf5_case, mpir_case, pmix_case, queues_case});
     const std::vector<Target> targets = targets_of(request);
     bool usable = results.incomplete.empty();
     for (const Run& run : results.runs) {
@@ -132,7 +162,8 @@ int examine(RunRequest request)
                        "; --out DIR keeps the launcher's output"));
         if (launches)
             print(thread_item("MPI threads", recorded(launch, "thread_level")) +
-                  tool_items(run.mpi, result_of(run, features_case), result_of(run, monitoring_case)) + io_items(run));
+                  tool_items(run.mpi, result_of(run, features_case), result_of(run, monitoring_case)) + io_items(run) +
+                  debugger_items(run));
         const Baseline known = for_build(for_abi(baselines.of(run.mpi), target.has_standard_abi()), run.offers);
         if (!run.mpi.family.empty())
             print(pitfalls_text(known, catalogue, request.style.verbose));

@@ -6,6 +6,7 @@
 
 #include <boost/algorithm/hex.hpp>
 
+#include <algorithm>
 #include <climits>
 #include <csignal>
 #include <iomanip>
@@ -163,6 +164,21 @@ std::optional<std::int64_t> Gdb::offset_of(const std::string& type, const std::s
     return value_of(fmt::format("&(({} *) 0)->{}", type, member));
 }
 
+std::optional<std::int64_t> Gdb::nested_offset_of(const std::string& type, const std::string& member)
+{
+    if (const std::optional<std::int64_t> offset = offset_of(type, member))
+        return offset;
+    std::vector<std::int64_t> found;
+    for (std::vector parts{fmt::format("(*({} *) 0)", type)}; found.empty() && !parts.empty();) {
+        for (const std::string& outer : std::exchange(parts, {}))
+            std::ranges::move(compound_members(outer), std::back_inserter(parts));
+        for (const std::string& part : parts)
+            if (const std::optional<std::int64_t> offset = value_of(fmt::format("&{}.{}", part, member)))
+                found.push_back(*offset);
+    }
+    return found.size() == 1 ? std::optional(found.front()) : std::nullopt;
+}
+
 std::optional<std::string> Gdb::read(Address address, std::size_t size)
 {
     const Reply reply = ask(fmt::format("-data-read-memory-bytes {:#x} {}", address, size));
@@ -197,6 +213,23 @@ std::optional<std::int64_t> Gdb::integer(const std::string& variable)
 void Gdb::set_if_defined(const std::string& variable, int value)
 {
     value_of(fmt::format("*(int *) &{} = {}", variable, value));
+}
+
+std::vector<std::string> Gdb::compound_members(const std::string& expression)
+{
+    ask(fmt::format("-var-create outer * \"{}\"", expression));
+    const std::string children = ask("-var-list-children outer").record;
+    ask("-var-delete outer");
+    std::vector<std::string> members;
+    for (std::size_t at = 0; (at = children.find("child={", at + 1)) != std::string::npos;) {
+        const std::string child = children.substr(at);
+        const std::string member = fmt::format("{}.{}", expression, field(child, "exp"));
+        // Pointers and arrays have children too, but unlike structures they can be followed.
+        const bool has_children = field(child, "numchild") != "0" && size_of(member);
+        if (has_children && !size_of("*" + member))
+            members.push_back(member);
+    }
+    return members;
 }
 
 Gdb::Reply Gdb::ask(const std::string& command)

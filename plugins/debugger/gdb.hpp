@@ -52,6 +52,8 @@ public:
     std::optional<std::int64_t> value_of(const std::string& expression);
     std::optional<std::int64_t> size_of(const std::string& type);
     std::optional<std::int64_t> offset_of(const std::string& type, const std::string& member);
+    /// The same, also for a member of a member, at any depth, unless another of that name lies as deep.
+    std::optional<std::int64_t> nested_offset_of(const std::string& type, const std::string& member);
     std::optional<std::string> read(Address address, std::size_t size);
     std::optional<std::string> text_at(Address address);
     /// An int, with or without debug information.
@@ -63,6 +65,8 @@ private:
         bool done = false;
         std::string record, console;
     };
+    /// Expressions for those members of a structure that are structures or unions.
+    std::vector<std::string> compound_members(const std::string& expression);
     Reply ask(const std::string& command);
     Reply ask_console(const std::string& command);
     /// The next line of gdb's. A notice of a stop is also kept for `next_stop`.

@@ -165,7 +165,9 @@ std::vector<std::string> PmixTool::jobs() const
     const pmix_value_t names = query(PMIX_QUERY_NAMESPACES, {});
     if (names.type != PMIX_STRING || !names.data.string)
         throw PmixError("PMIx_Query_info", "no list of namespaces");
-    return split(names.data.string, ',');
+    std::vector<std::string> jobs = split(names.data.string, ',');
+    std::erase(jobs, own_name.nspace);
+    return jobs;
 }
 
 Table PmixTool::table(const std::string& job) const

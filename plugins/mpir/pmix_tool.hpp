@@ -30,7 +30,7 @@ public:
     std::optional<std::string> ready_job() const;
     void release(const std::string& job) const;
 
-    /// The namespaces of the launcher's jobs.
+    /// The namespaces of the launcher's jobs, other than this tool's own.
     std::vector<std::string> jobs() const;
     Table table(const std::string& job) const;
 };

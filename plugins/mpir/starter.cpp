@@ -146,12 +146,15 @@ void Starter::open_gates(const Job& job, const Table& table)
 
 std::optional<Starter::Layout> Starter::described_layout()
 {
-    for (const std::string type : {"typeof(*MPIR_proctable)", "MPIR_PROCDESC"}) {
-        const auto size = gdb_.size_of(type);
-        const auto host = gdb_.offset_of(type, "host_name");
-        const auto executable = gdb_.offset_of(type, "executable_name");
-        const auto pid = gdb_.offset_of(type, "pid");
-        const auto pid_size = gdb_.size_of(fmt::format("(({} *) 0)->pid", type));
+    for (const std::string entry : {"MPIR_proctable", "((MPIR_PROCDESC *) 0)"}) {
+        const auto offset_of = [&](const char* member) {
+            return gdb_.value_of(fmt::format("(char *) &{0}->{1} - (char *) {0}", entry, member));
+        };
+        const auto size = gdb_.size_of('*' + entry);
+        const auto host = offset_of("host_name");
+        const auto executable = offset_of("executable_name");
+        const auto pid = offset_of("pid");
+        const auto pid_size = gdb_.size_of(entry + "->pid");
         if (size && host && executable && pid && pid_size)
             return Layout{*size, *host, *executable, *pid, *pid_size};
     }

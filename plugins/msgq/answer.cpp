@@ -12,7 +12,7 @@ NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE(Operation, status, desired_local_rank, desire
 NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE(ShownCommunicator, id, rank, size, name, group, queue_is_known, operations)
 NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE(Fault, rule, subject, expected, actual, detail)
 NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE(Answer, unavailable, error, fault, library, version, missing_functions,
-                                   communicators)
+                                   unknown_fields, communicators)
 
 std::string encode(const Answer& answer)
 {

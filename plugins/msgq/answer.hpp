@@ -29,6 +29,7 @@ struct Answer {
     Fault fault;
     std::string library, version;
     std::vector<std::string> missing_functions;
+    std::vector<std::string> unknown_fields; ///< that the library has asked for in vain
     std::vector<ShownCommunicator> communicators;
 };
 

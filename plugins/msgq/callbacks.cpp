@@ -4,13 +4,28 @@
 #include <cstdlib>
 #include <cstring>
 
+#include <unistd.h>
+
 namespace mpitcheck::msgq {
 namespace {
 
 using namespace mqs;
 
+/// The time that gdb takes to read debug information is not the library's, so the reader's alarm waits meanwhile.
+class Lookup {
+public:
+    Lookup() = default;
+    Lookup(const Lookup&) = delete;
+    Lookup& operator=(const Lookup&) = delete;
+    ~Lookup() { alarm(seconds_left_); }
+
+private:
+    unsigned seconds_left_ = alarm(0);
+};
+
 int find_symbol(Image* image, const char* name, Address* address)
 {
+    const Lookup lookup;
     const std::optional<debugger::Address> found = image->gdb->address_of(name);
     if (found && address)
         *address = *found;
@@ -19,16 +34,22 @@ int find_symbol(Image* image, const char* name, Address* address)
 
 Type* find_type(Image* image, const char* name, int /*language*/)
 {
+    const Lookup lookup;
     for (const std::string& spelling : {std::string(name), std::string("struct ") + name})
         if (image->gdb->size_of(spelling).value_or(0) > 0)
-            return &image->types.emplace_back(Type{image->gdb, spelling});
+            return &image->types.emplace_back(Type{image, spelling});
     image->unknown_types.emplace_back(name);
     return nullptr;
 }
 
+// The interface does not say whether a field of a field counts. MPICH's library expects that, so it gets the benefit.
 int field_offset(Type* type, const char* name)
 {
-    return static_cast<int>(type->gdb->offset_of(type->name, name).value_or(-1));
+    const Lookup lookup;
+    const std::optional<std::int64_t> offset = type->image->gdb->nested_offset_of(type->name, name);
+    if (!offset)
+        type->image->unknown_fields.push_back(type->name + '.' + name);
+    return static_cast<int>(offset.value_or(-1));
 }
 
 int fetch_data(Process* process, Address address, int size, void* buffer)
@@ -62,7 +83,7 @@ const ImageCallbacks image_callbacks{
     .find_symbol = find_symbol,
     .find_type = find_type,
     .field_offset = field_offset,
-    .size_of = [](Type* type) { return static_cast<int>(type->gdb->size_of(type->name).value_or(-1)); },
+    .size_of = [](Type* type) { return static_cast<int>(type->image->gdb->size_of(type->name).value_or(-1)); },
 };
 
 const ProcessCallbacks process_callbacks{

@@ -9,7 +9,7 @@
 namespace mpitcheck::msgq {
 
 struct mqs::Type {
-    debugger::Gdb* gdb;
+    Image* image;
     std::string name; ///< as gdb knows it
 };
 
@@ -17,7 +17,7 @@ struct mqs::Image {
     debugger::Gdb* gdb;
     void* info = nullptr; ///< the library's own
     std::list<Type> types;
-    std::vector<std::string> unknown_types; ///< that the library has asked for
+    std::vector<std::string> unknown_types, unknown_fields; ///< that the library has asked for
 };
 
 struct mqs::Process {

@@ -1,4 +1,5 @@
 // Message queue dumping: what an MPI's queue library shows to a debugger, against a workload whose state is known.
+#include "harness/model/text.hpp"
 #include "plugins/debugger/debugger_case.hpp"
 #include "plugins/msgq/inspector.hpp"
 #include "plugins/msgq/workload.hpp"
@@ -30,6 +31,8 @@ void library()
             });
         }
     }
+    if (!answer.unknown_fields.empty())
+        note("the queue library asks for fields that do not exist: " + join(answer.unknown_fields, ", "));
     if (inspector.look(no_queue)) {
         under("msgq.library.setup", "");
         held();

@@ -75,7 +75,7 @@ void QueueLibrary::load(Answer& answer)
                                       level, width, mqs::compatibility, sizeof(mqs::Address)));
 }
 
-void QueueLibrary::set_up()
+void QueueLibrary::set_up(Answer& answer)
 {
     mqs::Image& image = process_.image;
     const char* message = nullptr;
@@ -97,6 +97,7 @@ void QueueLibrary::set_up()
     require_queues("mqs_setup_image", call("mqs_setup_image", &image, &image_callbacks));
     require_queues("mqs_image_has_queues", call("mqs_image_has_queues", &image, &message));
     require_queues("mqs_setup_process", call("mqs_setup_process", &process_, &process_callbacks));
+    answer.unknown_fields = image.unknown_fields;
     // Support may depend on how the process was started.
     message = nullptr;
     if (const int code = call("mqs_process_has_queues", &process_, &message); code != mqs::ok)

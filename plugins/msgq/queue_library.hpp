@@ -19,7 +19,8 @@ public:
 
     /// Loads the library that the rank names, and notes its path, its version and the functions that it lacks.
     void load(Answer& answer);
-    void set_up();
+    /// Notes the fields that it does not find.
+    void set_up(Answer& answer);
     /// With the operations in `queue`, unless that is `no_queue`.
     std::vector<ShownCommunicator> communicators(int queue);
     void shut_down();

@@ -61,7 +61,7 @@ private:
             library_ =
                 std::make_unique<QueueLibrary>(*gdb_, arguments_.rank, [this](const char* call) { watch(call); });
             library_->load(answer);
-            library_->set_up();
+            library_->set_up(answer);
         } else if (gdb_->interrupt() == debugger::Stop::ended) {
             throw HarnessError("the rank has ended");
         }
