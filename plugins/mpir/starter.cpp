@@ -95,7 +95,7 @@ bool Starter::check_symbols()
         under("mpir.table.type", "");
         EXPECT(described_layout(), "debug information on MPIR_PROCDESC, with host_name, executable_name and pid",
                gdb_.has_type("MPIR_proctable") ? "a type without those members" : "no debug information",
-               "keep it in that file, or install the file's debug symbols");
+               "build that file with -g and do not strip it, or install its debug symbols");
     });
     return true;
 }
