@@ -139,15 +139,24 @@ std::string debugger_items(const Run& run)
            debugger_item("message queue", run, queues_case, "a debugger can load the queue library and set it up");
 }
 
+std::vector<std::string> cases_for(const std::vector<Target>& targets)
+{
+    std::vector<std::string> cases{launch_case, features_case, monitoring_case, offers_case,
+                                   io_case,     netcdf_case,   hdf5_case};
+    // A target that an earlier release has installed lacks these.
+    if (std::ranges::any_of(targets, [](const Target& it) { return std::ranges::count(it.plugins, "mpir") > 0; }))
+        cases.insert(cases.end(), {mpir_case, pmix_case, queues_case});
+    return cases;
+}
+
 int examine(RunRequest request)
 {
     const fs::path shipped = installation_of_driver().suites();
     const Catalogue catalogue = Catalogue::load(shipped);
     const Baselines baselines(std::exchange(request.baselines, {}), shipped);
     request.np = {2};
-    const Results results = enquire(request, {launch_case, features_case, monitoring_case, offers_case, io_case,
-                                              netcdf_case, hdf5_case, mpir_case, pmix_case, queues_case});
     const std::vector<Target> targets = targets_of(request);
+    const Results results = enquire(request, cases_for(targets));
     bool usable = results.incomplete.empty();
     for (const Run& run : results.runs) {
         const Target& target = *std::ranges::find(targets, run.mpi.name, &Target::name);

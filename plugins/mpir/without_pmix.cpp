@@ -6,8 +6,9 @@
 namespace mpitcheck::mpir {
 namespace {
 
-constexpr const char* reason = "this target has no PMIx for tools; that takes Open MPI 5 or later, and PMIx's headers "
-                               "when mpitcheck is configured (Debian: libpmix-dev)";
+constexpr const char* reason =
+    "this target has no PMIx for tools; use Open MPI 5 or later, and configure mpitcheck with "
+    "the headers of PMIx installed (Debian: libpmix-dev)";
 
 } // namespace
 
