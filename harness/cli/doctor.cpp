@@ -88,12 +88,20 @@ std::string tool_items(const Library& mpi, const CaseResult& features, const Cas
                            : "use a build that registers event types; offering none conforms");
 }
 
+/// The result of that case, or the one that says why its plugin is absent. Null if there is neither.
+const CaseResult* result_or_absence(const Run& run, const std::string& id)
+{
+    const std::string absence = whole_plugin(id.substr(0, id.find('/')));
+    const auto found =
+        std::ranges::find_if(run.cases, [&](const CaseResult& it) { return it.id == id || it.id == absence; });
+    return found == run.cases.end() ? nullptr : &*found;
+}
+
 /// By what its case did: a plugin that is built may still lack one of the two libraries, or fail.
 std::string io_library_item(const char* library, const Run& run, const char* id)
 {
-    const auto result = std::ranges::find_if(
-        run.cases, [&](const CaseResult& it) { return it.id == id || it.id == whole_plugin("netcdf-parallel"); });
-    if (result == run.cases.end())
+    const CaseResult* result = result_or_absence(run, id);
+    if (!result)
         return item(library, false, "the plugin netcdf-parallel is not built", "configure mpitcheck again");
     if (result->status == Status::pass)
         return item(library, true, "two ranks wrote a file and read each other's part", "");
@@ -115,8 +123,8 @@ std::string io_items(const Run& run)
 /// An interface with findings is still there. These cases give the reason for a skip as "what is wrong; what to do".
 std::string debugger_item(const char* topic, const Run& run, const char* id, const char* fact)
 {
-    const auto result = std::ranges::find(run.cases, id, &CaseResult::id);
-    if (result == run.cases.end())
+    const CaseResult* result = result_or_absence(run, id);
+    if (!result)
         return item(topic, false, "its plugin is not built", "configure mpitcheck again");
     const std::string rerun = fmt::format("mpitcheck run --mpi {} --case {}", run.mpi.name, id);
     if (result->status == Status::skip) {
@@ -139,24 +147,15 @@ std::string debugger_items(const Run& run)
            debugger_item("message queue", run, queues_case, "a debugger can load the queue library and set it up");
 }
 
-std::vector<std::string> cases_for(const std::vector<Target>& targets)
-{
-    std::vector<std::string> cases{launch_case, features_case, monitoring_case, offers_case,
-                                   io_case,     netcdf_case,   hdf5_case};
-    // A target that an earlier release has installed lacks these.
-    if (std::ranges::any_of(targets, [](const Target& it) { return std::ranges::count(it.plugins, "mpir") > 0; }))
-        cases.insert(cases.end(), {mpir_case, pmix_case, queues_case});
-    return cases;
-}
-
 int examine(RunRequest request)
 {
     const fs::path shipped = installation_of_driver().suites();
     const Catalogue catalogue = Catalogue::load(shipped);
     const Baselines baselines(std::exchange(request.baselines, {}), shipped);
     request.np = {2};
+    const Results results = enquire(request, {launch_case, features_case, monitoring_case, offers_case, io_case,
+                                              netcdf_case, hdf5_case, mpir_case, pmix_case, queues_case});
     const std::vector<Target> targets = targets_of(request);
-    const Results results = enquire(request, cases_for(targets));
     bool usable = results.incomplete.empty();
     for (const Run& run : results.runs) {
         const Target& target = *std::ranges::find(targets, run.mpi.name, &Target::name);
