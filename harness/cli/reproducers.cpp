@@ -95,7 +95,7 @@ Failure ReproducerMaker::trace_anew(const Cause& cause) const
     if (!info || !trials_)
         return stored_failure(cause);
     if (info->starts_job)
-        throw NoProgram("it takes a debugger to show, and not a sequence of calls");
+        throw NoProgram("its case starts a job of its own, which no sequence of calls stands for");
     if (info->race)
         throw NoProgram("it is a race between threads, which no sequence of calls brings about");
     Job job{result.id, result.np, result.env, params_to_repeat(result)};
@@ -199,6 +199,8 @@ Generated ReproducerMaker::make_for_first_subject(const Cause& cause, const std:
     builds_ = 0;
     compiler_trouble_.clear();
     try {
+        if (Rule{.id = finding.rule}.concerns_debuggers())
+            throw NoProgram("it takes a debugger to show, and not a sequence of calls");
         if (finding.kind == Kind::wrong && !reproduce::is_return_code(finding) && result.id != explorer_case)
             throw NoProgram("the finding is about a value, and only wrong return codes, crashes and hangs of a case "
                             "can be checked without the case");

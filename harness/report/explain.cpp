@@ -91,7 +91,7 @@ std::string gdb_command(const Finding& finding)
     return line + " --args";
 }
 
-std::string rerun_sections(const Cause& cause, const Run& run)
+std::string rerun_sections(const Cause& cause, const Run& run, const Rule& rule)
 {
     const Finding& finding = *cause.finding;
     const CaseResult& result = *cause.cases.front();
@@ -99,6 +99,10 @@ std::string rerun_sections(const Cause& cause, const Run& run)
     alone.isolate = alone.no_baseline = true;
     alone.baseline.clear();
     alone.added_baselines.clear();
+    std::string rerun = section("Rerun it alone", {rerun_command(result, run, alone, stored::default_directory)});
+    // Such a case is a debugger itself, and a process can have only one.
+    if (rule.concerns_debuggers())
+        return rerun;
     RunOptions debugged = alone;
     debugged.wrapper += (alone.wrapper.empty() ? "" : " ") + gdb_command(finding);
     std::string heading = "Rerun it under gdb";
@@ -109,10 +113,9 @@ std::string rerun_sections(const Cause& cause, const Run& run)
         heading += ", which stops at the first call of " + printable(finding.call);
     }
     const std::string out = "under-gdb";
-    return section("Rerun it alone", {rerun_command(result, run, alone, stored::default_directory)}) +
-           section(heading,
-                   {rerun_command(result, run, debugged, out),
-                    fmt::format("cat {}/launches/*/*/output.log", shell_quote(rerun_directory(out, run.directory)))});
+    return rerun + section(heading, {rerun_command(result, run, debugged, out),
+                                     fmt::format("cat {}/launches/*/*/output.log",
+                                                 shell_quote(rerun_directory(out, run.directory)))});
 }
 
 } // namespace
@@ -179,7 +182,7 @@ std::string explanation(const Cause& cause, const Run& run, const Catalogue& cat
            section("Affects", first_of(cause.subjects)) + section("Found by", first_of(cases)) +
            section("Calls that led to it, oldest first", finding.trail) +
            section("Last call of each rank", finding.last_calls) + section("Backtrace", frames) +
-           section("Library and build", library_lines(run.mpi)) + programs + rerun_sections(cause, run);
+           section("Library and build", library_lines(run.mpi)) + programs + rerun_sections(cause, run, rule);
 }
 
 std::string how_to_make_programs(const std::vector<std::string>& explain_words)

@@ -4,6 +4,7 @@
 #include "harness/model/signals.hpp"
 #include "harness/model/stopwatch.hpp"
 
+#include <algorithm>
 #include <array>
 #include <system_error>
 
@@ -21,12 +22,7 @@ constexpr double seconds_to_leave = 3;
 
 pid_t spawn(std::vector<std::string> command, int channel)
 {
-    std::vector<char*> words;
-    words.reserve(command.size() + 1);
-    for (std::string& word : command)
-        words.push_back(word.data());
-    words.push_back(nullptr);
-
+    const std::vector<char*> words = argument_vector(command);
     posix_spawn_file_actions_t files;
     posix_spawn_file_actions_init(&files);
     posix_spawn_file_actions_adddup2(&files, channel, STDIN_FILENO);
@@ -61,6 +57,13 @@ std::string ending_of(int status)
     if (WIFEXITED(status))
         return fmt::format("exit code {}", WEXITSTATUS(status));
     return signal_name(WTERMSIG(status));
+}
+
+std::vector<char*> argument_vector(std::vector<std::string>& words)
+{
+    std::vector<char*> pointers(words.size() + 1);
+    std::ranges::transform(words, pointers.begin(), [](std::string& word) { return word.data(); });
+    return pointers;
 }
 
 Child::Child(const std::vector<std::string>& command)

@@ -83,11 +83,7 @@ std::string spawn_launcher(std::vector<std::string> command)
     require("PMIx_Get", PMIx_Get(&own_name, PMIX_MYSERVER_URI, nullptr, 0, &own_address));
     std::string rendezvous = fmt::format("{}={}", PMIX_LAUNCHER_RNDZ_URI, own_address->data.string);
     std::vector<char*> environment{rendezvous.data(), nullptr};
-    std::vector<char*> words;
-    words.reserve(command.size() + 1);
-    for (std::string& word : command)
-        words.push_back(word.data());
-    words.push_back(nullptr);
+    std::vector<char*> words = debugger::argument_vector(command);
     std::string directory = fs::current_path().string();
     const pmix_app_t launcher{
         .cmd = words.front(), .argv = words.data(), .env = environment.data(), .cwd = directory.data(), .maxprocs = 1};

@@ -122,7 +122,8 @@ Answer Inspector::explain_silence()
         return {.error = "it ended with " + ending_of(*status)};
     const bool hangs = WIFSIGNALED(*status) && WTERMSIG(*status) == SIGALRM;
     return {.fault = {"msgq.call.returns", call, "the call to return", hangs ? "a hang" : ending_of(*status),
-                      "in the queue library, which takes the debugger with it"}};
+                      hangs ? "in the queue library"
+                            : "in the queue library; its backtrace is in the output of the launch"}};
 }
 
 } // namespace mpitcheck::msgq

@@ -4,11 +4,13 @@
 // Each line of input asks for a look: the number of a queue, or that of `no_queue`; or it is "end". One line of output
 // answers it. FILE names the library's function that is running, and SIGALRM ends one that takes more than SECONDS.
 #include "harness/model/error.hpp"
+#include "harness/model/signals.hpp"
 #include "plugins/msgq/queue_library.hpp"
 
 #include <csignal>
 #include <iostream>
 
+#include <execinfo.h>
 #include <fcntl.h>
 #include <unistd.h>
 
@@ -88,12 +90,32 @@ private:
     bool can_go_on_ = true;
 };
 
+void print_backtrace_and_die(int signal)
+{
+    std::array<void*, 32> frames{};
+    backtrace_symbols_fd(frames.data(), backtrace(frames.data(), frames.size()), STDERR_FILENO);
+    raise(signal);
+}
+
+void handle_signals()
+{
+    std::signal(SIGALRM, SIG_DFL);
+    // The first call of backtrace loads a library, which a handler must not do.
+    void* frame = nullptr;
+    backtrace(&frame, 1);
+    struct sigaction action {};
+    action.sa_handler = print_backtrace_and_die;
+    action.sa_flags = SA_RESETHAND;
+    for (std::size_t index = 0; index < crash_signals; ++index)
+        sigaction(signal_names.at(index).first, &action, nullptr);
+}
+
 void serve(const Arguments& arguments)
 {
     // What the library prints must not get among the answers.
     const Descriptor answers(fcntl(STDOUT_FILENO, F_DUPFD_CLOEXEC, 0));
     dup2(STDERR_FILENO, STDOUT_FILENO);
-    std::signal(SIGALRM, SIG_DFL);
+    handle_signals();
     Reader reader(arguments);
     for (std::string request; reader.can_go_on() && std::getline(std::cin, request);)
         write_all(answers.get(), encode(reader.answer(request)) + '\n');
