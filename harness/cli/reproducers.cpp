@@ -199,7 +199,7 @@ Generated ReproducerMaker::make_for_first_subject(const Cause& cause, const std:
     builds_ = 0;
     compiler_trouble_.clear();
     try {
-        if (Rule{.id = finding.rule}.concerns_debuggers())
+        if (catalogue_.get(finding.rule).concerns_debuggers())
             throw NoProgram("it takes a debugger to show, and not a sequence of calls");
         if (finding.kind == Kind::wrong && !reproduce::is_return_code(finding) && result.id != explorer_case)
             throw NoProgram("the finding is about a value, and only wrong return codes, crashes and hangs of a case "

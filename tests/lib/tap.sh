@@ -25,6 +25,8 @@ export source_dir targets
 
 # shellcheck source=tests/lib/one-host.sh
 . "$source_dir/tests/lib/one-host.sh"
+# On one host no test needs to know its devices, and finding them takes a fifth of the time of a launch.
+export HWLOC_COMPONENTS=-linuxio,-x86 HWLOC_PLUGINS_PATH=/nonexistent
 
 # check NAME COMMAND...: one test point. On failure it shows what the last `run` printed.
 check() {
