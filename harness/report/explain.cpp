@@ -182,7 +182,8 @@ std::string explanation(const Cause& cause, const Run& run, const Catalogue& cat
            section("Affects", first_of(cause.subjects)) + section("Found by", first_of(cases)) +
            section("Calls that led to it, oldest first", finding.trail) +
            section("Last call of each rank", finding.last_calls) + section("Backtrace", frames) +
-           section("Library and build", library_lines(run.mpi)) + programs + rerun_sections(cause, run, rule);
+           section("Library and build", library_lines(run.mpi)) + programs +
+           rerun_sections(cause, run, catalogue.get(finding.rule));
 }
 
 std::string how_to_make_programs(const std::vector<std::string>& explain_words)
