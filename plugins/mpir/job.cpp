@@ -155,7 +155,7 @@ void check_hold(const char* rule, const Job& job, double seconds_to_start)
 void check_ending(const char* rule, const Job& job, std::optional<int> status)
 {
     const bool normal = status == 0 && job.has_finalized();
-    if (!normal && status)
+    if (!normal)
         require_plain_job_to_work();
     under(rule, "");
     EXPECT(normal, "every rank finalized, and exit code 0", status == 0 ? "a rank did not finalize" : describe(status));
