@@ -1,6 +1,7 @@
 #include "harness/launch/supervisor.hpp"
 
 #include "harness/launch/turn_taking.hpp"
+#include "harness/model/argument_vector.hpp"
 #include "harness/model/error.hpp"
 #include "harness/model/format.hpp"
 #include "harness/model/json.hpp"
@@ -156,11 +157,7 @@ pid_t spawn(const Command& command, const fs::path& temporary, int output)
         setenv("TMPDIR", temporary.c_str(), 1);
     for (const auto& [name, value] : command.env)
         setenv(name.c_str(), value.c_str(), 1);
-    std::vector<char*> words;
-    words.reserve(command.words.size() + 1);
-    for (const std::string& word : command.words)
-        words.push_back(const_cast<char*>(word.c_str()));
-    words.push_back(nullptr);
+    const std::vector<char*> words = argument_vector(command.words);
     posix_spawn_file_actions_t files;
     posix_spawn_file_actions_init(&files);
     posix_spawn_file_actions_adddup2(&files, output, STDOUT_FILENO);

@@ -1,6 +1,7 @@
 if !IN_TARGET
 noinst_LTLIBRARIES += libmodel.la
 libmodel_la_SOURCES = \
+    harness/model/argument_vector.hpp \
     harness/model/case.cpp \
     harness/model/case.hpp \
     harness/model/criteria.hpp \

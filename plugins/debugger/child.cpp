@@ -1,10 +1,10 @@
 #include "plugins/debugger/child.hpp"
 
+#include "harness/model/argument_vector.hpp"
 #include "harness/model/format.hpp"
 #include "harness/model/signals.hpp"
 #include "harness/model/stopwatch.hpp"
 
-#include <algorithm>
 #include <array>
 #include <system_error>
 
@@ -20,7 +20,7 @@ namespace {
 constexpr int pause_milliseconds = 5;
 constexpr double seconds_to_leave = 3;
 
-pid_t spawn(std::vector<std::string> command, int channel)
+pid_t spawn(const std::vector<std::string>& command, int channel)
 {
     const std::vector<char*> words = argument_vector(command);
     posix_spawn_file_actions_t files;
@@ -57,13 +57,6 @@ std::string ending_of(int status)
     if (WIFEXITED(status))
         return fmt::format("exit code {}", WEXITSTATUS(status));
     return signal_name(WTERMSIG(status));
-}
-
-std::vector<char*> argument_vector(std::vector<std::string>& words)
-{
-    std::vector<char*> pointers(words.size() + 1);
-    std::ranges::transform(words, pointers.begin(), [](std::string& word) { return word.data(); });
-    return pointers;
 }
 
 Child::Child(const std::vector<std::string>& command)

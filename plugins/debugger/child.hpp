@@ -16,9 +16,6 @@ bool eventually(double seconds, const std::function<bool()>& condition);
 /// "exit code 1" or "SIGSEGV", for a status of waitpid.
 std::string ending_of(int status);
 
-/// As exec takes it. It points into `words`.
-std::vector<char*> argument_vector(std::vector<std::string>& words);
-
 class Child {
 public:
     /// Its standard input and output lead to this object. Throws std::system_error if it cannot be started.

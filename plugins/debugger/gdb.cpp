@@ -75,7 +75,7 @@ Gdb::Gdb(const std::string& program, pid_t process) : process_(process), gdb_(st
     if (!attached.done)
         throw NoDebugger(fmt::format("gdb cannot attach ({}); allow ptrace, as by kernel.yama.ptrace_scope 0 or 1, or "
                                      "by the capability SYS_PTRACE in a container",
-                                     split(field(attached.record, "msg"), '\n').back()));
+                                     field(attached.record, "msg")));
     if (!next_stop(seconds_to_answer))
         throw HarnessError("gdb has attached, but the process does not stop");
 }

@@ -46,14 +46,13 @@ std::optional<int> recorded_status(const Job& job)
     return code ? std::optional(W_EXITCODE(static_cast<int>(*code), 0)) : std::nullopt;
 }
 
-/// A PMIx call that fails in `steps` is a finding under the current rule. False then.
-bool succeeds(const std::function<void()>& steps)
+/// A PMIx call that fails in `steps` is a finding under the current rule.
+void expect_success(const std::function<void()>& steps)
 {
     try {
         steps();
-        return true;
     } catch (const PmixError& error) {
-        return fail(fmt::format("{} to succeed", error.call), fmt::format("{}: {}", error.call, error.what()));
+        fail(fmt::format("{} to succeed", error.call), fmt::format("{}: {}", error.call, error.what()));
     }
 }
 
@@ -86,7 +85,7 @@ void launch_through_pmix()
     const double seconds_to_start = look_at_launcher();
     const Job job;
     under("pmix.launch.ready", "");
-    succeeds([&] { debug_launch(PmixTool(), job, seconds_to_start); });
+    expect_success([&] { debug_launch(PmixTool(), job, seconds_to_start); });
 }
 
 void attach_through_pmix()
@@ -96,7 +95,7 @@ void attach_through_pmix()
     start_plainly(job, launcher);
     require_prrte(launcher);
     under("pmix.attach.table", "");
-    succeeds([&] {
+    expect_success([&] {
         const PmixTool tool(launcher.pid());
         // The launcher may list its own daemons as a job, which is then the earlier one.
         const std::vector<std::string> jobs = tool.jobs();

@@ -1,5 +1,6 @@
 #include "plugins/mpir/pmix_tool.hpp"
 
+#include "harness/model/argument_vector.hpp"
 #include "harness/model/text.hpp"
 #include "plugins/debugger/debugger_case.hpp"
 
@@ -77,13 +78,13 @@ void send_release(const pmix_proc_t& target)
 }
 
 /// Returns the launcher's namespace. It waits for a release before it starts its job.
-std::string spawn_launcher(std::vector<std::string> command)
+std::string spawn_launcher(const std::vector<std::string>& command)
 {
     pmix_value_t* own_address = nullptr;
     require("PMIx_Get", PMIx_Get(&own_name, PMIX_MYSERVER_URI, nullptr, 0, &own_address));
     std::string rendezvous = fmt::format("{}={}", PMIX_LAUNCHER_RNDZ_URI, own_address->data.string);
     std::vector<char*> environment{rendezvous.data(), nullptr};
-    std::vector<char*> words = debugger::argument_vector(command);
+    std::vector<char*> words = argument_vector(command);
     std::string directory = fs::current_path().string();
     const pmix_app_t launcher{
         .cmd = words.front(), .argv = words.data(), .env = environment.data(), .cwd = directory.data(), .maxprocs = 1};
