@@ -23,10 +23,8 @@ finish() {
 trap finish EXIT
 export source_dir targets
 
-# shellcheck source=tests/lib/one-host.sh
-. "$source_dir/tests/lib/one-host.sh"
-# On one host no test needs to know its devices, and finding them takes a fifth of the time of a launch.
-export HWLOC_COMPONENTS=-linuxio,-x86 HWLOC_PLUGINS_PATH=/nonexistent
+# shellcheck source=tests/lib/quick-launches.sh
+. "$source_dir/tests/lib/quick-launches.sh"
 
 # check NAME COMMAND...: one test point. On failure it shows what the last `run` printed.
 check() {
