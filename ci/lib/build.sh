@@ -41,6 +41,8 @@ use_ccache() {
     [[ -d /usr/lib/ccache ]] || return 0
     # Without the last, ccache stores nothing that was compiled with a precompiled header.
     export PATH=/usr/lib/ccache:$PATH CCACHE_NOHASHDIR=1 CCACHE_SLOPPINESS=pch_defines,time_macros
+    # Automake has the compiler list each file's headers, so a miss needs no extra run of the preprocessor.
+    export CCACHE_DEPEND=1
 }
 
 # Configures in place, with the arguments of the last time if there was one: packages may have come since.
