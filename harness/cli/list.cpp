@@ -67,6 +67,7 @@ Selected selected_by(const Request& request, const Installation& installation, c
 std::string what_it_checks(const CaseInfo& info, const Catalogue& catalogue)
 {
     std::vector<std::string> texts;
+    texts.reserve(info.rules.size());
     for (const std::string& id : info.rules)
         texts.push_back(catalogue.find(id) ? catalogue.get(id).text : id + ".");
     return join(texts, " ");

@@ -50,6 +50,7 @@ void take_shard(RunPlan& plan)
 std::vector<Library> libraries_of(const RunPlan& plan)
 {
     std::vector<Library> libraries;
+    libraries.reserve(plan.targets.size());
     for (const TargetPlan& target : plan.targets)
         libraries.push_back(target.description.mpi);
     return libraries;

@@ -269,6 +269,7 @@ Command prepare_launch(Launch& launch, const Target& target, const TargetPlan& p
         command.patience = std::max(command.patience, entry.timeout);
     // A case's own interceptor goes in front, where an application's tool would be.
     std::vector<std::string> preload;
+    preload.reserve(launch.preload.size());
     for (const std::string& name : launch.preload)
         preload.push_back(module_path(target.directory, name).string());
     std::ranges::copy(launching.preload, std::back_inserter(preload));

@@ -301,7 +301,7 @@ LaunchLog read_launch(const fs::path& run, const fs::path& directory, const Cata
                       std::optional<LaunchEnd> end)
 {
     const fs::path path = run / directory;
-    const auto read_json = [&]<class T>(const char* name, T) {
+    const auto read_json = [&]<class T>(const char* name, const T&) {
         return from_json<T>(read_file(path / name), (path / name).string());
     };
     LaunchReader reader(read_json(stored::launch, Launch{}), directory.string(), catalogue);

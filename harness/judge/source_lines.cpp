@@ -26,6 +26,7 @@ std::string object_of(const std::string& address)
 
 std::string output_of(const std::string& command)
 {
+    // NOLINTNEXTLINE(bugprone-command-processor): the caller quotes each word
     const std::unique_ptr<FILE, int (*)(FILE*)> pipe(popen(command.c_str(), "re"), pclose);
     std::string output;
     std::array<char, 4096> block{};

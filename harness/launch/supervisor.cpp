@@ -129,6 +129,7 @@ private:
                     return true;
         } catch (const UsageError&) {
             // The line is still being written.
+            return false;
         }
         return false;
     }

@@ -187,7 +187,7 @@ std::string Speller::value_in(const Call& call, const Argument& argument) const
     const std::string datatype = datatype_of(call);
     const ValueType type = type_of(datatype);
     const std::size_t size = size_in(argument.fact(0));
-    std::string bytes = argument.fact(1);
+    const std::string& bytes = argument.fact(1);
     if (bytes.empty())
         return size > 0 ? fmt::format("value /* {} bytes */", size) : "value";
     std::string literal;
@@ -275,6 +275,7 @@ std::vector<std::string> readable_trail(const std::vector<std::string>& lines)
         return lines;
     Speller speller(trace, {});
     std::vector<std::string> calls;
+    calls.reserve(trace.calls.size());
     for (const Call& call : trace.calls)
         calls.push_back(fmt::format("{}{} {}", call.depth > 0 ? "in a callback: " : "", speller.call(call).text(),
                                     call.result.empty() ? "did not return" : "= " + call.result));

@@ -66,7 +66,10 @@ void Standing::apply(const Call& call, const Trace& trace)
 {
     if (call.function == "MPI_T_init_thread")
         ++depth;
-    if (call.function == "MPI_T_finalize" && depth > 0 && --depth == 0)
+    const bool closes = call.function == "MPI_T_finalize" && depth > 0;
+    if (closes)
+        --depth;
+    if (closes && depth == 0)
         for (auto& [object, thing] : things)
             thing.life = info_of(trace.objects[object].sort).of_tool ? ended : thing.life;
     if (call.function == "MPI_Init" || call.function == "MPI_Init_thread" || call.function == "MPI_Finalize")

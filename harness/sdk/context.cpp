@@ -23,7 +23,7 @@ void copy_text(std::array<char, size>& field, std::string_view text)
     std::size_t length = std::min(text.size(), size - 1);
     while (length < text.size() && length > 0 && (static_cast<unsigned char>(text[length]) & 0xc0U) == 0x80)
         --length;
-    std::memcpy(field.data(), text.data(), length);
+    text.copy(field.data(), length);
     field[length] = '\0';
 }
 

@@ -65,7 +65,7 @@ std::optional<Value> read(const Handle& it)
     const std::int64_t call = last_call();
     if (!has_read(code, *it.variable, buffer))
         return std::nullopt;
-    const Value now{{it.variable->datatype, it.count, std::string(buffer.bytes())}, call};
+    Value now{{it.variable->datatype, it.count, std::string(buffer.bytes())}, call};
     Setting& setting = *it.setting;
     if (it.variable->as_cvar().scope == MPI_T_SCOPE_CONSTANT) {
         under("cvar.scope.constant");

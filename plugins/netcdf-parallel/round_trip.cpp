@@ -75,6 +75,7 @@ std::vector<Box> RoundTrip::boxes_to_read() const
     if (!scenario_.serial_reopen)
         return share_to_read(team_.rank, division_);
     std::vector<Box> slabs;
+    slabs.reserve(storage_.shape[0]);
     for (std::size_t slab = 0; slab < storage_.shape[0]; ++slab)
         slabs.push_back({{slab, 0, 0}, {1, storage_.shape[1], storage_.shape[2]}});
     return slabs;

@@ -27,6 +27,7 @@ public:
             if (one_in(2))
                 plan.jobs.push_back({id, one_in(3) ? 2 : 1});
         std::vector<Entry> waiting;
+        waiting.reserve(plan.jobs.size());
         for (const Job& job : plan.jobs)
             waiting.push_back({job});
         // A run may be killed between any two launches.

@@ -25,8 +25,8 @@ class TapWriter : public utf::test_observer {
     void test_unit_finish(const utf::test_unit& unit, unsigned long /*elapsed*/) override
     {
         if (unit.p_type == utf::TUT_CASE)
-            std::cout << (failed_ || !checked_ ? "not ok " : "ok ") << ++points_ << " - " << unit.full_name()
-                      << std::endl;
+            std::cout << (failed_ || !checked_ ? "not ok " : "ok ") << ++points_ << " - " << unit.full_name() << '\n'
+                      << std::flush;
     }
 
     int points_ = 0;
