@@ -23,7 +23,7 @@ tests_unit_tests_SOURCES = \
     plugins/netcdf-parallel/layout.cpp
 tests_unit_tests_LDADD = libreproduce.la libsteps.la
 tests_unit_tests_LDADD += libreport.la libjudge.la liblaunch.la libplan.la libmodel.la $(BOOST_LIBS)
-tests_unit_tests_LDADD += libmpiuse.la libproffile.la libspcdump.la libprofilefiles.la libtraffic.la
+tests_unit_tests_LDADD += libmpiuse.la libspcdump.la libprofilefiles.la libtraffic.la
 
 ## What `make check` runs: any arguments of tests/run.
 CHECKS = self faults suites

@@ -4,6 +4,8 @@ libtraffic_la_SOURCES = \
     harness/traffic/matrix.cpp \
     harness/traffic/matrix.hpp \
     harness/traffic/monitoring_names.hpp \
+    harness/traffic/prof_file.cpp \
+    harness/traffic/prof_file.hpp \
     harness/traffic/profiler_settings.hpp
 
 noinst_LTLIBRARIES += libprofilefiles.la

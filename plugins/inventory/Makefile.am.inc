@@ -2,5 +2,5 @@ if IN_TARGET
 plugin_LTLIBRARIES += plugins/inventory.la
 plugins_inventory_la_SOURCES = plugins/inventory/activity.cpp plugins/inventory/listing.cpp plugins/inventory/probes.cpp
 plugins_inventory_la_LDFLAGS = $(MODULE_LDFLAGS)
-plugins_inventory_la_LIBADD = plugins/libactivity.la $(PLUGIN_LIBS)
+plugins_inventory_la_LIBADD = libactivity.la $(PLUGIN_LIBS)
 endif

@@ -1,7 +1,7 @@
 // The cases behind `mpitcheck vars --activity`. They record KIND/INDEX/tried for what they watched and
 // KIND/INDEX/activity/NUMBER for each workload that affected it, and judge nothing.
-#include "plugins/activity/event_activity.hpp"
-#include "plugins/activity/pvar_activity.hpp"
+#include "harness/caselib/activity/event_activity.hpp"
+#include "harness/caselib/activity/pvar_activity.hpp"
 
 #include <utility>
 

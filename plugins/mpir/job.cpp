@@ -1,8 +1,8 @@
 #include "plugins/mpir/job.hpp"
 
+#include "harness/caselib/debugger/debugger_case.hpp"
 #include "harness/model/stopwatch.hpp"
 #include "harness/model/text.hpp"
-#include "plugins/debugger/debugger_case.hpp"
 
 #include <mpitcheck/own_job.hpp>
 

@@ -1,7 +1,7 @@
 // A job of debuggee.cpp, as its ranks report it, and the launcher that runs it.
 #pragma once
 
-#include "plugins/debugger/child.hpp"
+#include "harness/caselib/debugger/child.hpp"
 
 namespace mpitcheck::mpir {
 

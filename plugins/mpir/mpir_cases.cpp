@@ -1,7 +1,7 @@
 // A debugger that finds the ranks through MPIR.
 #include "plugins/mpir/cases.hpp"
 
-#include "plugins/debugger/debugger_case.hpp"
+#include "harness/caselib/debugger/debugger_case.hpp"
 #include "plugins/mpir/starter.hpp"
 
 #include <algorithm>

@@ -1,5 +1,5 @@
 // Process acquisition: how a debugger learns from the launcher where the ranks are.
-#include "plugins/debugger/debugger_case.hpp"
+#include "harness/caselib/debugger/debugger_case.hpp"
 #include "plugins/mpir/cases.hpp"
 
 #include <mpitcheck/own_job.hpp>

@@ -1,8 +1,8 @@
 // A debugger that finds the ranks through PMIx.
 #include "plugins/mpir/cases.hpp"
 
+#include "harness/caselib/debugger/debugger_case.hpp"
 #include "harness/model/text.hpp"
-#include "plugins/debugger/debugger_case.hpp"
 #include "plugins/mpir/pmix_tool.hpp"
 
 #include <sys/wait.h>

@@ -1,8 +1,8 @@
 #include "plugins/mpir/pmix_tool.hpp"
 
+#include "harness/caselib/debugger/debugger_case.hpp"
 #include "harness/model/argument_vector.hpp"
 #include "harness/model/text.hpp"
-#include "plugins/debugger/debugger_case.hpp"
 
 #include <pmix_tool.h>
 

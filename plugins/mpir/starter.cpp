@@ -1,7 +1,7 @@
 #include "plugins/mpir/starter.hpp"
 
+#include "harness/caselib/debugger/debugger_case.hpp"
 #include "harness/model/stopwatch.hpp"
-#include "plugins/debugger/debugger_case.hpp"
 
 #include <algorithm>
 #include <array>

@@ -1,7 +1,7 @@
 // The launcher as MPIR shows it to a debugger. The interface calls that process the starter.
 #pragma once
 
-#include "plugins/debugger/gdb.hpp"
+#include "harness/caselib/debugger/gdb.hpp"
 #include "plugins/mpir/table.hpp"
 
 namespace mpitcheck::mpir {

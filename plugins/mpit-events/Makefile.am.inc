@@ -8,5 +8,5 @@ plugins_mpit_events_la_SOURCES = \
     plugins/mpit-events/registration.cpp \
     plugins/mpit-events/timestamps.cpp
 plugins_mpit_events_la_LDFLAGS = $(MODULE_LDFLAGS)
-plugins_mpit_events_la_LIBADD = plugins/libactivity.la $(PLUGIN_LIBS)
+plugins_mpit_events_la_LIBADD = libactivity.la $(PLUGIN_LIBS)
 endif

@@ -1,5 +1,5 @@
 // Which workloads raise each event type, and the events of MPI's own start and end.
-#include "plugins/activity/event_activity.hpp"
+#include "harness/caselib/activity/event_activity.hpp"
 
 using namespace mpitcheck::sdk;
 

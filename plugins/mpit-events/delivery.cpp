@@ -1,5 +1,5 @@
 // What a callback can read of its event, and which calls it can make.
-#include "plugins/activity/event_activity.hpp"
+#include "harness/caselib/activity/event_activity.hpp"
 
 #include <algorithm>
 #include <memory>

@@ -1,5 +1,5 @@
 // What the library says of the events that it drops.
-#include "plugins/activity/event_activity.hpp"
+#include "harness/caselib/activity/event_activity.hpp"
 
 #include <algorithm>
 #include <map>

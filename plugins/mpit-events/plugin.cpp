@@ -1,8 +1,8 @@
 // Event types and sources, as the queries of MPI 4 describe them.
-#include "plugins/activity/listener.hpp"
-#include "plugins/shared/area_cases.hpp"
-#include "plugins/shared/constants.hpp"
-#include "plugins/shared/misuse.hpp"
+#include "harness/caselib/activity/listener.hpp"
+#include "harness/caselib/common/area_cases.hpp"
+#include "harness/caselib/common/constants.hpp"
+#include "harness/caselib/common/misuse.hpp"
 
 #include <mpitcheck/stamp.hpp>
 

@@ -1,5 +1,5 @@
 // Registrations: making and freeing them, their hints, and which callback gets an event.
-#include "plugins/activity/event_activity.hpp"
+#include "harness/caselib/activity/event_activity.hpp"
 
 #include <algorithm>
 #include <map>

@@ -1,5 +1,5 @@
 // The sources and timestamps of events.
-#include "plugins/activity/event_activity.hpp"
+#include "harness/caselib/activity/event_activity.hpp"
 
 #include <chrono>
 #include <map>

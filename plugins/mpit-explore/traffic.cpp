@@ -1,7 +1,7 @@
 // The ordinary MPI calls between those of the tool interface, and the objects that handles are bound to.
 #include "plugins/mpit-explore/model.hpp"
 
-#include "plugins/workloads/catalogue.hpp"
+#include "harness/caselib/workloads/catalogue.hpp"
 
 #include <stdexcept>
 

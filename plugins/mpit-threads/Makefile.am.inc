@@ -7,5 +7,5 @@ plugins_mpit_threads_la_SOURCES = \
     plugins/mpit-threads/plugin.cpp \
     plugins/mpit-threads/races.cpp
 plugins_mpit_threads_la_LDFLAGS = $(MODULE_LDFLAGS)
-plugins_mpit_threads_la_LIBADD = plugins/libshared.la $(PLUGIN_LIBS)
+plugins_mpit_threads_la_LIBADD = libcommon.la $(PLUGIN_LIBS)
 endif

@@ -1,7 +1,7 @@
 // Making threads meet inside one short call, which on a busy machine takes more than starting them together.
 #pragma once
 
-#include "plugins/shared/phases.hpp"
+#include "harness/caselib/common/phases.hpp"
 
 #include <chrono>
 

@@ -1,6 +1,6 @@
 // The four thread levels of the tool interface, and what they leave alone of MPI's own.
-#include "plugins/shared/constants.hpp"
-#include "plugins/shared/phases.hpp"
+#include "harness/caselib/common/constants.hpp"
+#include "harness/caselib/common/phases.hpp"
 
 #include <mpitcheck/stamp.hpp>
 

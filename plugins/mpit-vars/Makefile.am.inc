@@ -21,5 +21,5 @@ plugins_mpit_vars_la_SOURCES = \
     plugins/mpit-vars/refusals.cpp \
     plugins/mpit-vars/strings.cpp
 plugins_mpit_vars_la_LDFLAGS = $(MODULE_LDFLAGS)
-plugins_mpit_vars_la_LIBADD = plugins/libactivity.la $(PLUGIN_LIBS)
+plugins_mpit_vars_la_LIBADD = libactivity.la $(PLUGIN_LIBS)
 endif

@@ -1,6 +1,6 @@
 // Binding, reading and freeing variables of both kinds. These cases own the steps that most others build on, so the
 // unbound variables, which need no communication, are scouted in forks ahead of the rest.
-#include "plugins/shared/phases.hpp"
+#include "harness/caselib/common/phases.hpp"
 
 #include <set>
 

@@ -1,5 +1,5 @@
 // Categories: their members, their graph, and the update number.
-#include "plugins/shared/area_cases.hpp"
+#include "harness/caselib/common/area_cases.hpp"
 
 #include <mpitcheck/narrowing.hpp>
 

@@ -1,6 +1,6 @@
 // The constants of mpi.h, and return codes as error classes.
-#include "plugins/shared/constants.hpp"
-#include "plugins/shared/phases.hpp"
+#include "harness/caselib/common/constants.hpp"
+#include "harness/caselib/common/phases.hpp"
 
 using namespace mpitcheck::sdk;
 

@@ -1,6 +1,6 @@
 // Writing control variables. Only the current value and the items of an enumeration are known to be legal. Any other
 // value is a guess, which a library may refuse, adjust or choke on.
-#include "plugins/shared/area_cases.hpp"
+#include "harness/caselib/common/area_cases.hpp"
 
 #include <algorithm>
 #include <cmath>

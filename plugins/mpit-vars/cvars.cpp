@@ -1,5 +1,5 @@
 // Control variables: their metadata, constant values, and values from the environment.
-#include "plugins/shared/area_cases.hpp"
+#include "harness/caselib/common/area_cases.hpp"
 
 #include <algorithm>
 #include <cstdlib>

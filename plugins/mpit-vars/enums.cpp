@@ -1,5 +1,5 @@
 // Enumerations, and the datatypes and enumerations that variables report.
-#include "plugins/shared/area_cases.hpp"
+#include "harness/caselib/common/area_cases.hpp"
 
 #include <mpitcheck/narrowing.hpp>
 

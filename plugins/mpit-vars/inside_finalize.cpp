@@ -1,5 +1,5 @@
 // The tool interface inside the callback of an attribute on MPI_COMM_SELF, where tools take their last readings.
-#include "plugins/shared/phases.hpp"
+#include "harness/caselib/common/phases.hpp"
 
 #include <exception>
 #include <list>

@@ -1,5 +1,5 @@
 // What variables and their handles keep, and what they may lose, as MPI and MPI_T start and end around them.
-#include "plugins/shared/area_cases.hpp"
+#include "harness/caselib/common/area_cases.hpp"
 
 #include <list>
 #include <map>

@@ -1,5 +1,5 @@
 // Invalid arguments, which may do anything: each call with one gets a throwaway process.
-#include "plugins/shared/misuse.hpp"
+#include "harness/caselib/common/misuse.hpp"
 
 #include <utility>
 

@@ -1,5 +1,5 @@
 // Records the variables that the parameter `names` lists, so that a suite file can pin what its library promises.
-#include "plugins/shared/phases.hpp"
+#include "harness/caselib/common/phases.hpp"
 
 #include <algorithm>
 #include <sstream>

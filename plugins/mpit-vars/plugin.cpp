@@ -1,5 +1,5 @@
 // Control variables, performance variables and categories, with the initialization and conventions they rest on.
-#include "plugins/shared/area_cases.hpp"
+#include "harness/caselib/common/area_cases.hpp"
 
 #include <mpitcheck/stamp.hpp>
 

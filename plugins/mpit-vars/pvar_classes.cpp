@@ -1,5 +1,5 @@
 // Performance variables: metadata, and what each class promises of its datatype.
-#include "plugins/shared/phases.hpp"
+#include "harness/caselib/common/phases.hpp"
 
 #include <algorithm>
 #include <set>

@@ -1,7 +1,7 @@
 // What the pvar cases have in common.
 #pragma once
 
-#include "plugins/activity/pvar_activity.hpp"
+#include "harness/caselib/activity/pvar_activity.hpp"
 
 #include <algorithm>
 #include <filesystem>

@@ -1,5 +1,5 @@
 // Calls that must be refused, in each state of MPI, and that a refusal does no harm.
-#include "plugins/shared/phases.hpp"
+#include "harness/caselib/common/phases.hpp"
 
 #include <utility>
 

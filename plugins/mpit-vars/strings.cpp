@@ -1,5 +1,5 @@
 // The convention for returning strings, on every string of every call that returns one.
-#include "plugins/shared/phases.hpp"
+#include "harness/caselib/common/phases.hpp"
 
 #include <mpitcheck/narrowing.hpp>
 

@@ -9,5 +9,5 @@ plugins_mpiuse_replay_la_SOURCES = \
     plugins/mpiuse-replay/replay.cpp \
     plugins/mpiuse-replay/replay.hpp
 plugins_mpiuse_replay_la_LDFLAGS = $(MODULE_LDFLAGS)
-plugins_mpiuse_replay_la_LIBADD = libtimeline.la $(top)/libmpiuse.la $(top)/libproffile.la $(top)/libtraffic.la $(PLUGIN_LIBS) -ldl
+plugins_mpiuse_replay_la_LIBADD = libtimeline.la $(top)/libmpiuse.la $(top)/libtraffic.la $(PLUGIN_LIBS) -ldl
 endif

@@ -1,9 +1,9 @@
 #include "plugins/mpiuse-replay/counters.hpp"
 
 #include "harness/traffic/monitoring_names.hpp"
+#include "harness/traffic/prof_file.hpp"
 #include "harness/traffic/profiler_settings.hpp"
 #include "plugins/mpiuse-replay/replay.hpp"
-#include "plugins/pml-monitoring/prof_file.hpp"
 
 #include <mpitcheck/check.hpp>
 #include <mpitcheck/mpi.hpp>

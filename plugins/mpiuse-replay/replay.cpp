@@ -1,7 +1,7 @@
 #include "plugins/mpiuse-replay/replay.hpp"
 
+#include "harness/caselib/timeline/timeline.hpp"
 #include "plugins/mpiuse-replay/flight.hpp"
-#include "plugins/timeline/timeline.hpp"
 
 #include <mpitcheck/check.hpp>
 #include <mpitcheck/data.hpp>

@@ -1,7 +1,7 @@
 // The services that a debugger gives to a queue library, here from a rank that gdb has stopped.
 #pragma once
 
-#include "plugins/debugger/gdb.hpp"
+#include "harness/caselib/debugger/gdb.hpp"
 #include "plugins/msgq/interface.hpp"
 
 #include <list>

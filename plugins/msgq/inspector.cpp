@@ -1,6 +1,6 @@
 #include "plugins/msgq/inspector.hpp"
 
-#include "plugins/debugger/debugger_case.hpp"
+#include "harness/caselib/debugger/debugger_case.hpp"
 
 #include <mpitcheck/own_job.hpp>
 #include <mpitcheck/ranks.hpp>

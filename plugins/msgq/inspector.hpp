@@ -1,7 +1,7 @@
 // Has the last rank of the job looked at by queue-reader. All ranks make the same calls, in the same order.
 #pragma once
 
-#include "plugins/debugger/child.hpp"
+#include "harness/caselib/debugger/child.hpp"
 #include "plugins/msgq/answer.hpp"
 
 #include <memory>

@@ -1,6 +1,6 @@
 // Message queue dumping: what an MPI's queue library shows to a debugger, against a workload whose state is known.
+#include "harness/caselib/debugger/debugger_case.hpp"
 #include "harness/model/text.hpp"
-#include "plugins/debugger/debugger_case.hpp"
 #include "plugins/msgq/inspector.hpp"
 #include "plugins/msgq/workload.hpp"
 

@@ -1,7 +1,7 @@
 #include "plugins/netcdf-parallel/measured_trip.hpp"
 
+#include "harness/caselib/timeline/timeline.hpp"
 #include "plugins/netcdf-parallel/io_counter.hpp"
-#include "plugins/timeline/timeline.hpp"
 
 #include <mpitcheck/check.hpp>
 #include <mpitcheck/ranks.hpp>

@@ -9,8 +9,5 @@ plugins_pml_monitoring_la_SOURCES = \
     plugins/pml-monitoring/prof_cases.cpp \
     plugins/pml-monitoring/profiler_cases.cpp
 plugins_pml_monitoring_la_LDFLAGS = $(MODULE_LDFLAGS)
-plugins_pml_monitoring_la_LIBADD = libworkloads.la $(top)/libproffile.la $(PLUGIN_LIBS) -ldl
-else
-noinst_LTLIBRARIES += libproffile.la
-libproffile_la_SOURCES = plugins/pml-monitoring/prof_file.cpp plugins/pml-monitoring/prof_file.hpp
+plugins_pml_monitoring_la_LIBADD = libworkloads.la $(PLUGIN_LIBS) -ldl
 endif

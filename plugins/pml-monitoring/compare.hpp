@@ -1,9 +1,9 @@
 // Reads Open MPI's monitoring around a workload, and holds rows against each other.
 #pragma once
 
+#include "harness/caselib/workloads/meter.hpp"
+#include "harness/caselib/workloads/workload.hpp"
 #include "harness/traffic/matrix.hpp"
-#include "plugins/workloads/meter.hpp"
-#include "plugins/workloads/workload.hpp"
 
 #include <array>
 #include <string>

@@ -1,6 +1,6 @@
 // The .prof files that monitoring writes at the end, against the matrices that known traffic must give.
+#include "harness/traffic/prof_file.hpp"
 #include "plugins/pml-monitoring/groups.hpp"
-#include "plugins/pml-monitoring/prof_file.hpp"
 
 #include <mpitcheck/check.hpp>
 #include <mpitcheck/ranks.hpp>

@@ -23,7 +23,7 @@ plugins_pmpi_la_SOURCES = \
     plugins/pmpi/interceptor.hpp \
     $(pmpi_call_sources)
 plugins_pmpi_la_LDFLAGS = $(MODULE_LDFLAGS)
-plugins_pmpi_la_LIBADD = plugins/libshared.la libfunctions.la $(PLUGIN_LIBS)
+plugins_pmpi_la_LIBADD = libcommon.la libfunctions.la $(PLUGIN_LIBS)
 
 pmpidir = $(plugindir)/pmpi
 pmpi_LTLIBRARIES = plugins/pmpi/interceptor.la plugins/pmpi/partial-interceptor.la

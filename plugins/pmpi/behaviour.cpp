@@ -1,7 +1,7 @@
 // The two names of a function act alike, and a tool that replaces one sees the calls and can pass them on.
+#include "harness/caselib/common/phases.hpp"
 #include "plugins/pmpi/calls/entry_points.hpp"
 #include "plugins/pmpi/interceptor.hpp"
-#include "plugins/shared/phases.hpp"
 
 #include <dlfcn.h>
 

@@ -1,6 +1,6 @@
 // The names of the profiling interface: what mpi.h declares and what the library exports.
-#include "plugins/shared/constants.hpp"
-#include "plugins/shared/phases.hpp"
+#include "harness/caselib/common/constants.hpp"
+#include "harness/caselib/common/phases.hpp"
 
 #include <mpitcheck/stamp.hpp>
 

@@ -2,8 +2,8 @@
 // of a workload against them.
 #pragma once
 
-#include "plugins/workloads/meter.hpp"
-#include "plugins/workloads/workload.hpp"
+#include "harness/caselib/workloads/meter.hpp"
+#include "harness/caselib/workloads/workload.hpp"
 
 #include <cstdint>
 #include <map>

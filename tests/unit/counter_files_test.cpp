@@ -1,4 +1,4 @@
-#include "plugins/pml-monitoring/prof_file.hpp"
+#include "harness/traffic/prof_file.hpp"
 #include "plugins/spc-counter/dump_text.hpp"
 
 #include <boost/test/unit_test.hpp>

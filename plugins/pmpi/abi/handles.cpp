@@ -1,6 +1,6 @@
 // Handles as integers under the standard ABI, by which a tool or another language keeps them: toint and fromint.
-#include "plugins/shared/constants.hpp"
-#include "plugins/shared/phases.hpp"
+#include "harness/caselib/common/constants.hpp"
+#include "harness/caselib/common/phases.hpp"
 
 #include <array>
 #include <map>

@@ -1,6 +1,6 @@
 // What a tool asks in order to learn which ABI it has met, and the thread levels in the library's answers.
-#include "plugins/shared/constants.hpp"
-#include "plugins/shared/phases.hpp"
+#include "harness/caselib/common/constants.hpp"
+#include "harness/caselib/common/phases.hpp"
 
 #include <algorithm>
 #include <array>

@@ -1,6 +1,6 @@
 // The profiling names of libmpi_abi are in that library itself, since a program may link nothing else.
-#include "plugins/shared/constants.hpp"
-#include "plugins/shared/phases.hpp"
+#include "harness/caselib/common/constants.hpp"
+#include "harness/caselib/common/phases.hpp"
 
 #include <cstring>
 

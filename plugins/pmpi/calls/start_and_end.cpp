@@ -1,9 +1,9 @@
 // The functions that start and end MPI, which a process can call only once.
+#include "harness/caselib/common/phases.hpp"
+#include "harness/caselib/workloads/routing.hpp"
 #include "plugins/pmpi/calls/culprits.hpp"
 #include "plugins/pmpi/calls/sightings.hpp"
 #include "plugins/pmpi/calls/tool_cases.hpp"
-#include "plugins/shared/phases.hpp"
-#include "plugins/workloads/routing.hpp"
 
 namespace mpitcheck::pmpi {
 namespace {

@@ -1,9 +1,9 @@
 // Which names a tool replaces, and which of their relatives the library has and the tool does not.
+#include "harness/caselib/common/phases.hpp"
 #include "plugins/pmpi/calls/entry_points.hpp"
 #include "plugins/pmpi/calls/tool_cases.hpp"
 #include "plugins/pmpi/calls/trial.hpp"
 #include "plugins/pmpi/fortran/probes.hpp"
-#include "plugins/shared/phases.hpp"
 
 #include <mpitcheck/header_facts.hpp>
 

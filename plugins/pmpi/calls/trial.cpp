@@ -1,8 +1,8 @@
 #include "plugins/pmpi/calls/trial.hpp"
 
+#include "harness/caselib/workloads/errors_return.hpp"
+#include "harness/caselib/workloads/functions/whole_catalogue.hpp"
 #include "plugins/pmpi/calls/entry_points.hpp"
-#include "plugins/workloads/errors_return.hpp"
-#include "plugins/workloads/functions/whole_catalogue.hpp"
 
 #include <mpitcheck/check.hpp>
 #include <mpitcheck/ranks.hpp>

@@ -3,7 +3,7 @@
 // All ranks make the same trials, and each gets the same outcome. They agree on it through files.
 #pragma once
 
-#include "plugins/workloads/catalogue.hpp"
+#include "harness/caselib/workloads/catalogue.hpp"
 
 #include <set>
 

@@ -1,6 +1,6 @@
 #include "plugins/pmpi/fortran/probes.hpp"
 
-#include "plugins/shared/constants.hpp"
+#include "harness/caselib/common/constants.hpp"
 
 #include <mpitcheck/check.hpp>
 

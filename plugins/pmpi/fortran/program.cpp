@@ -1,8 +1,8 @@
 // Runs program.F90 by both names under a C tool, and records which of its calls that tool sees. The standard allows
 // Fortran to pass through the C functions or to bypass them, so only the results of the twins are judged.
+#include "harness/caselib/common/phases.hpp"
 #include "plugins/pmpi/fortran/probes.hpp"
 #include "plugins/pmpi/interceptor.hpp"
-#include "plugins/shared/phases.hpp"
 
 #include <set>
 

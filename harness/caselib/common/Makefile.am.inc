@@ -1,0 +1,12 @@
+## What the plugins for the standard have in common.
+if IN_TARGET
+noinst_LTLIBRARIES += libcommon.la
+libcommon_la_SOURCES = \
+    harness/caselib/common/area_cases.cpp \
+    harness/caselib/common/area_cases.hpp \
+    harness/caselib/common/constants.cpp \
+    harness/caselib/common/constants.hpp \
+    harness/caselib/common/misuse.hpp \
+    harness/caselib/common/phases.cpp \
+    harness/caselib/common/phases.hpp
+endif

@@ -1,0 +1,99 @@
+// Writing a shared file and reading it back, in each kind of access.
+#include "harness/caselib/workloads/files.hpp"
+
+#include <mpitcheck/ranks.hpp>
+
+#include <array>
+
+namespace mpitcheck::workloads {
+
+#ifdef MPITCHECK_HAS_MPI_IO
+namespace {
+
+constexpr int n = 16;
+
+struct Share {
+    MPI_File file;
+    MPI_Offset offset;
+    std::array<int, n> data{};
+    MPI_Request request = MPI_REQUEST_NULL;
+};
+
+void independently(Stage& stage, Share& share)
+{
+    CALL(MPI_File_write_at(share.file, share.offset, share.data.data(), n, MPI_INT, MPI_STATUS_IGNORE));
+    CALL(MPI_File_read_at(share.file, share.offset, share.data.data(), n, MPI_INT, MPI_STATUS_IGNORE));
+}
+
+void collectively(Stage& stage, Share& share)
+{
+    CALL(MPI_File_write_at_all(share.file, share.offset, share.data.data(), n, MPI_INT, MPI_STATUS_IGNORE));
+    CALL(MPI_File_read_at_all(share.file, share.offset, share.data.data(), n, MPI_INT, MPI_STATUS_IGNORE));
+}
+
+void without_blocking(Stage& stage, Share& share)
+{
+    CALL(MPI_File_iwrite_at(share.file, share.offset, share.data.data(), n, MPI_INT, &share.request));
+    CALL(MPI_Wait(&share.request, MPI_STATUS_IGNORE));
+    CALL(MPI_File_iread_at(share.file, share.offset, share.data.data(), n, MPI_INT, &share.request));
+    CALL(MPI_Wait(&share.request, MPI_STATUS_IGNORE));
+}
+
+void through_a_view(Stage& stage, Share& share)
+{
+    ScopedType interleaved;
+    CALL(MPI_Type_vector(n, 1, stage.size, MPI_INT, interleaved.out()));
+    CALL(MPI_Type_commit(interleaved.out()));
+    CALL(MPI_File_set_view(share.file, static_cast<MPI_Offset>(sizeof(int)) * stage.rank, MPI_INT, interleaved,
+                           "native", MPI_INFO_NULL));
+    CALL(MPI_File_write_all(share.file, share.data.data(), n, MPI_INT, MPI_STATUS_IGNORE));
+    CALL(MPI_File_seek(share.file, 0, MPI_SEEK_SET));
+    CALL(MPI_File_read_all(share.file, share.data.data(), n, MPI_INT, MPI_STATUS_IGNORE));
+}
+
+Workload on_a_file(const char* name, const std::string& directory, void (*access)(Stage&, Share&))
+{
+    return measured(name, [=](Stage& stage) {
+        ScopedFile file;
+        open_scratch_file(stage, directory, file);
+        Share share{file, static_cast<MPI_Offset>(sizeof(Share::data)) * stage.rank};
+        access(stage, share);
+    });
+}
+
+} // namespace
+
+std::string scratch_file_name(Stage& stage, const std::string& directory)
+{
+    // Ranks that each play by themselves must not share a file, and a new one must not meet the last one's removal.
+    static int files = 0;
+    std::array<int, 2> maker{sdk::rank(), files++};
+    CALL(MPI_Bcast(maker.data(), maker.size(), MPI_INT, 0, stage.comm));
+    return directory + "/workload-" + std::to_string(maker.front()) + "-" + std::to_string(maker.back());
+}
+
+void open_scratch_file(Stage& stage, const std::string& directory, ScopedFile& file, MPI_Info hints)
+{
+    const std::string path = scratch_file_name(stage, directory);
+    CALL(MPI_File_open(stage.comm, path.c_str(), MPI_MODE_CREATE | MPI_MODE_RDWR | MPI_MODE_DELETE_ON_CLOSE, hints,
+                       file.out()));
+    // Some calls take the null handle, and then act on every file to come.
+    if (file == MPI_FILE_NULL)
+        throw CallFailed("MPI_File_open", MPI_ERR_FILE);
+}
+
+std::vector<Workload> file_accesses(const std::string& directory)
+{
+    return {on_a_file("independent file I/O", directory, independently),
+            on_a_file("collective file I/O", directory, collectively),
+            on_a_file("nonblocking file I/O", directory, without_blocking),
+            on_a_file("file I/O through a view", directory, through_a_view)};
+}
+#else
+std::vector<Workload> file_accesses(const std::string& /*directory*/)
+{
+    return {};
+}
+#endif
+
+} // namespace mpitcheck::workloads

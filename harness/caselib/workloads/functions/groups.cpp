@@ -1,0 +1,182 @@
+// Groups, and the communicators that traffic does not make.
+#include "harness/caselib/workloads/functions/lists.hpp"
+
+#include <algorithm>
+#include <array>
+#include <numeric>
+
+namespace mpitcheck::workloads {
+namespace {
+
+void ask_group(Stage& stage)
+{
+    MPI_Group all = MPI_GROUP_NULL;
+    int rank = unset, same = unset, other = unset;
+    CALL(MPI_Comm_group(stage.comm, &all));
+    CALL(MPI_Group_rank(all, &rank));
+    stage.expect(rank == stage.rank, "the rank");
+    CALL(MPI_Group_compare(all, all, &same));
+    CALL(MPI_Group_compare(all, MPI_GROUP_EMPTY, &other));
+    stage.expect(same == MPI_IDENT && other == MPI_UNEQUAL, "the comparison");
+    CALL(MPI_Group_free(&all));
+    stage.expect(all == MPI_GROUP_NULL, "the freed handle");
+}
+
+void pick_ranks(Stage& stage)
+{
+    const int last = stage.size - 1;
+    const std::vector<int> others = first_numbers(last);
+    int range[1][3] = {{last, last, 1}};
+    ScopedGroup all, included, excluded, in_range, outside_range;
+    CALL(MPI_Comm_group(stage.comm, all.out()));
+    CALL(MPI_Group_incl(all, 1, &last, included.out()));
+    expect_members(stage, included, {last});
+    CALL(MPI_Group_excl(all, 1, &last, excluded.out()));
+    expect_members(stage, excluded, others);
+    CALL(MPI_Group_range_incl(all, 1, range, in_range.out()));
+    expect_members(stage, in_range, {last});
+    CALL(MPI_Group_range_excl(all, 1, range, outside_range.out()));
+    expect_members(stage, outside_range, others);
+}
+
+void combine_groups(Stage& stage)
+{
+    const int last = stage.size - 1;
+    std::vector<int> last_first = first_numbers(last);
+    last_first.insert(last_first.begin(), last);
+    ScopedGroup all, one, either, both, rest;
+    CALL(MPI_Comm_group(stage.comm, all.out()));
+    CALL(MPI_Group_incl(all, 1, &last, one.out()));
+    CALL(MPI_Group_union(one, all, either.out()));
+    expect_members(stage, either, last_first);
+    CALL(MPI_Group_intersection(all, one, both.out()));
+    expect_members(stage, both, {last});
+    CALL(MPI_Group_difference(all, one, rest.out()));
+    expect_members(stage, rest, first_numbers(last));
+}
+
+void ask_communicator(Stage& stage)
+{
+    MPI_Comm copy = MPI_COMM_NULL, parent = stage.comm;
+    int relation = unset, inter = unset, length = unset;
+    std::array<char, MPI_MAX_OBJECT_NAME> name{};
+    CALL(MPI_Comm_dup(stage.comm, &copy));
+    CALL(MPI_Comm_compare(stage.comm, copy, &relation));
+    stage.expect(relation == MPI_CONGRUENT, "the comparison");
+    CALL(MPI_Comm_test_inter(copy, &inter));
+    stage.expect(inter == 0, "the kind of communicator");
+    CALL(MPI_Comm_set_name(copy, "mpitcheck"));
+    CALL(MPI_Comm_get_name(copy, name.data(), &length));
+    stage.expect(name.data() == std::string("mpitcheck") && length == 9, "the name");
+    CALL(MPI_Comm_get_parent(&parent));
+    stage.expect(parent == MPI_COMM_NULL, "the parent");
+    CALL(MPI_Comm_free(&copy));
+    stage.expect(copy == MPI_COMM_NULL, "the freed handle");
+}
+
+// A library is free to ignore the hint.
+constexpr const char* hint = "mpi_assert_no_any_tag";
+
+void duplicate_with_hints(Stage& stage)
+{
+    ScopedInfo hints;
+    ScopedComm copy;
+    make_info(stage, hint, "true", hints);
+    CALL(MPI_Comm_dup_with_info(stage.comm, hints, copy.out()));
+    expect_place(stage, copy, stage.rank, stage.size);
+    CALL(MPI_Comm_set_info(copy, hints));
+    MPI_Info used = MPI_INFO_NULL;
+    CALL(MPI_Comm_get_info(copy, &used));
+    expect_info(stage, used);
+}
+
+void duplicate_with_hints_without_blocking(Stage& stage)
+{
+    ScopedInfo hints;
+    ScopedComm copy;
+    MPI_Request request = MPI_REQUEST_NULL;
+    make_info(stage, hint, "true", hints);
+    CALL(MPI_Comm_idup_with_info(stage.comm, hints, copy.out(), &request));
+    complete(stage, request);
+    expect_place(stage, copy, stage.rank, stage.size);
+}
+
+void create_for_group(Stage& stage)
+{
+    std::vector<int> reversed = first_numbers(stage.size);
+    std::reverse(reversed.begin(), reversed.end());
+    ScopedGroup all, members;
+    ScopedComm comm;
+    CALL(MPI_Comm_group(stage.comm, all.out()));
+    CALL(MPI_Group_incl(all, stage.size, reversed.data(), members.out()));
+    CALL(MPI_Comm_create_group(stage.comm, members, 5, comm.out()));
+    expect_place(stage, comm, reversed[stage.rank], stage.size);
+}
+
+// Between the last rank and all the others.
+void connect_sides(Stage& stage)
+{
+    const int last = stage.size - 1;
+    const bool alone = stage.rank == last;
+    ScopedComm side, bridge, merged;
+    CALL(MPI_Comm_split(stage.comm, alone ? 1 : 0, 0, side.out()));
+    CALL(MPI_Intercomm_create(side, 0, stage.comm, alone ? 0 : last, 5, bridge.out()));
+    int inter = 0, size = unset;
+    CALL(MPI_Comm_test_inter(bridge, &inter));
+    CALL(MPI_Comm_remote_size(bridge, &size));
+    stage.expect(inter != 0 && size == (alone ? last : 1), "the other side");
+    ScopedGroup remote;
+    CALL(MPI_Comm_remote_group(bridge, remote.out()));
+    expect_members(stage, remote, alone ? first_numbers(last) : std::vector{last});
+    CALL(MPI_Intercomm_merge(bridge, alone ? 0 : 1, merged.out()));
+    expect_place(stage, merged, stage.right(), stage.size);
+}
+
+void disconnect(Stage& stage)
+{
+    MPI_Comm copy = MPI_COMM_NULL;
+    CALL(MPI_Comm_dup(stage.comm, &copy));
+    CALL(MPI_Comm_disconnect(&copy));
+    stage.expect(copy == MPI_COMM_NULL, "the freed handle");
+}
+
+} // namespace
+
+std::vector<int> first_numbers(int count)
+{
+    std::vector<int> numbers(count);
+    std::iota(numbers.begin(), numbers.end(), 0);
+    return numbers;
+}
+
+void expect_members(Stage& stage, MPI_Group group, const std::vector<int>& ranks)
+{
+    int size = unset;
+    CALL(MPI_Group_size(group, &size));
+    stage.expect(size == std::ssize(ranks), "the group's size");
+    if (size != std::ssize(ranks) || size == 0)
+        return;
+    ScopedGroup all;
+    std::vector<int> members(size, unset);
+    CALL(MPI_Comm_group(stage.comm, all.out()));
+    CALL(MPI_Group_translate_ranks(group, size, first_numbers(size).data(), all, members.data()));
+    stage.expect(members == ranks, "the group's members");
+}
+
+std::vector<Workload> group_calls()
+{
+    return {measured("MPI_Group_compare", ask_group), measured("MPI_Group_incl", pick_ranks),
+            measured("MPI_Group_union", combine_groups)};
+}
+
+std::vector<Workload> communicator_calls()
+{
+    return {measured("MPI_Comm_compare", ask_communicator),
+            measured("MPI_Comm_dup_with_info", duplicate_with_hints),
+            measured("MPI_Comm_idup_with_info", duplicate_with_hints_without_blocking),
+            measured("MPI_Comm_create_group", create_for_group),
+            measured("MPI_Intercomm_create", connect_sides),
+            measured("MPI_Comm_disconnect", disconnect)};
+}
+
+} // namespace mpitcheck::workloads

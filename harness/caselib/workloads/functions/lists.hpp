@@ -1,0 +1,46 @@
+// The workloads for the functions that traffic does not need. Each checks what its calls give.
+//
+// One that is named after a function is left out where the library lacks that function. So a function of a later
+// version has a workload of its own, or shares it with others of that version.
+#pragma once
+
+#include "harness/caselib/workloads/stage.hpp"
+
+namespace mpitcheck::workloads {
+
+std::vector<Workload> further_messages(); // on two ranks or more
+std::vector<Workload> request_calls();
+std::vector<Workload> reduction_operations();
+std::vector<Workload> window_calls();
+std::vector<Workload> file_calls(const std::string& directory);
+std::vector<Workload> datatype_constructors();
+std::vector<Workload> datatype_queries();
+std::vector<Workload> group_calls();
+std::vector<Workload> communicator_calls(); // on two ranks or more
+std::vector<Workload> topology_calls();
+std::vector<Workload> attribute_calls();
+std::vector<Workload> error_calls(const std::string& directory);
+std::vector<Workload> info_calls();
+std::vector<Workload> environment_calls();
+std::vector<Workload> session_calls();
+std::vector<Workload> handle_conversions(const std::string& directory);
+// MPI_T must be open for these.
+std::vector<Workload> variable_calls();
+std::vector<Workload> event_calls();
+
+// A new info object with one key.
+void make_info(Stage& stage, const char* key, const char* value, ScopedInfo& info);
+// The value of a key, or "" without it.
+std::string info_value(Stage& stage, MPI_Info info, const char* key);
+// Checks that a call gave an info object, and frees that.
+void expect_info(Stage& stage, MPI_Info info);
+
+// Checks that a group has those ranks of the stage's communicator, in that order.
+void expect_members(Stage& stage, MPI_Group group, const std::vector<int>& ranks);
+// 0, 1 and so on.
+std::vector<int> first_numbers(int count);
+
+// A window of no bytes, for calls that only need one.
+void make_empty_window(Stage& stage, ScopedWindow& window);
+
+} // namespace mpitcheck::workloads

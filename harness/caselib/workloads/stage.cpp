@@ -1,0 +1,151 @@
+#include "harness/caselib/workloads/stage.hpp"
+
+#include <algorithm>
+#include <numeric>
+
+namespace mpitcheck::workloads {
+namespace {
+
+void require_success(std::string_view call, int result)
+{
+    if (result != MPI_SUCCESS)
+        throw CallFailed(std::string(call), result);
+}
+
+int rank_in(MPI_Comm comm)
+{
+    int rank = 0;
+    require_success("MPI_Comm_rank", MPI_Comm_rank(comm, &rank));
+    return rank;
+}
+
+} // namespace
+
+Stage::Stage(MPI_Comm communicator, int own_rank, std::vector<int> world_ranks, const Observer& observer,
+             const AfterCall& after_call, Expected& expected)
+    : comm(communicator), size(static_cast<int>(world_ranks.size())), rank(own_rank),
+      world_ranks_(std::move(world_ranks)), observer_(observer), after_call_(after_call), expected_(expected)
+{
+}
+
+void Stage::measure(const std::function<void()>& traffic)
+{
+    observer_([&] {
+        measuring_ = true;
+        traffic();
+        measuring_ = false;
+    });
+}
+
+void Stage::books(Channel channel, int peer, std::uint64_t bytes)
+{
+    expected_.row[world_ranks_[peer]][channel] += {1, bytes};
+}
+
+void Stage::called(std::string_view call, int result)
+{
+    const std::string_view name = call.substr(0, call.find('('));
+    require_success(name, result);
+    if (measuring_)
+        ++expected_.calls[std::string(name)];
+    if (after_call_)
+        after_call_();
+}
+
+void Stage::expect(bool right, std::string_view what)
+{
+    ++expected_.checks;
+    if (!right && expected_.wrong.empty())
+        expected_.wrong = what;
+}
+
+std::vector<char> bytes_of(int seed, std::size_t count)
+{
+    std::vector<char> bytes(count);
+    for (std::size_t i = 0; i < count; ++i)
+        bytes[i] = static_cast<char>(1 + (i + 7 * static_cast<std::size_t>(seed)) % 127);
+    return bytes;
+}
+
+void complete(Stage& stage, MPI_Request& request)
+{
+    stage.expect(request != MPI_REQUEST_NULL, "the new request");
+    CALL(MPI_Wait(&request, MPI_STATUS_IGNORE));
+    stage.expect(request == MPI_REQUEST_NULL, "the completed request");
+}
+
+void expect_place(Stage& stage, MPI_Comm comm, int rank, int size)
+{
+    int found_rank = unset, found_size = unset;
+    CALL(MPI_Comm_rank(comm, &found_rank));
+    CALL(MPI_Comm_size(comm, &found_size));
+    stage.expect(found_rank == rank, "the rank");
+    stage.expect(found_size == size, "the communicator's size");
+}
+
+Workload measured(std::string name, std::function<void(Stage&)> traffic)
+{
+    return {std::move(name), [traffic = std::move(traffic)](Stage& stage) { stage.measure([&] { traffic(stage); }); }};
+}
+
+std::vector<Workload> join(std::initializer_list<std::vector<Workload>> lists)
+{
+    std::vector<Workload> all;
+    for (const std::vector<Workload>& list : lists)
+        all.insert(all.end(), list.begin(), list.end());
+    return all;
+}
+
+Expected play(const Workload& workload, const Observer& observer, Ranks ranks, const AfterCall& after_call)
+{
+    int size = 0;
+    require_success("MPI_Comm_size", MPI_Comm_size(MPI_COMM_WORLD, &size));
+    Expected expected;
+    expected.row.resize(size);
+    std::vector<int> members(size);
+    std::iota(members.begin(), members.end(), 0);
+
+    if (ranks == Ranks::world) {
+        Stage stage(MPI_COMM_WORLD, rank_in(MPI_COMM_WORLD), members, observer, after_call, expected);
+        workload.script(stage);
+        return expected;
+    }
+
+    if (ranks == Ranks::self) {
+        Stage stage(MPI_COMM_SELF, 0, {rank_in(MPI_COMM_WORLD)}, observer, after_call, expected);
+        workload.script(stage);
+        return expected;
+    }
+
+    if (ranks == Ranks::upper && size > 2)
+        members.erase(members.begin());
+    else
+        std::reverse(members.begin(), members.end());
+    const auto place = std::find(members.begin(), members.end(), rank_in(MPI_COMM_WORLD));
+    const bool takes_part = place != members.end();
+    ScopedComm comm;
+    require_success("MPI_Comm_split", MPI_Comm_split(MPI_COMM_WORLD, takes_part ? 1 : 0,
+                                                     static_cast<int>(place - members.begin()), comm.out()));
+    if (takes_part) {
+        Stage stage(comm, rank_in(comm), members, observer, after_call, expected);
+        workload.script(stage);
+    } else {
+        observer([] {});
+    }
+    return expected;
+}
+
+Expected play_on(MPI_Comm comm, int rank, int size, const Workload& workload)
+{
+    Expected expected;
+    expected.row.resize(size);
+    std::vector<int> members(size);
+    std::iota(members.begin(), members.end(), 0);
+    const Observer nobody = [](const std::function<void()>& traffic) { traffic(); };
+    const AfterCall nothing;
+    Stage stage(comm, rank, members, nobody, nothing, expected);
+    workload.script(stage);
+    return expected;
+}
+
+} // namespace mpitcheck::workloads
