@@ -191,7 +191,7 @@ private:
         TargetQueue& queue = *waiting.queue;
         Launch& launch = waiting.launch;
         const fs::path relative = stored::launch_directory(queue.target.name, ++queue.launches);
-        launch.fatal_steps = fatal_steps(queue.store, launch);
+        launch.fatal_sites = fatal_sites(queue.store, launch);
         const Command command =
             prepare_launch(launch, queue.target, queue.plan, settings_.launching, settings_.out / relative);
         running_.push_back({&queue, relative, waiting.demand, std::make_unique<Process>(command)});

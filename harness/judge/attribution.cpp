@@ -18,13 +18,13 @@ Finding under_a_rule_of_its_version(Finding finding, const CaseInfo& info, const
 
 void mark_general(JobFindings& job)
 {
-    std::set<Step> left_out;
+    std::set<CallSite> left_out;
     for (const std::vector<Tried>* attempts : {&job.history->first, &job.history->confirming})
         for (const Tried& tried : *attempts)
             left_out.insert(tried.attempt->left_out.begin(), tried.attempt->left_out.end());
     for (Sighting& sighting : job.sightings)
         sighting.finding.general =
-            sighting.finding.kind != Kind::wrong && left_out.contains(on_every_subject(step_of(sighting.finding)));
+            sighting.finding.kind != Kind::wrong && left_out.contains(on_every_subject(site_of(sighting.finding)));
 }
 
 } // namespace

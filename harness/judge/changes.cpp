@@ -25,7 +25,7 @@ struct Summary {
     bool unplanned = false; ///< such a case is in the results only while it has a finding
     std::string reason;
     Names rules;
-    std::map<Step, Fault> faults;         ///< each over all its subjects
+    std::map<CallSite, Fault> faults;     ///< each over all its subjects
     std::map<std::string, Names> classes; ///< by call
 
     bool has_flaky_fault() const
@@ -87,20 +87,20 @@ std::map<std::string, Summary> summaries_of(const Run& run, const Baseline& base
 /// `before` may be from a release that filed a fault under another rule than `after` does. That is no change.
 Run with_rule_ids_of(const Run& after, Run before)
 {
-    std::map<Step, std::string> refiled;
+    std::map<CallSite, std::string> refiled;
     for (const CaseResult& result : after.cases)
         for (const Finding& finding : result.findings)
             if (const std::string released = released_rule_id(finding.rule); released != finding.rule)
                 refiled[{released, finding.call, finding.subject}] = finding.rule;
     for (CaseResult& result : before.cases)
         for (Finding& finding : result.findings)
-            if (const auto found = refiled.find(step_of(finding));
+            if (const auto found = refiled.find(site_of(finding));
                 found != refiled.end() && std::ranges::count(result.rules, found->second) == 0)
                 finding.rule = found->second;
     return before;
 }
 
-std::string describe(const Step& place, const Fault& fault)
+std::string describe(const CallSite& place, const Fault& fault)
 {
     return fmt::format("{}: {}{}{}", place.rule, place.call, place.call.empty() ? "" : ": ", listed(fault.outcomes));
 }

@@ -15,13 +15,13 @@ bool came_to(const Tried& confirmation, const Sighting& sighting, const CaseInfo
     if (sighting.while_closing)
         return attempt.outcome == Outcome::completed && confirmation.log->closed;
     const std::string& subject = sighting.finding.subject;
-    const auto avoids_it = [&](const Step& step) {
-        return (step.subject == subject || step.subject == every_subject) && !info.cites(step.rule);
+    const auto avoids_it = [&](const CallSite& site) {
+        return (site.subject == subject || site.subject == every_subject) && !info.cites(site.rule);
     };
     return attempt.outcome == Outcome::completed && attempt.seen.checks > 0 &&
-           !attempt.left_out.contains(on_every_subject(step_of(sighting.finding))) &&
+           !attempt.left_out.contains(on_every_subject(site_of(sighting.finding))) &&
            !attempt.entry.fatal_subjects.contains(subject) &&
-           std::ranges::none_of(confirmation.log->launch.fatal_steps, avoids_it);
+           std::ranges::none_of(confirmation.log->launch.fatal_sites, avoids_it);
 }
 
 } // namespace
@@ -36,13 +36,13 @@ Attribution apply_confirmations(Attribution attribution, const AttemptStore& /*s
 {
     for (JobFindings& job : attribution) {
         // The wording of a wrong result may vary from run to run; that it is wrong alone too is confirmation enough.
-        std::set<std::pair<Step, Kind>> seen_alone;
+        std::set<std::pair<CallSite, Kind>> seen_alone;
         for (const Sighting& sighting : job.sightings)
             if (sighting.conclusive)
-                seen_alone.emplace(step_of(sighting.finding), sighting.finding.kind);
+                seen_alone.emplace(site_of(sighting.finding), sighting.finding.kind);
         for (Sighting& sighting : job.sightings) {
             Finding& finding = sighting.finding;
-            sighting.conclusive = seen_alone.contains({step_of(finding), finding.kind});
+            sighting.conclusive = seen_alone.contains({site_of(finding), finding.kind});
             if (!needs_confirmation(job, sighting) || job.history->first.empty() || job.history->confirming.empty())
                 continue;
             const Tried& alone = job.history->confirming.back();

@@ -145,7 +145,7 @@ void LaunchReader::Gathering::add_stage(const RankLog& rank, std::size_t positio
                          rank.stages[position + 1].entry == stage.entry;
     if (retried && stage.death) {
         findings.add(with_level(finding_of_death(*stage.death)));
-        attempt.killed_by.push_back(step_of(stage.death->finding));
+        attempt.killed_by.push_back(site_of(stage.death->finding));
         return;
     }
     attempt.seen.values.insert(attempt.seen.values.end(), stage.values.begin(), stage.values.end());
@@ -199,7 +199,7 @@ void LaunchReader::Gathering::finish_trials()
             attempt.conclusive = false;
         attempt.never_returned = ending.never_returned;
         if (ending.resumable)
-            attempt.killed_by.push_back(attempt.fatal.emplace(step_of(*ending.finding)));
+            attempt.killed_by.push_back(attempt.fatal.emplace(site_of(*ending.finding)));
     }
 }
 

@@ -18,11 +18,11 @@ struct Attempt {
     /// What it saw needs no confirmation: it had a fresh process, and was not merely found standing still.
     bool conclusive = true;
     Outcome outcome = Outcome::completed;
-    CaseResult seen;             ///< findings, values and counts; its status is not decided yet
-    std::optional<Step> fatal;   ///< the subject that ended it, if the sweep can go on
-    std::vector<Step> killed_by; ///< every such subject, those that the worker itself resumed after included
-    bool never_returned = false; ///< as in the death at `fatal`
-    std::set<Step> left_out;     ///< steps that it went without, since they kill on every subject
+    CaseResult seen;                 ///< findings, values and counts; its status is not decided yet
+    std::optional<CallSite> fatal;   ///< the subject that ended it, if the sweep can go on
+    std::vector<CallSite> killed_by; ///< every such subject, those that the worker itself resumed after included
+    bool never_returned = false;     ///< as in the death at `fatal`
+    std::set<CallSite> left_out;     ///< steps that it went without, since they kill on every subject
     ToolUse tool = ToolUse::none;
 };
 

@@ -88,12 +88,12 @@ bool depends_on_the_build(const JobFindings& job, const Baseline& baseline)
 }
 
 /// True if another case has taken a step that killed one on every subject, which then lay in that one's setting.
-bool has_come_through(const Step& step, Lifecycle lifecycle, const AttemptStore& store)
+bool has_come_through(const CallSite& site, Lifecycle lifecycle, const AttemptStore& store)
 {
     const auto took_it = [&](const Attempt& attempt) {
-        return !attempt.left_out.contains(step) && attempt.killed_by.empty() &&
-               attempt.seen.exercised.contains(step.rule) &&
-               std::ranges::any_of(attempt.seen.calls, [&](const CallTally& it) { return it.call == step.call; });
+        return !attempt.left_out.contains(site) && attempt.killed_by.empty() &&
+               attempt.seen.exercised.contains(site.rule) &&
+               std::ranges::any_of(attempt.seen.calls, [&](const CallTally& it) { return it.call == site.call; });
     };
     return std::ranges::any_of(store.logs(), [&](const LaunchLog& log) {
         return log.launch.lifecycle == lifecycle && std::ranges::any_of(log.attempts, took_it);
@@ -140,7 +140,7 @@ std::vector<Entry> continuation(const AttemptStore& store, const LaunchLog& log)
         return entries;
     // The worker resumes a forked sweep by itself.
     if (!last.fatal || again.fork ||
-        !again.resume_after(*last.fatal, last.outcome == Outcome::timeout, last.never_returned, log.launch.fatal_steps))
+        !again.resume_after(*last.fatal, last.outcome == Outcome::timeout, last.never_returned, log.launch.fatal_sites))
         return entries;
     entries.insert(entries.begin(), again);
     // The case died of a step that it only builds on. A scout finds all such subjects in one launch.
@@ -173,34 +173,34 @@ std::vector<Entry> follow_ups(const AttemptStore& store)
     return entries;
 }
 
-std::set<Step> fatal_steps(const AttemptStore& store, const Launch& launch)
+std::set<CallSite> fatal_sites(const AttemptStore& store, const Launch& launch)
 {
     // A bare case goes through the other lifecycles in turn, and its own surroundings are no other case's.
     const auto relevant = [&](Lifecycle other) {
         return other != Lifecycle::bare && (other == launch.lifecycle || launch.lifecycle == Lifecycle::bare);
     };
-    std::set<Step> steps;
+    std::set<CallSite> sites;
     for (const LaunchLog& log : store.logs()) {
         for (const Attempt& attempt : log.attempts) {
             if (relevant(log.launch.lifecycle)) {
-                steps.insert(attempt.killed_by.begin(), attempt.killed_by.end());
-                for (const Step& step : attempt.left_out)
-                    if (!has_come_through(step, log.launch.lifecycle, store))
-                        steps.insert(step);
+                sites.insert(attempt.killed_by.begin(), attempt.killed_by.end());
+                for (const CallSite& site : attempt.left_out)
+                    if (!has_come_through(site, log.launch.lifecycle, store))
+                        sites.insert(site);
             }
         }
     }
     if (!launch.entries.front().confirming)
-        return steps;
+        return sites;
     // A confirmation must try whatever no owner stands for.
-    std::set<Step> owned;
+    std::set<CallSite> owned;
     for (const JobFindings& job : attribute(store)) {
         for (const Sighting& sighting : job.sightings) {
             const Finding& finding = sighting.finding;
-            const Step step = finding.general ? on_every_subject(step_of(finding)) : step_of(finding);
+            const CallSite site = finding.general ? on_every_subject(site_of(finding)) : site_of(finding);
             if (finding.disposition == Disposition::stands && job.info->cites(finding.rule) &&
-                relevant(job.info->lifecycle) && steps.contains(step))
-                owned.insert(step);
+                relevant(job.info->lifecycle) && sites.contains(site))
+                owned.insert(site);
         }
     }
     return owned;

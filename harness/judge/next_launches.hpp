@@ -20,6 +20,6 @@ std::vector<Entry> continuation(const AttemptStore& store, const LaunchLog& log)
 std::vector<Entry> follow_ups(const AttemptStore& store);
 
 /// The steps that have killed a process, and that the cases of `launch` need not try again.
-std::set<Step> fatal_steps(const AttemptStore& store, const Launch& launch);
+std::set<CallSite> fatal_sites(const AttemptStore& store, const Launch& launch);
 
 } // namespace mpitcheck

@@ -15,7 +15,7 @@ struct Stage {
     enum { setup, trial, forked_teardown, teardown } kind = setup;
     int entry = -1;
     bool shared = false;
-    std::set<Step> left_out;
+    std::set<CallSite> left_out;
     std::vector<Finding> findings;
     std::vector<Value> values;
     std::vector<std::string> notes;

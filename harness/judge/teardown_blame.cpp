@@ -12,7 +12,7 @@ bool fails_to_close_alike(const std::vector<Tried>& attempts, const Finding& fin
     for (const Tried& tried : attempts)
         for (const BadClosing& closing : tried.log->bad_closings)
             for (const Finding& other : closing.findings)
-                if (step_of(other) == step_of(finding) && other.kind == finding.kind)
+                if (site_of(other) == site_of(finding) && other.kind == finding.kind)
                     return true;
     return false;
 }

@@ -96,7 +96,7 @@ void fields(auto& io, Is<Job> auto& it)
     MPITCHECK_IF_SET(repeat), MPITCHECK_IF_SET(required), MPITCHECK_IF_SET(skip), MPITCHECK_IF_SET(error);
 }
 
-void fields(auto& io, Is<Step> auto& it)
+void fields(auto& io, Is<CallSite> auto& it)
 {
     MPITCHECK_ALWAYS(rule), MPITCHECK_ALWAYS(call), MPITCHECK_ALWAYS(subject);
 }
@@ -112,7 +112,8 @@ void fields(auto& io, Is<Launch> auto& it)
 {
     MPITCHECK_ALWAYS(np), MPITCHECK_ALWAYS(lifecycle), MPITCHECK_ALWAYS(timeout), MPITCHECK_IF_SET(command);
     MPITCHECK_IF_SET(env), MPITCHECK_IF_SET(preload), MPITCHECK_IF_SET(plugins), MPITCHECK_ALWAYS(entries);
-    MPITCHECK_IF_SET(fatal_steps), MPITCHECK_IF_SET(watched), MPITCHECK_IF_SET(hazards), MPITCHECK_IF_SET(traced);
+    io.field("fatal_steps", it.fatal_sites, false), MPITCHECK_IF_SET(watched), MPITCHECK_IF_SET(hazards),
+        MPITCHECK_IF_SET(traced);
     MPITCHECK_IF_SET(subjects), MPITCHECK_IF_SET(own_launcher), MPITCHECK_IF_SET(starts_job);
     MPITCHECK_IF_SET(job_launcher), MPITCHECK_IF_SET(job_rank_prefix);
 }

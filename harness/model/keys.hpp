@@ -8,17 +8,17 @@
 namespace mpitcheck {
 
 /// Where it happened, whatever came of it. A confirmation looks for this, and sweeps avoid the fatal ones.
-struct Step {
+struct CallSite {
     std::string rule, call, subject;
-    auto operator<=>(const Step&) const = default;
+    auto operator<=>(const CallSite&) const = default;
 };
 
 /// As the subject of a fatal step: it has killed on every subject that it was tried on.
 inline const std::string every_subject = "(every subject)";
 
-inline Step on_every_subject(const Step& step)
+inline CallSite on_every_subject(const CallSite& site)
 {
-    return {step.rule, step.call, every_subject};
+    return {site.rule, site.call, every_subject};
 }
 
 /// What the library did, whichever rule was being checked. An owner or a control must show this.
@@ -44,7 +44,7 @@ struct FindingKey {
     auto operator<=>(const FindingKey&) const = default;
 };
 
-inline Step step_of(const Finding& finding)
+inline CallSite site_of(const Finding& finding)
 {
     return {finding.rule, finding.call, finding.subject};
 }

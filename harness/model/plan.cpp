@@ -4,7 +4,7 @@
 
 namespace mpitcheck {
 
-bool Entry::resume_after(const Step& fatal, bool hung, bool never_returned, const std::set<Step>& fatal_steps)
+bool Entry::resume_after(const CallSite& fatal, bool hung, bool never_returned, const std::set<CallSite>& fatal_sites)
 {
     // A library that dies on much must not cost a process, or a timeout, for each of its variables.
     constexpr std::size_t max_launches = 100;
@@ -14,14 +14,14 @@ bool Entry::resume_after(const Step& fatal, bool hung, bool never_returned, cons
     if (fatal.subject.empty() || !fatal_subjects.insert(fatal.subject).second)
         return false;
     hangs += hung ? 1 : 0;
-    const Step everywhere = on_every_subject(fatal);
+    const CallSite everywhere = on_every_subject(fatal);
     if (!never_returned || (!strikes.empty() && on_every_subject(strikes.front()) != everywhere))
         strikes.clear();
     if (never_returned)
         strikes.push_back(fatal);
-    if (never_returned && (strikes.size() >= max_strikes || fatal_steps.contains(everywhere))) {
+    if (never_returned && (strikes.size() >= max_strikes || fatal_sites.contains(everywhere))) {
         // Their other steps can still be checked.
-        for (const Step& strike : std::exchange(strikes, {}))
+        for (const CallSite& strike : std::exchange(strikes, {}))
             fatal_subjects.erase(strike.subject);
         return left_out.insert(everywhere).second;
     }

@@ -39,15 +39,15 @@ struct Entry {
     std::set<std::string> fatal_subjects; ///< at which earlier attempts died
     int hangs = 0;                        ///< how many of those were timeouts
 
-    std::vector<Step> strikes; ///< the latest deaths, if they are of one step that has not returned for any subject
-    std::set<Step> left_out;   ///< steps that kill on every subject
+    std::vector<CallSite> strikes; ///< the latest deaths, if they are of one step that has not returned for any subject
+    std::set<CallSite> left_out;   ///< steps that kill on every subject
 
     bool only_suspects_hangs() const { return step_limit > 0 && step_limit < timeout; }
 
     /// Notes that an attempt died in that step, and says whether the sweep is to start over. It then goes without the
     /// subject; or, once the step has killed on subjects from all over the list, without the step. One death is enough
-    /// for that if the step is among `fatal_steps` on every subject.
-    bool resume_after(const Step& fatal, bool hung, bool never_returned, const std::set<Step>& fatal_steps);
+    /// for that if the step is among `fatal_sites` on every subject.
+    bool resume_after(const CallSite& fatal, bool hung, bool never_returned, const std::set<CallSite>& fatal_sites);
     /// Where a sweep over that many subjects begins. While a step is under suspicion, it is tried far apart.
     std::size_t first_subject(std::size_t count) const;
 };
@@ -60,7 +60,7 @@ struct Launch {
     std::vector<std::string> preload; ///< libraries of the target
     std::vector<std::string> plugins; ///< paths
     std::vector<Entry> entries;
-    std::set<Step> fatal_steps;        ///< they have killed a process, so cases that only build on them pass them over
+    std::set<CallSite> fatal_sites;    ///< they have killed a process, so cases that only build on them pass them over
     std::vector<std::string> watched;  ///< the subject patterns of the baseline
     std::vector<std::string> subjects; ///< as in TargetPlan
     double timeout = 60;               ///< for closing the lifecycle

@@ -37,9 +37,9 @@ struct World {
 };
 
 struct Begin {
-    int entry = 0;           ///< the position in the launch
-    bool shared = false;     ///< the process is forked, or has run another case
-    std::set<Step> left_out; ///< of this try, as in its Entry
+    int entry = 0;               ///< the position in the launch
+    bool shared = false;         ///< the process is forked, or has run another case
+    std::set<CallSite> left_out; ///< of this try, as in its Entry
 };
 
 struct Found {

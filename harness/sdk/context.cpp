@@ -41,18 +41,18 @@ const std::string& given_parameter(const std::string& name)
 
 void Context::note_return()
 {
-    const std::pair<const RuleState*, const char*> step{focus.rule, call};
+    const std::pair<const RuleState*, const char*> site{focus.rule, call};
     const auto* const end = returned.cbegin() + returned_count;
     if (leads && focus.subject[0] != '\0' && returned_count < returned.size() &&
-        std::find(returned.cbegin(), end, step) == end)
-        returned[returned_count++] = step;
+        std::find(returned.cbegin(), end, site) == end)
+        returned[returned_count++] = site;
 }
 
 bool Context::never_returned() const
 {
-    const std::pair<const RuleState*, const char*> step{focus.rule, call};
+    const std::pair<const RuleState*, const char*> site{focus.rule, call};
     const auto* const end = returned.cbegin() + proven;
-    return leads && inside && returned_count < returned.size() && std::find(returned.cbegin(), end, step) == end;
+    return leads && inside && returned_count < returned.size() && std::find(returned.cbegin(), end, site) == end;
 }
 
 Context& context()
@@ -262,8 +262,8 @@ std::size_t first_subject(std::size_t count)
 
 bool has_been_fatal(std::string_view rule, std::string_view subject)
 {
-    return std::ranges::any_of(worker_config().launch.fatal_steps,
-                               [&](const Step& step) { return step.rule == rule && step.subject == subject; });
+    return std::ranges::any_of(worker_config().launch.fatal_sites,
+                               [&](const CallSite& site) { return site.rule == rule && site.subject == subject; });
 }
 
 void subject_has_datatype(const char* name)

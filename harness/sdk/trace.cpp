@@ -88,16 +88,16 @@ void judge_failure(const detail::Site& site, int code)
 /// Passes over the subject if the call is known to kill the process. Where that cannot be done, it returns true.
 bool is_left_out(const Context& thread, const detail::Site& site)
 {
-    const std::set<Step>& fatal = worker_config().launch.fatal_steps;
-    const std::set<Step>& left_out = case_state().entry.left_out;
+    const std::set<CallSite>& fatal = worker_config().launch.fatal_sites;
+    const std::set<CallSite>& left_out = case_state().entry.left_out;
     if ((!thread.needing || fatal.empty()) && (left_out.empty() || !thread.focus.rule))
         return false;
-    const Step step{thread.focus.rule->id, site.name, thread.focus.subject.data()};
-    const Step everywhere = on_every_subject(step);
-    if (!(thread.needing && (fatal.contains(step) || fatal.contains(everywhere))) && !left_out.contains(everywhere))
+    const CallSite here{thread.focus.rule->id, site.name, thread.focus.subject.data()};
+    const CallSite everywhere = on_every_subject(here);
+    if (!(thread.needing && (fatal.contains(here) || fatal.contains(everywhere))) && !left_out.contains(everywhere))
         return false;
     if (thread.unjudged == 0)
-        pass_over(fmt::format("{} is fatal on them; see the cases of {}", site.name, step.rule));
+        pass_over(fmt::format("{} is fatal on them; see the cases of {}", site.name, here.rule));
     return true;
 }
 

@@ -18,7 +18,7 @@ enum class Order { any, oldest, newest };
 struct Episode {
     std::vector<Verb> verbs; ///< each as often as its weight
     std::vector<int> picks;  ///< empty for any
-    Family main = Family::query;
+    VerbGroup main = VerbGroup::query;
     std::size_t room = 0; ///< with this many handles of a kind, it makes no more, so that each gets a long history
     Order freeing = Order::any;
     int traffic = 0;   ///< the form of most of its traffic
@@ -100,14 +100,15 @@ private:
     void begin_episode()
     {
         episode_ = {};
-        const Family main = one_of(std::array{Family::cvar, Family::pvar, Family::pvar, Family::event, Family::query});
-        const bool watches_traffic = main == Family::pvar || main == Family::event;
-        std::map<Family, bool> active;
-        for (const Family family :
-             {Family::lifecycle, Family::mpi, Family::query, Family::cvar, Family::pvar, Family::event})
-            active[family] = family == main || percent(family == Family::mpi ? (watches_traffic ? 90 : 50) : 35);
+        const VerbGroup main =
+            one_of(std::array{VerbGroup::cvar, VerbGroup::pvar, VerbGroup::pvar, VerbGroup::event, VerbGroup::query});
+        const bool watches_traffic = main == VerbGroup::pvar || main == VerbGroup::event;
+        std::map<VerbGroup, bool> active;
+        for (const VerbGroup group : {VerbGroup::lifecycle, VerbGroup::mpi, VerbGroup::query, VerbGroup::cvar,
+                                      VerbGroup::pvar, VerbGroup::event})
+            active[group] = group == main || percent(group == VerbGroup::mpi ? (watches_traffic ? 90 : 50) : 35);
         for (const VerbInfo& verb : verbs())
-            if (active[verb.family] && (verb.effect == Effect::creates || percent(75)))
+            if (active[verb.group] && (verb.effect == Effect::creates || percent(75)))
                 episode_.verbs.insert(episode_.verbs.end(), std::size_t{1} * verb.weight * (1 + below(3)), verb.verb);
         episode_.verbs.push_back(Verb::count);
         episode_.main = main;
@@ -116,7 +117,7 @@ private:
             episode_.picks.push_back(any_pick());
         episode_.freeing = one_of(std::array{Order::any, Order::oldest, Order::newest});
         // Messages that come before their receive are what libraries count and tell of most.
-        episode_.traffic = percent(main == Family::event ? 70 : 30) ? unexpected_message : below(traffic_forms);
+        episode_.traffic = percent(main == VerbGroup::event ? 70 : 30) ? unexpected_message : below(traffic_forms);
         episode_.vigilance = one_of(std::array{0, 10, 35});
         episode_.eagerness = one_of(std::array{0, 50, 90});
         episode_.loyalty = one_of(std::array{0, 40, 75});
@@ -154,9 +155,9 @@ private:
     {
         const bool alone = ranks_ == 1 || (step.verb == Verb::traffic && step.form == 0);
         const int budget = step.verb == Verb::workload ? (alone ? 16 : 6)
-                                                       : (alone                            ? 1500
-                                                          : episode_.main == Family::event ? 600
-                                                                                           : 300);
+                                                       : (alone                               ? 1500
+                                                          : episode_.main == VerbGroup::event ? 600
+                                                                                              : 300);
         int& spent = spent_[{step.verb == Verb::workload, alone}];
         if (!in_mpi_ || std::int64_t{spent} * length_ > std::int64_t{budget} * (size() + length_ / 4))
             return false;
@@ -196,10 +197,10 @@ private:
     void take(Verb verb)
     {
         const VerbInfo& info = info_of(verb);
-        if (info.family == Family::lifecycle)
+        if (info.group == VerbGroup::lifecycle)
             return verb == Verb::open || depth_ > 1 ? nest(verb, 1) : take(Verb::count);
         Step step = step_for(verb);
-        if (info.family == Family::mpi && !affords(step)) {
+        if (info.group == VerbGroup::mpi && !affords(step)) {
             // In its place, traffic that stays within the rank.
             step = {Verb::traffic};
             return affords(step) ? add(step) : take(Verb::count);
@@ -238,7 +239,7 @@ private:
         take(verb);
         const Step last = steps_.back();
         // What a step has done to a registration shows only in the next event.
-        if (info_of(last.verb).family == Family::event && percent(20 + episode_.vigilance))
+        if (info_of(last.verb).group == VerbGroup::event && percent(20 + episode_.vigilance))
             take(Verb::traffic);
         if (last.verb == Verb::pvar_bind && percent(episode_.eagerness)) {
             add({.verb = Verb::pvar_start, .slot = last.slot});
@@ -282,8 +283,8 @@ private:
         } else if (kind == 1) {
             take(one_of(episode_.verbs));
             // Binding into a slot frees what it holds, so this is also how handles come and go.
-            if (const Family family = info_of(steps_.back().verb).family;
-                family != Family::lifecycle && family != Family::mpi && steps_.back().verb != Verb::pvar_compare)
+            if (const VerbGroup group = info_of(steps_.back().verb).group;
+                group != VerbGroup::lifecycle && group != VerbGroup::mpi && steps_.back().verb != Verb::pvar_compare)
                 steps_.back().times = times;
         } else {
             const Pool pool = one_of(std::array{Pool::cvar, Pool::pvar, Pool::pvar, Pool::session, Pool::event});

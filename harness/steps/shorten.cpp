@@ -39,13 +39,13 @@ Steps slice(const Steps& steps, const Wanted& wanted)
 Steps first_guess(const Steps& steps, const Shows& shows)
 {
     const Step last = steps.back();
-    const Family family = info_of(last.verb).family;
+    const VerbGroup group = info_of(last.verb).group;
     const auto recent = [&](std::size_t count) {
         return [&steps, count](const Step&, std::size_t position) { return position + count >= steps.size(); };
     };
-    const auto of_family = [](Family one, Family other) {
+    const auto of_group = [](VerbGroup one, VerbGroup other) {
         return [=](const Step& step, std::size_t) {
-            return info_of(step.verb).family == one || info_of(step.verb).family == other;
+            return info_of(step.verb).group == one || info_of(step.verb).group == other;
         };
     };
     const std::vector<Wanted> guesses{recent(1),
@@ -53,8 +53,8 @@ Steps first_guess(const Steps& steps, const Shows& shows)
                                       recent(8),
                                       recent(40),
                                       recent(200),
-                                      of_family(Family::lifecycle, Family::lifecycle),
-                                      of_family(Family::lifecycle, family)};
+                                      of_group(VerbGroup::lifecycle, VerbGroup::lifecycle),
+                                      of_group(VerbGroup::lifecycle, group)};
     for (const Wanted& wanted : guesses)
         if (Steps guess = slice(steps, wanted); guess.size() < steps.size() && shows(guess))
             return guess;

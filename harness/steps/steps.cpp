@@ -55,9 +55,9 @@ Step parse_step(const std::string& word)
 
 const std::vector<VerbInfo>& verbs()
 {
-#define MPITCHECK_VERB(verb, family, pool, effect, weight)                                                             \
+#define MPITCHECK_VERB(verb, group, pool, effect, weight)                                                              \
     {                                                                                                                  \
-        Verb::verb, #verb, Family::family, Pool::pool, Effect::effect, weight                                          \
+        Verb::verb, #verb, VerbGroup::group, Pool::pool, Effect::effect, weight                                        \
     }
     static const std::vector<VerbInfo> all{MPITCHECK_VERB(open, lifecycle, none, uses, 3),
                                            MPITCHECK_VERB(close, lifecycle, none, uses, 3),

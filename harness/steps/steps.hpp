@@ -52,7 +52,7 @@ enum class Verb {
     event_free,
 };
 
-enum class Family { lifecycle, mpi, query, cvar, pvar, event };
+enum class VerbGroup { lifecycle, mpi, query, cvar, pvar, event };
 /// What a step's slot holds.
 enum class Pool { none, comm, cvar, session, pvar, event };
 enum class Effect { uses, creates, frees };
@@ -60,7 +60,7 @@ enum class Effect { uses, creates, frees };
 struct VerbInfo {
     Verb verb;
     const char* name;
-    Family family;
+    VerbGroup group;
     Pool pool;
     Effect effect;
     int weight; ///< how often it is generated; 0 if by other means

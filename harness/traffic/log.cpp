@@ -50,7 +50,7 @@ std::span<const End> ends_on(const std::vector<End>& ends, std::uint32_t route)
 
 constexpr std::uint32_t unpaired = UINT32_MAX;
 
-void pair_postings(Step& step)
+void pair_postings(TimeStep& step)
 {
     std::map<int, std::vector<End>> ends;
     for (const auto& [rank, log] : step)
@@ -81,10 +81,10 @@ void pair_postings(Step& step)
     }
 }
 
-void check_pairs(const Log& log, int number, const Step& step)
+void check_pairs(const Log& log, int number, const TimeStep& step)
 {
     for (const auto& [rank, own] : step) {
-        const RankLog* peer = nullptr;
+        const RankPostings* peer = nullptr;
         int peer_rank = -1;
         for (const Posting& it : own.postings) {
             const auto refuse = [&, rank = rank, file = own.file](const std::string& cause) {
@@ -154,13 +154,13 @@ void LogBuilder::add(std::istream& text, const std::string& name)
         log_.ranks = std::max(log_.ranks, rank_in_name(name) + 1);
 }
 
-RankLog& LogBuilder::log_of(const Row& row)
+RankPostings& LogBuilder::log_of(const Row& row)
 {
     if (latest_key_.first == row.step && latest_key_.second == row.rank)
         return *latest_;
     const std::size_t file = log_.files.size() - 1;
     latest_key_ = {row.step, row.rank};
-    latest_ = &log_.steps[row.step].try_emplace(row.rank, RankLog{file}).first->second;
+    latest_ = &log_.steps[row.step].try_emplace(row.rank, RankPostings{file}).first->second;
     // Two copies of a log would pair up perfectly, and double the traffic.
     if (latest_->file != file)
         throw LogError(log_.files[file], row.line,
@@ -194,7 +194,7 @@ void LogBuilder::add(const Row& row)
     if (row.size > INT_MAX)
         throw LogError(log_.files.back(), row.line,
                        fmt::format("a size of {} bytes is past the limit of {} for one message", row.size, INT_MAX));
-    RankLog& own = log_of(row);
+    RankPostings& own = log_of(row);
     const std::uint8_t subtype = subtype_of(row);
     ++own.requests;
     own.bytes += row.size;

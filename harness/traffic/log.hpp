@@ -34,19 +34,19 @@ struct Posting {
 };
 
 /// What one rank did in one step.
-struct RankLog {
+struct RankPostings {
     std::size_t file = 0;                  ///< index into Log::files
     std::vector<Posting> postings;         ///< in the order of the file
     std::uint64_t requests = 0, bytes = 0; ///< these also count postings that were not kept
 };
 
 /// By rank. Idle ranks are missing.
-using Step = std::map<int, RankLog>;
+using TimeStep = std::map<int, RankPostings>;
 
 struct Log {
     std::vector<std::string> files;
     std::vector<std::string> subtypes;
-    std::map<int, Step> steps;
+    std::map<int, TimeStep> steps;
     int ranks = 0; ///< over all steps, also those that were not kept
     std::uint64_t rows = 0;
     RunFacts facts;
@@ -74,13 +74,13 @@ public:
 
 private:
     void add(const Row& row);
-    RankLog& log_of(const Row& row);
+    RankPostings& log_of(const Row& row);
     std::uint8_t subtype_of(const Row& row);
 
     LogOptions options_;
     Log log_;
     std::pair<int, int> latest_key_{-1, -1};
-    RankLog* latest_ = nullptr;
+    RankPostings* latest_ = nullptr;
     std::uint8_t latest_subtype_ = 0;
 };
 

@@ -17,7 +17,7 @@ constexpr std::uint64_t parts_of_memory = 4;
 /// Calls `place(rank, index, wave)` for each send. What one rank sends to another is spread evenly over the waves, in
 /// its order, which needs no knowledge of third ranks' messages and keeps the repeats of a key in order.
 template <class Place>
-void spread_sends(const Step& step, const LogOptions& options, const Place& place)
+void spread_sends(const TimeStep& step, const LogOptions& options, const Place& place)
 {
     const std::uint64_t window = std::max(options.memory / parts_of_memory, requests_in_a_wave);
     const std::uint64_t overhead = window / requests_in_a_wave;
@@ -87,7 +87,7 @@ void check_memory(const Log& log, const LogOptions& options)
         std::unordered_map<std::uint64_t, std::uint64_t> in_flight;
         spread_sends(
             step, options, [&, &number = number, &step = step](int rank, std::uint32_t index, std::uint64_t wave) {
-                const RankLog& own = step.at(rank);
+                const RankPostings& own = step.at(rank);
                 const Posting& it = own.postings[index];
                 for (const int end : {rank, it.peer}) {
                     const int process = options.folding.process_of(end);
@@ -104,7 +104,7 @@ void check_memory(const Log& log, const LogOptions& options)
 
 std::vector<Request> schedule(const Log& log, int number, const LogOptions& options, int tag_limit)
 {
-    const Step& step = log.steps.at(number);
+    const TimeStep& step = log.steps.at(number);
     const auto is_mine = [&](int rank) { return options.folding.process_of(rank) == options.process; };
     std::vector<Request> requests;
     spread_sends(step, options, [&](int rank, std::uint32_t index, std::uint32_t wave) {

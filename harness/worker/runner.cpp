@@ -185,15 +185,15 @@ void run_forked(const LoadedPlugins& plugins, int position, Entry entry)
         journal::rank_state().recorded = RankState::silent;
         const bool hung = fork_case(plugins, position, entry);
         const RankState& state = journal::rank_state();
-        const Step fatal{text_of(state.rule), text_of(state.call), text_of(state.subject)};
+        const CallSite fatal{text_of(state.rule), text_of(state.call), text_of(state.subject)};
         const bool never_returned = state.recorded == RankState::never_returned;
         if ((state.recorded != RankState::resumable && !never_returned) || fatal.subject.empty())
             return;
         Launch& launch = worker_config().launch;
-        const bool again = entry.resume_after(fatal, hung, never_returned, launch.fatal_steps);
+        const bool again = entry.resume_after(fatal, hung, never_returned, launch.fatal_sites);
         if (launch.lifecycle != Lifecycle::bare) {
-            launch.fatal_steps.insert(fatal);
-            launch.fatal_steps.insert(entry.left_out.begin(), entry.left_out.end());
+            launch.fatal_sites.insert(fatal);
+            launch.fatal_sites.insert(entry.left_out.begin(), entry.left_out.end());
         }
         if (!again)
             return;

@@ -121,7 +121,7 @@ bool can_bind(const Described& variable, const char* rule, const char* freeing);
 /// Passes over the subject if no object can be made.
 Anchor anchor_for(const Described& variable, const Step& step);
 
-// Each of these files has the steps of its family, and a way to free the handles that `matter`.
+// Each of these files has the steps of its group, and a way to free the handles that `matter`.
 
 using Matters = std::function<bool(const Anchor&)>;
 

@@ -24,22 +24,22 @@ Steps steps_to_take()
 
 void take(const Step& step)
 {
-    const Family family = info_of(step.verb).family;
-    if (family == Family::lifecycle)
+    const VerbGroup group = info_of(step.verb).group;
+    if (group == VerbGroup::lifecycle)
         take_lifecycle_step(step);
-    else if (family == Family::mpi)
+    else if (group == VerbGroup::mpi)
         take_mpi_step(step);
     else if (model().depth == 0)
         return;
-    else if (family == Family::query)
+    else if (group == VerbGroup::query)
         take_query(step);
-    else if (family == Family::cvar)
+    else if (group == VerbGroup::cvar)
         take_cvar_step(step);
-    else if (family == Family::pvar)
+    else if (group == VerbGroup::pvar)
         take_pvar_step(step);
     else if (claims("4.0"))
         take_event_step(step);
-    judge_callbacks(family == Family::mpi);
+    judge_callbacks(group == VerbGroup::mpi);
 }
 
 void run_program()

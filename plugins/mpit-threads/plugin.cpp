@@ -87,24 +87,24 @@ void check_main_thread(bool tool_first)
     // MPI starts beside a thread of this case's, which must not be what takes the machine's last one from it.
     constexpr int spare_threads = 8;
     run_threads(spare_threads, [](int) {});
-    std::atomic<int> stage = 0;
+    std::atomic<int> progress = 0;
     const auto await = [&](int wanted) {
-        for (int now = 0; (now = stage) < wanted;)
-            stage.wait(now);
+        for (int now = 0; (now = progress) < wanted;)
+            progress.wait(now);
     };
-    const auto reach = [&](int next) { stage = std::max<int>(stage, next), stage.notify_all(); };
+    const auto reach = [&](int next) { progress = std::max<int>(progress, next), progress.notify_all(); };
     constexpr int over = 9;
     int provided = MPI_THREAD_SINGLE;
     std::exception_ptr failure;
     std::jthread other([&] {
         try {
             await(1);
-            if (stage < over)
+            if (progress < over)
                 open_tool();
             reach(2);
             await(3);
             under("threads.main-thread.unchanged");
-            if (stage < over)
+            if (progress < over)
                 expect_main_thread(false);
         } catch (...) {
             failure = std::current_exception();

@@ -14,14 +14,14 @@ namespace {
 
 using namespace sdk;
 
-std::string count_of(const Family& family)
+std::string count_of(const CollectiveSum& sum)
 {
-    return family.prefix + std::string("_count");
+    return sum.prefix + std::string("_count");
 }
 
-std::string size_of(const Family& family)
+std::string size_of(const CollectiveSum& sum)
 {
-    return family.prefix + std::string("_size");
+    return sum.prefix + std::string("_size");
 }
 
 // In words that stay the same at every rank count, so that a baseline can tell one miscount from another.
@@ -43,8 +43,8 @@ std::vector<std::string> counting_pvars()
     std::vector<std::string> names;
     for (Channel channel : channels)
         names.insert(names.end(), {monitoring_pvars[channel].messages, monitoring_pvars[channel].bytes});
-    for (const Family& family : families)
-        names.insert(names.end(), {count_of(family), size_of(family)});
+    for (const CollectiveSum& sum : collective_sums)
+        names.insert(names.end(), {count_of(sum), size_of(sum)});
     return names;
 }
 
@@ -77,9 +77,9 @@ bool Monitor::has(Channel channel) const
     return meter_.has(monitoring_pvars[channel].messages) && meter_.has(monitoring_pvars[channel].bytes);
 }
 
-bool Monitor::has(const Family& family) const
+bool Monitor::has(const CollectiveSum& sum) const
 {
-    return meter_.has(count_of(family)) && meter_.has(size_of(family));
+    return meter_.has(count_of(sum)) && meter_.has(size_of(sum));
 }
 
 Counts Monitor::read() const
@@ -97,9 +97,9 @@ Counts Monitor::read() const
         for (std::size_t peer = 0; peer < counts.row.size(); ++peer)
             counts.row[peer][channel] = {messages[peer], bytes[peer]};
     }
-    for (std::size_t i = 0; i < families.size(); ++i)
-        if (has(families[i]))
-            counts.sums[i] = {meter_.read(count_of(families[i])), meter_.read(size_of(families[i]))};
+    for (std::size_t i = 0; i < collective_sums.size(); ++i)
+        if (has(collective_sums[i]))
+            counts.sums[i] = {meter_.read(count_of(collective_sums[i])), meter_.read(size_of(collective_sums[i]))};
     return counts;
 }
 
@@ -109,7 +109,7 @@ Counts Monitor::during(const std::function<void()>& traffic) const
     traffic();
     Counts counts = read();
     counts.row = difference(counts.row, before.row);
-    for (std::size_t i = 0; i < families.size(); ++i)
+    for (std::size_t i = 0; i < collective_sums.size(); ++i)
         counts.sums[i] = counts.sums[i] - before.sums[i];
     return counts;
 }

@@ -14,13 +14,13 @@ namespace mpitcheck::monitoring {
 inline constexpr const char* mode_variable = "OMPI_MCA_pml_monitoring_enable";
 
 // The sums over MPI_COMM_WORLD's collectives, by the start of their pvars' names.
-struct Family {
+struct CollectiveSum {
     workloads::Shape shape;
     const char* prefix;
 };
-inline constexpr std::array<Family, 3> families{{{workloads::Shape::one_to_all, "coll_monitoring_o2a"},
-                                                 {workloads::Shape::all_to_one, "coll_monitoring_a2o"},
-                                                 {workloads::Shape::all_to_all, "coll_monitoring_a2a"}}};
+inline constexpr std::array<CollectiveSum, 3> collective_sums{{{workloads::Shape::one_to_all, "coll_monitoring_o2a"},
+                                                               {workloads::Shape::all_to_one, "coll_monitoring_a2o"},
+                                                               {workloads::Shape::all_to_all, "coll_monitoring_a2a"}}};
 
 // The pvars that hold counts. Not pml_monitoring_flush: merely binding that zeroes them.
 std::vector<std::string> counting_pvars();
@@ -30,7 +30,7 @@ void require_monitoring(int mode);
 
 struct Counts {
     TrafficLine row;
-    std::array<Flow, families.size()> sums;
+    std::array<Flow, collective_sums.size()> sums;
 };
 
 // Stopping any handle stops all counting, so one of these starts them all and stops none.
@@ -40,7 +40,7 @@ public:
     Monitor(int mode, Channel needed);
 
     bool has(Channel channel) const;
-    bool has(const Family& family) const;
+    bool has(const CollectiveSum& sum) const;
 
     // What is counted while `traffic` runs. Monitoring counts at the sender, so the ranks need not meet.
     Counts during(const std::function<void()>& traffic) const;

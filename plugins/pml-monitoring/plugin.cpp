@@ -30,10 +30,11 @@ void check_collective(const Monitor& monitor, int mode, const Counts& counts, co
     // The sums restate the matrix, so they are a finding of their own only where that is right.
     if (expect_row(counts.row, expected.row, Channel::coll)) {
         const Flow whole{1, total(expected.row, Channel::coll).bytes};
-        for (std::size_t i = 0; i < families.size(); ++i)
-            if (monitor.has(families[i]))
-                expect_flow(counts.sums[i], on == Ranks::world && expected.shape == families[i].shape ? whole : Flow{},
-                            families[i].prefix);
+        for (std::size_t i = 0; i < collective_sums.size(); ++i)
+            if (monitor.has(collective_sums[i]))
+                expect_flow(counts.sums[i],
+                            on == Ranks::world && expected.shape == collective_sums[i].shape ? whole : Flow{},
+                            collective_sums[i].prefix);
     }
     under("monitoring.pml.filtered", "");
     if (mode == 2 && monitor.has(Channel::pml))

@@ -23,8 +23,8 @@ libworkloads_la_SOURCES = \
     harness/caselib/workloads/router.hpp \
     harness/caselib/workloads/routing.cpp \
     harness/caselib/workloads/routing.hpp \
-    harness/caselib/workloads/stage.cpp \
-    harness/caselib/workloads/stage.hpp \
+    harness/caselib/workloads/participant.cpp \
+    harness/caselib/workloads/participant.hpp \
     harness/caselib/workloads/workload.hpp
 libworkloads_la_LIBADD = $(top)/libtraffic.la
 

@@ -1,6 +1,6 @@
 #include "harness/caselib/workloads/catalogue.hpp"
 
-#include "harness/caselib/workloads/stage.hpp"
+#include "harness/caselib/workloads/participant.hpp"
 
 #include <mpitcheck/handles.hpp>
 
@@ -13,7 +13,7 @@ constexpr int small = 100, large = 300'000;
 Workload to_itself(int in_flight)
 {
     return measured(fmt::format("{} messages to itself", in_flight),
-                    [in_flight](Stage& stage) { sdk::stir(in_flight, stage.comm); });
+                    [in_flight](Participant& self) { sdk::stir(in_flight, self.comm); });
 }
 
 std::vector<Catalogued> gather()

@@ -12,8 +12,8 @@ int pair_count(int sender, int receiver)
 
 } // namespace
 
-CollectiveCall::CollectiveCall(Stage& on, Form as, int slots)
-    : stage(on), form(as), comm(on.comm), root(on.size - 1), send_data(std::size_t{slot} * slots),
+CollectiveCall::CollectiveCall(Participant& on, Form as, int slots)
+    : self(on), form(as), comm(on.comm), root(on.size - 1), send_data(std::size_t{slot} * slots),
       receive_data(send_data), out(send_data.data()), in(receive_data.data()), types(slots, MPI_INT)
 {
     for (int i = 0; i < slot * slots; ++i) {
@@ -36,47 +36,47 @@ CollectiveCall::CollectiveCall(Stage& on, Form as, int slots)
 
 void CollectiveCall::connect(Topology topology, ScopedComm& connected)
 {
-    const int left = stage.left(), right = stage.right();
+    const int left = self.left(), right = self.right();
     if (topology == Topology::distributed_graph) {
         const int weight = 1;
-        CALL(MPI_Dist_graph_create_adjacent(stage.comm, 1, &left, &weight, 1, &right, &weight, MPI_INFO_NULL, 0,
+        CALL(MPI_Dist_graph_create_adjacent(self.comm, 1, &left, &weight, 1, &right, &weight, MPI_INFO_NULL, 0,
                                             connected.out()));
         sources = {{left, 0}};
         neighbors = {right};
     } else if (topology == Topology::graph) {
         std::vector<int> ends, edges; // a star around rank 0
-        for (int node = 1; node < stage.size; ++node)
+        for (int node = 1; node < self.size; ++node)
             edges.push_back(node);
-        neighbors = stage.rank == 0 ? edges : std::vector{0};
+        neighbors = self.rank == 0 ? edges : std::vector{0};
         sources.clear();
         for (const int neighbor : neighbors)
-            sources.push_back({neighbor, neighbor == 0 ? stage.rank - 1 : 0});
+            sources.push_back({neighbor, neighbor == 0 ? self.rank - 1 : 0});
         edges.resize(2 * edges.size(), 0);
-        for (int node = 0; node < stage.size; ++node)
-            ends.push_back(stage.size - 1 + node);
-        CALL(MPI_Graph_create(stage.comm, stage.size, ends.data(), edges.data(), 0, connected.out()));
+        for (int node = 0; node < self.size; ++node)
+            ends.push_back(self.size - 1 + node);
+        CALL(MPI_Graph_create(self.comm, self.size, ends.data(), edges.data(), 0, connected.out()));
     } else {
         const int periodic = topology == Topology::ring ? 1 : 0;
-        CALL(MPI_Cart_create(stage.comm, 1, &stage.size, &periodic, 0, connected.out()));
-        neighbors = {periodic != 0 || stage.rank != 0 ? left : MPI_PROC_NULL,
+        CALL(MPI_Cart_create(self.comm, 1, &self.size, &periodic, 0, connected.out()));
+        neighbors = {periodic != 0 || self.rank != 0 ? left : MPI_PROC_NULL,
                      periodic != 0 || right != 0 ? right : MPI_PROC_NULL};
         sources = {{neighbors.front(), 1}, {neighbors.back(), 0}};
     }
     comm = connected;
     const std::vector<int> by_world_rank = by_rank;
     for (std::size_t i = 0; i < sources.size(); ++i) {
-        to[i] = pair_count(stage.rank, neighbors[i]);
-        from[i] = pair_count(sources[i].rank, stage.rank);
+        to[i] = pair_count(self.rank, neighbors[i]);
+        from[i] = pair_count(sources[i].rank, self.rank);
         by_rank[i] = sources[i].rank == MPI_PROC_NULL ? 0 : by_world_rank[sources[i].rank];
     }
 }
 
 void CollectiveCall::book(Shape shape, int first, const std::vector<int>& ints) const
 {
-    stage.is(shape);
-    for (int peer = first; peer < stage.size; ++peer)
-        if (peer != stage.rank)
-            stage.books(Channel::coll, peer, ints[peer] * sizeof(int));
+    self.is(shape);
+    for (int peer = first; peer < self.size; ++peer)
+        if (peer != self.rank)
+            self.books(Channel::coll, peer, ints[peer] * sizeof(int));
 }
 
 void CollectiveCall::at_root(Shape shape, const std::vector<int>& ints) const
@@ -89,19 +89,19 @@ void CollectiveCall::neighborhood(const std::vector<int>& ints) const
 {
     for (std::size_t i = 0; i < neighbors.size(); ++i)
         if (neighbors[i] != MPI_PROC_NULL)
-            stage.books(Channel::coll, neighbors[i], ints[i] * sizeof(int));
+            self.books(Channel::coll, neighbors[i], ints[i] * sizeof(int));
 }
 
 void CollectiveCall::expect_block(int at, int sender, int first, int ints) const
 {
     for (int i = 0; i < ints && sender != MPI_PROC_NULL; ++i)
-        stage.expect(in[at + i] == int_of(sender, first + i), "the received data");
+        self.expect(in[at + i] == int_of(sender, first + i), "the received data");
 }
 
 void CollectiveCall::was_broadcast() const
 {
     for (int i = 0; i < n; ++i)
-        stage.expect(in[i] == -int_of(root, i), "the received data");
+        self.expect(in[i] == -int_of(root, i), "the received data");
 }
 
 void CollectiveCall::was_gathered(const std::vector<int>& ints, int spacing) const
@@ -123,13 +123,13 @@ void CollectiveCall::was_summed(int ranks, int first, int ints) const
         for (int rank = 0; rank < ranks; ++rank)
             sum += int_of(rank, first + i);
         // Over thousands of ranks the sum leaves the range of an int.
-        stage.expect(in[i] == static_cast<int>(sum), "the sum");
+        self.expect(in[i] == static_cast<int>(sum), "the sum");
     }
 }
 
 int CollectiveCall::before_mine() const
 {
-    return std::accumulate(by_rank.begin(), by_rank.begin() + stage.rank, 0);
+    return std::accumulate(by_rank.begin(), by_rank.begin() + self.rank, 0);
 }
 
 } // namespace mpitcheck::workloads

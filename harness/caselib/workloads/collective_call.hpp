@@ -1,7 +1,7 @@
 // The arguments of one collective call on this rank, how monitoring books it, and what it must give.
 #pragma once
 
-#include "harness/caselib/workloads/stage.hpp"
+#include "harness/caselib/workloads/participant.hpp"
 
 #include <deque>
 
@@ -11,7 +11,7 @@ struct CollectiveCall {
     static constexpr int n = 3;     // ints per peer in the regular collectives
     static constexpr int slot = 16; // ints of room for each peer
 
-    CollectiveCall(Stage& on, Form as, int slots);
+    CollectiveCall(Participant& on, Form as, int slots);
 
     // Gives the call a communicator with the topology, and counts that agree between neighbors.
     void connect(Topology topology, ScopedComm& connected);
@@ -22,7 +22,7 @@ struct CollectiveCall {
 
     // Bookings.
     void everybody(const std::vector<int>& ints) const { book(Shape::all_to_all, 0, ints); }
-    void higher() const { book(Shape::all_to_all, stage.rank, each(n)); }
+    void higher() const { book(Shape::all_to_all, self.rank, each(n)); }
     void at_root(Shape shape, const std::vector<int>& ints) const;
     void neighborhood(const std::vector<int>& ints) const;
     void nothing() const {}
@@ -37,10 +37,10 @@ struct CollectiveCall {
     void was_exchanged(const std::vector<int>& ints, int spacing) const;
     // The sums over the first `ranks` ranks, from `first` in their buffers.
     void was_summed(int ranks, int first, int ints) const;
-    bool is_root() const { return stage.rank == root; }
+    bool is_root() const { return self.rank == root; }
     int before_mine() const;
 
-    Stage& stage;
+    Participant& self;
     Form form;
     MPI_Comm comm;
     MPI_Request request = MPI_REQUEST_NULL;

@@ -53,13 +53,13 @@ struct Collective {
 
 void perform(const Collective& collective, Call& call)
 {
-    Stage& stage = call.stage;
-    stage.measure([&] {
-        stage.called(collective.name(call.form), collective.make(call));
+    Participant& self = call.self;
+    self.measure([&] {
+        self.called(collective.name(call.form), collective.make(call));
         if (call.form == Form::nonblocking)
-            complete(stage, call.request);
+            complete(self, call.request);
         if (call.form == Form::persistent) {
-            stage.expect(call.request != MPI_REQUEST_NULL, "the new request");
+            self.expect(call.request != MPI_REQUEST_NULL, "the new request");
             CALL(MPI_Start(&call.request));
             CALL(MPI_Wait(&call.request, MPI_STATUS_IGNORE));
             CALL(MPI_Request_free(&call.request));
@@ -78,8 +78,8 @@ std::vector<Workload> workloads_of(std::initializer_list<Collective> table, Form
     std::vector<Workload> all;
     for (const Collective& collective : table) {
         auto script = [collective, form, connected = topology != nullptr,
-                       shape = topology != nullptr ? *topology : Topology::ring](Stage& stage) {
-            Call call(stage, form, std::max(stage.size, 2));
+                       shape = topology != nullptr ? *topology : Topology::ring](Participant& self) {
+            Call call(self, form, std::max(self.size, 2));
             if (!connected)
                 return perform(collective, call);
             ScopedComm comm;
@@ -99,10 +99,10 @@ std::vector<Workload> collectives(Form form)
     return workloads_of({
         COLLECTIVE(Barrier, Ibarrier, everybody(c.each(0)), c.nothing()),
         COLLECTIVE(Bcast, Ibcast, at_root(Shape::one_to_all, c.each(n)), c.was_broadcast(), c.in, n, MPI_INT, c.root),
-        COLLECTIVE(Scatter, Iscatter, at_root(Shape::one_to_all, c.each(n)), c.was_scattered(c.stage.rank * n, n),
+        COLLECTIVE(Scatter, Iscatter, at_root(Shape::one_to_all, c.each(n)), c.was_scattered(c.self.rank * n, n),
                    c.out, n, MPI_INT, c.in, n, MPI_INT, c.root),
         COLLECTIVE(Scatterv, Iscatterv, at_root(Shape::one_to_all, c.by_rank),
-                   c.was_scattered(c.stage.rank * slot, c.mine),
+                   c.was_scattered(c.self.rank * slot, c.mine),
                    c.out, c.pass(c.by_rank), c.pass(c.offsets), MPI_INT, c.in, c.mine, MPI_INT, c.root),
         COLLECTIVE(Gather, Igather, at_root(Shape::all_to_one, c.each(n)),
                    if (c.is_root()) c.was_gathered(c.each(n), n),
@@ -111,9 +111,9 @@ std::vector<Workload> collectives(Form form)
                    if (c.is_root()) c.was_gathered(c.by_rank, slot),
                    c.out, c.mine, MPI_INT, c.in, c.pass(c.by_rank), c.pass(c.offsets), MPI_INT, c.root),
         COLLECTIVE(Reduce, Ireduce, at_root(Shape::all_to_one, c.each(n)),
-                   if (c.is_root()) c.was_summed(c.stage.size, 0, n),
+                   if (c.is_root()) c.was_summed(c.self.size, 0, n),
                    c.out, c.in, n, MPI_INT, MPI_SUM, c.root),
-        COLLECTIVE(Allreduce, Iallreduce, everybody(c.each(n)), c.was_summed(c.stage.size, 0, n),
+        COLLECTIVE(Allreduce, Iallreduce, everybody(c.each(n)), c.was_summed(c.self.size, 0, n),
                    c.out, c.in, n, MPI_INT, MPI_SUM),
         COLLECTIVE(Allgather, Iallgather, everybody(c.each(n)), c.was_gathered(c.each(n), n),
                    c.out, n, MPI_INT, c.in, n, MPI_INT),
@@ -127,13 +127,13 @@ std::vector<Workload> collectives(Form form)
                    c.out, c.pass(c.to), c.pass(c.byte_offsets), c.types.data(),
                    c.in, c.pass(c.from), c.pass(c.byte_offsets), c.types.data()),
         COLLECTIVE(Reduce_scatter, Ireduce_scatter, everybody(c.by_rank),
-                   c.was_summed(c.stage.size, c.before_mine(), c.mine),
+                   c.was_summed(c.self.size, c.before_mine(), c.mine),
                    c.out, c.in, c.pass(c.by_rank), MPI_INT, MPI_SUM),
         COLLECTIVE(Reduce_scatter_block, Ireduce_scatter_block, everybody(c.each(n)),
-                   c.was_summed(c.stage.size, c.stage.rank * n, n),
+                   c.was_summed(c.self.size, c.self.rank * n, n),
                    c.out, c.in, n, MPI_INT, MPI_SUM),
-        COLLECTIVE(Scan, Iscan, higher(), c.was_summed(c.stage.rank + 1, 0, n), c.out, c.in, n, MPI_INT, MPI_SUM),
-        COLLECTIVE(Exscan, Iexscan, higher(), c.was_summed(c.stage.rank, 0, n), c.out, c.in, n, MPI_INT, MPI_SUM),
+        COLLECTIVE(Scan, Iscan, higher(), c.was_summed(c.self.rank + 1, 0, n), c.out, c.in, n, MPI_INT, MPI_SUM),
+        COLLECTIVE(Exscan, Iexscan, higher(), c.was_summed(c.self.rank, 0, n), c.out, c.in, n, MPI_INT, MPI_SUM),
     }, form);
 }
 
@@ -183,12 +183,12 @@ std::vector<Workload> empty_collectives()
 
 Workload broadcast(int bytes)
 {
-    return {"MPI_Bcast of " + std::to_string(bytes) + " bytes", [bytes](Stage& stage) {
+    return {"MPI_Bcast of " + std::to_string(bytes) + " bytes", [bytes](Participant& self) {
                 std::vector<char> data(bytes);
-                stage.measure([&] { CALL(MPI_Bcast(data.data(), bytes, MPI_BYTE, 0, stage.comm)); });
-                for (int peer = 1; stage.rank == 0 && peer < stage.size; ++peer) {
-                    stage.is(Shape::one_to_all);
-                    stage.books(Channel::coll, peer, bytes);
+                self.measure([&] { CALL(MPI_Bcast(data.data(), bytes, MPI_BYTE, 0, self.comm)); });
+                for (int peer = 1; self.rank == 0 && peer < self.size; ++peer) {
+                    self.is(Shape::one_to_all);
+                    self.books(Channel::coll, peer, bytes);
                 }
             }};
 }

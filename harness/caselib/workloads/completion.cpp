@@ -1,5 +1,5 @@
 // Each way to probe for a message, and to complete or cancel its receive.
-#include "harness/caselib/workloads/stage.hpp"
+#include "harness/caselib/workloads/participant.hpp"
 
 #include <array>
 
@@ -9,19 +9,19 @@ namespace {
 constexpr int tag = 7;
 
 // Rank 0 sends one int, which rank 1 takes as `receive` says. That gives the status of the call under test.
-Workload received_by(const char* name, std::function<void(Stage&, int& value, MPI_Status& status)> receive)
+Workload received_by(const char* name, std::function<void(Participant&, int& value, MPI_Status& status)> receive)
 {
-    return measured(name, [receive = std::move(receive)](Stage& stage) {
-        int value = int_of(stage.rank, 0);
-        if (stage.rank == 0) {
-            CALL(MPI_Send(&value, 1, MPI_INT, 1, tag, stage.comm));
-            stage.sends(1, sizeof value);
-        } else if (stage.rank == 1) {
+    return measured(name, [receive = std::move(receive)](Participant& self) {
+        int value = int_of(self.rank, 0);
+        if (self.rank == 0) {
+            CALL(MPI_Send(&value, 1, MPI_INT, 1, tag, self.comm));
+            self.sends(1, sizeof value);
+        } else if (self.rank == 1) {
             MPI_Status status{};
-            receive(stage, value, status);
-            stage.expect(value == int_of(0, 0), "the received data");
-            stage.expect(status.MPI_SOURCE == 0 && status.MPI_TAG == tag, "the status");
-            stage.receives(sizeof value);
+            receive(self, value, status);
+            self.expect(value == int_of(0, 0), "the received data");
+            self.expect(status.MPI_SOURCE == 0 && status.MPI_TAG == tag, "the status");
+            self.receives(sizeof value);
         }
     });
 }
@@ -42,57 +42,57 @@ struct Completion {
 // The same with a nonblocking receive, which `try_to_complete` is asked to complete until it says that it has.
 Workload completed_by(const char* name, int (*try_to_complete)(Completion&))
 {
-    return received_by(name, [=](Stage& stage, int& value, MPI_Status& status) {
+    return received_by(name, [=](Participant& self, int& value, MPI_Status& status) {
         Completion c;
-        CALL(MPI_Irecv(&value, 1, MPI_INT, 0, tag, stage.comm, c.request()));
+        CALL(MPI_Irecv(&value, 1, MPI_INT, 0, tag, self.comm, c.request()));
         do
-            stage.called(name, try_to_complete(c));
+            self.called(name, try_to_complete(c));
         while (c.done == 0);
-        stage.expect(*c.request() == MPI_REQUEST_NULL, "the completed request");
-        stage.expect(c.done != unset && c.indices.front() == 1, "what was completed");
+        self.expect(*c.request() == MPI_REQUEST_NULL, "the completed request");
+        self.expect(c.done != unset && c.indices.front() == 1, "what was completed");
         // The calls for some requests put the statuses of those first.
         status = std::string_view(name).ends_with("some") ? c.statuses.front() : c.statuses.back();
     });
 }
 
-void probe(Stage& stage, int& value, MPI_Status& status)
+void probe(Participant& self, int& value, MPI_Status& status)
 {
-    CALL(MPI_Probe(0, tag, stage.comm, &status));
-    CALL(MPI_Recv(&value, 1, MPI_INT, 0, tag, stage.comm, MPI_STATUS_IGNORE));
+    CALL(MPI_Probe(0, tag, self.comm, &status));
+    CALL(MPI_Recv(&value, 1, MPI_INT, 0, tag, self.comm, MPI_STATUS_IGNORE));
 }
 
-void probe_without_blocking(Stage& stage, int& value, MPI_Status& status)
+void probe_without_blocking(Participant& self, int& value, MPI_Status& status)
 {
     for (int found = 0; found == 0;) {
         found = unset;
-        CALL(MPI_Iprobe(0, tag, stage.comm, &found, &status));
+        CALL(MPI_Iprobe(0, tag, self.comm, &found, &status));
     }
-    CALL(MPI_Recv(&value, 1, MPI_INT, 0, tag, stage.comm, MPI_STATUS_IGNORE));
+    CALL(MPI_Recv(&value, 1, MPI_INT, 0, tag, self.comm, MPI_STATUS_IGNORE));
 }
 
-void probe_and_match(Stage& stage, int& value, MPI_Status& status)
+void probe_and_match(Participant& self, int& value, MPI_Status& status)
 {
     MPI_Message message = MPI_MESSAGE_NULL;
-    CALL(MPI_Mprobe(0, tag, stage.comm, &message, &status));
+    CALL(MPI_Mprobe(0, tag, self.comm, &message, &status));
     CALL(MPI_Mrecv(&value, 1, MPI_INT, &message, MPI_STATUS_IGNORE));
 }
 
-void cancel(Stage& stage)
+void cancel(Participant& self)
 {
     int value = 0, cancelled = 0;
     MPI_Request request = MPI_REQUEST_NULL;
     MPI_Status status{};
-    CALL(MPI_Irecv(&value, 1, MPI_INT, stage.left(), tag + 1, stage.comm, &request));
+    CALL(MPI_Irecv(&value, 1, MPI_INT, self.left(), tag + 1, self.comm, &request));
     CALL(MPI_Cancel(&request));
     CALL(MPI_Wait(&request, &status));
     CALL(MPI_Test_cancelled(&status, &cancelled));
-    stage.expect(cancelled != 0, "whether it was cancelled");
+    self.expect(cancelled != 0, "whether it was cancelled");
 }
 
-void read_clock(Stage& stage)
+void read_clock(Participant& self)
 {
     MPI_Wtime();
-    stage.called("MPI_Wtime", MPI_SUCCESS);
+    self.called("MPI_Wtime", MPI_SUCCESS);
 }
 
 } // namespace

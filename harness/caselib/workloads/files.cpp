@@ -19,19 +19,19 @@ struct Share {
     MPI_Request request = MPI_REQUEST_NULL;
 };
 
-void independently(Stage& stage, Share& share)
+void independently(Participant& self, Share& share)
 {
     CALL(MPI_File_write_at(share.file, share.offset, share.data.data(), n, MPI_INT, MPI_STATUS_IGNORE));
     CALL(MPI_File_read_at(share.file, share.offset, share.data.data(), n, MPI_INT, MPI_STATUS_IGNORE));
 }
 
-void collectively(Stage& stage, Share& share)
+void collectively(Participant& self, Share& share)
 {
     CALL(MPI_File_write_at_all(share.file, share.offset, share.data.data(), n, MPI_INT, MPI_STATUS_IGNORE));
     CALL(MPI_File_read_at_all(share.file, share.offset, share.data.data(), n, MPI_INT, MPI_STATUS_IGNORE));
 }
 
-void without_blocking(Stage& stage, Share& share)
+void without_blocking(Participant& self, Share& share)
 {
     CALL(MPI_File_iwrite_at(share.file, share.offset, share.data.data(), n, MPI_INT, &share.request));
     CALL(MPI_Wait(&share.request, MPI_STATUS_IGNORE));
@@ -39,43 +39,43 @@ void without_blocking(Stage& stage, Share& share)
     CALL(MPI_Wait(&share.request, MPI_STATUS_IGNORE));
 }
 
-void through_a_view(Stage& stage, Share& share)
+void through_a_view(Participant& self, Share& share)
 {
     ScopedType interleaved;
-    CALL(MPI_Type_vector(n, 1, stage.size, MPI_INT, interleaved.out()));
+    CALL(MPI_Type_vector(n, 1, self.size, MPI_INT, interleaved.out()));
     CALL(MPI_Type_commit(interleaved.out()));
-    CALL(MPI_File_set_view(share.file, static_cast<MPI_Offset>(sizeof(int)) * stage.rank, MPI_INT, interleaved,
-                           "native", MPI_INFO_NULL));
+    CALL(MPI_File_set_view(share.file, static_cast<MPI_Offset>(sizeof(int)) * self.rank, MPI_INT, interleaved, "native",
+                           MPI_INFO_NULL));
     CALL(MPI_File_write_all(share.file, share.data.data(), n, MPI_INT, MPI_STATUS_IGNORE));
     CALL(MPI_File_seek(share.file, 0, MPI_SEEK_SET));
     CALL(MPI_File_read_all(share.file, share.data.data(), n, MPI_INT, MPI_STATUS_IGNORE));
 }
 
-Workload on_a_file(const char* name, const std::string& directory, void (*access)(Stage&, Share&))
+Workload on_a_file(const char* name, const std::string& directory, void (*access)(Participant&, Share&))
 {
-    return measured(name, [=](Stage& stage) {
+    return measured(name, [=](Participant& self) {
         ScopedFile file;
-        open_scratch_file(stage, directory, file);
-        Share share{file, static_cast<MPI_Offset>(sizeof(Share::data)) * stage.rank};
-        access(stage, share);
+        open_scratch_file(self, directory, file);
+        Share share{file, static_cast<MPI_Offset>(sizeof(Share::data)) * self.rank};
+        access(self, share);
     });
 }
 
 } // namespace
 
-std::string scratch_file_name(Stage& stage, const std::string& directory)
+std::string scratch_file_name(Participant& self, const std::string& directory)
 {
     // Ranks that each play by themselves must not share a file, and a new one must not meet the last one's removal.
     static int files = 0;
     std::array<int, 2> maker{sdk::rank(), files++};
-    CALL(MPI_Bcast(maker.data(), maker.size(), MPI_INT, 0, stage.comm));
+    CALL(MPI_Bcast(maker.data(), maker.size(), MPI_INT, 0, self.comm));
     return directory + "/workload-" + std::to_string(maker.front()) + "-" + std::to_string(maker.back());
 }
 
-void open_scratch_file(Stage& stage, const std::string& directory, ScopedFile& file, MPI_Info hints)
+void open_scratch_file(Participant& self, const std::string& directory, ScopedFile& file, MPI_Info hints)
 {
-    const std::string path = scratch_file_name(stage, directory);
-    CALL(MPI_File_open(stage.comm, path.c_str(), MPI_MODE_CREATE | MPI_MODE_RDWR | MPI_MODE_DELETE_ON_CLOSE, hints,
+    const std::string path = scratch_file_name(self, directory);
+    CALL(MPI_File_open(self.comm, path.c_str(), MPI_MODE_CREATE | MPI_MODE_RDWR | MPI_MODE_DELETE_ON_CLOSE, hints,
                        file.out()));
     // Some calls take the null handle, and then act on every file to come.
     if (file == MPI_FILE_NULL)

@@ -1,5 +1,5 @@
 // The lives of MPI's objects.
-#include "harness/caselib/workloads/stage.hpp"
+#include "harness/caselib/workloads/participant.hpp"
 
 #include <array>
 
@@ -8,93 +8,93 @@
 namespace mpitcheck::workloads {
 namespace {
 
-void duplicate(Stage& stage)
+void duplicate(Participant& self)
 {
     ScopedComm copy;
-    CALL(MPI_Comm_dup(stage.comm, copy.out()));
-    expect_place(stage, copy, stage.rank, stage.size);
+    CALL(MPI_Comm_dup(self.comm, copy.out()));
+    expect_place(self, copy, self.rank, self.size);
 }
 
-void duplicate_without_blocking(Stage& stage)
+void duplicate_without_blocking(Participant& self)
 {
     ScopedComm copy;
     MPI_Request request = MPI_REQUEST_NULL;
-    CALL(MPI_Comm_idup(stage.comm, copy.out(), &request));
-    complete(stage, request);
-    expect_place(stage, copy, stage.rank, stage.size);
+    CALL(MPI_Comm_idup(self.comm, copy.out(), &request));
+    complete(self, request);
+    expect_place(self, copy, self.rank, self.size);
 }
 
-void split(Stage& stage)
+void split(Participant& self)
 {
     ScopedComm half, node;
-    CALL(MPI_Comm_split(stage.comm, stage.rank % 2, 0, half.out()));
-    expect_place(stage, half, stage.rank / 2, (stage.size + 1 - stage.rank % 2) / 2);
-    CALL(MPI_Comm_split_type(stage.comm, MPI_COMM_TYPE_SHARED, 0, MPI_INFO_NULL, node.out()));
+    CALL(MPI_Comm_split(self.comm, self.rank % 2, 0, half.out()));
+    expect_place(self, half, self.rank / 2, (self.size + 1 - self.rank % 2) / 2);
+    CALL(MPI_Comm_split_type(self.comm, MPI_COMM_TYPE_SHARED, 0, MPI_INFO_NULL, node.out()));
     int place = unset;
     CALL(MPI_Comm_rank(node, &place));
-    stage.expect(place >= 0 && place <= stage.rank, "the rank");
+    self.expect(place >= 0 && place <= self.rank, "the rank");
 }
 
-void from_a_group(Stage& stage)
+void from_a_group(Participant& self)
 {
     ScopedGroup all;
     ScopedComm comm;
-    CALL(MPI_Comm_group(stage.comm, all.out()));
-    CALL(MPI_Comm_create(stage.comm, all, comm.out()));
-    expect_place(stage, comm, stage.rank, stage.size);
+    CALL(MPI_Comm_group(self.comm, all.out()));
+    CALL(MPI_Comm_create(self.comm, all, comm.out()));
+    expect_place(self, comm, self.rank, self.size);
 }
 
-void with_topologies(Stage& stage)
+void with_topologies(Participant& self)
 {
-    const int periodic = 1, weight = 1, left = stage.left(), right = stage.right();
+    const int periodic = 1, weight = 1, left = self.left(), right = self.right();
     ScopedComm ring, graph;
-    CALL(MPI_Cart_create(stage.comm, 1, &stage.size, &periodic, 0, ring.out()));
-    CALL(MPI_Dist_graph_create_adjacent(stage.comm, 1, &left, &weight, 1, &right, &weight, MPI_INFO_NULL, 0,
+    CALL(MPI_Cart_create(self.comm, 1, &self.size, &periodic, 0, ring.out()));
+    CALL(MPI_Dist_graph_create_adjacent(self.comm, 1, &left, &weight, 1, &right, &weight, MPI_INFO_NULL, 0,
                                         graph.out()));
 }
 
-void name_anew(Stage& stage)
+void name_anew(Participant& self)
 {
     std::array<char, MPI_MAX_OBJECT_NAME> before{};
     int length = 0;
-    CALL(MPI_Comm_get_name(stage.comm, before.data(), &length));
-    CALL(MPI_Comm_set_name(stage.comm, "mpitcheck workload"));
-    CALL(MPI_Comm_set_name(stage.comm, before.data()));
+    CALL(MPI_Comm_get_name(self.comm, before.data(), &length));
+    CALL(MPI_Comm_set_name(self.comm, "mpitcheck workload"));
+    CALL(MPI_Comm_set_name(self.comm, before.data()));
 }
 
-void allocate_window(Stage& stage)
+void allocate_window(Participant& self)
 {
     ScopedWindow window;
     void* memory = nullptr;
-    CALL(MPI_Win_allocate(64, 1, MPI_INFO_NULL, stage.comm, &memory, window.out()));
+    CALL(MPI_Win_allocate(64, 1, MPI_INFO_NULL, self.comm, &memory, window.out()));
 }
 
-void create_window(Stage& stage)
+void create_window(Participant& self)
 {
     std::array<char, 64> memory{};
     ScopedWindow window;
-    CALL(MPI_Win_create(memory.data(), memory.size(), 1, MPI_INFO_NULL, stage.comm, window.out()));
+    CALL(MPI_Win_create(memory.data(), memory.size(), 1, MPI_INFO_NULL, self.comm, window.out()));
 }
 
-void attach_to_window(Stage& stage)
+void attach_to_window(Participant& self)
 {
     std::array<char, 64> memory{};
     ScopedWindow window;
-    CALL(MPI_Win_create_dynamic(MPI_INFO_NULL, stage.comm, window.out()));
+    CALL(MPI_Win_create_dynamic(MPI_INFO_NULL, self.comm, window.out()));
     CALL(MPI_Win_attach(window, memory.data(), memory.size()));
     CALL(MPI_Win_detach(window, memory.data()));
 }
 
-void share_window(Stage& stage)
+void share_window(Participant& self)
 {
     ScopedComm node;
-    CALL(MPI_Comm_split_type(stage.comm, MPI_COMM_TYPE_SHARED, 0, MPI_INFO_NULL, node.out()));
+    CALL(MPI_Comm_split_type(self.comm, MPI_COMM_TYPE_SHARED, 0, MPI_INFO_NULL, node.out()));
     ScopedWindow window;
     void* memory = nullptr;
     CALL(MPI_Win_allocate_shared(64, 1, MPI_INFO_NULL, node, &memory, window.out()));
 }
 
-void make_datatypes(Stage& stage)
+void make_datatypes(Participant& self)
 {
     ScopedType strided, copy;
     CALL(MPI_Type_vector(3, 2, 5, MPI_INT, strided.out()));
@@ -105,18 +105,18 @@ void make_datatypes(Stage& stage)
 
 void ignore_error(MPI_Comm* /*comm*/, int* /*code*/, ...) {}
 
-void invoke_error_handler(Stage& stage)
+void invoke_error_handler(Participant& self)
 {
     ScopedComm comm;
     Scoped<MPI_Errhandler, MPI_Errhandler_free> handler;
-    CALL(MPI_Comm_dup(stage.comm, comm.out()));
+    CALL(MPI_Comm_dup(self.comm, comm.out()));
     CALL(MPI_Comm_create_errhandler(ignore_error, handler.out()));
     CALL(MPI_Comm_set_errhandler(comm, handler));
     CALL(MPI_Comm_call_errhandler(comm, MPI_ERR_OTHER));
 }
 
 // A library may watch for memory that goes back to the system, and tell of it when it next makes progress.
-void release_memory(Stage& stage)
+void release_memory(Participant& self)
 {
     constexpr std::size_t bytes = std::size_t{256} * 1024;
     void* memory = nullptr;
@@ -125,10 +125,10 @@ void release_memory(Stage& stage)
     if (void* own = mmap(nullptr, bytes, PROT_READ, MAP_PRIVATE | MAP_ANONYMOUS, -1, 0); own != MAP_FAILED)
         munmap(own, bytes);
     for (int probes = 0, found = 0; probes < 32; ++probes)
-        CALL(MPI_Iprobe(MPI_ANY_SOURCE, MPI_ANY_TAG, stage.comm, &found, MPI_STATUS_IGNORE));
+        CALL(MPI_Iprobe(MPI_ANY_SOURCE, MPI_ANY_TAG, self.comm, &found, MPI_STATUS_IGNORE));
 }
 
-void hold_session(Stage& stage)
+void hold_session(Participant& self)
 {
     MPI_Session session{};
     MPI_Group group = MPI_GROUP_NULL;

@@ -1,6 +1,6 @@
 // The one-sided calls, and how monitoring books each: at the origin, always as one message sent, with the bytes that go
 // to the target, and as one message received if bytes come back.
-#include "harness/caselib/workloads/stage.hpp"
+#include "harness/caselib/workloads/participant.hpp"
 
 #include <algorithm>
 #include <array>
@@ -27,8 +27,8 @@ Ints exposed_by(int rank)
 }
 
 struct Access {
-    Access(const Stage& stage, MPI_Win on)
-        : window(on), target(stage.right()), out(ints_from(int_of(stage.rank, 0))), compared(exposed_by(target).front())
+    Access(const Participant& self, MPI_Win on)
+        : window(on), target(self.right()), out(ints_from(int_of(self.rank, 0))), compared(exposed_by(target).front())
     {
     }
 
@@ -77,42 +77,42 @@ const std::array calls{
 };
 // clang-format on
 
-void perform(Stage& stage, const Call& call, Access& arguments)
+void perform(Participant& self, const Call& call, Access& arguments)
 {
-    stage.called(call.name, call.make(arguments));
+    self.called(call.name, call.make(arguments));
     if (call.has_request)
-        complete(stage, arguments.request);
-    stage.books(Channel::osc_sent, stage.right(), call.ints_sent * sizeof(int));
+        complete(self, arguments.request);
+    self.books(Channel::osc_sent, self.right(), call.ints_sent * sizeof(int));
     if (call.ints_received != 0)
-        stage.books(Channel::osc_received, stage.right(), call.ints_received * sizeof(int));
+        self.books(Channel::osc_received, self.right(), call.ints_received * sizeof(int));
 }
 
-void in_an_open_epoch(Stage& stage, const Call& call)
+void in_an_open_epoch(Participant& self, const Call& call)
 {
     ScopedWindow window;
     void* memory = nullptr;
-    CALL(MPI_Win_allocate(n * sizeof(int), sizeof(int), MPI_INFO_NULL, stage.comm, &memory, window.out()));
+    CALL(MPI_Win_allocate(n * sizeof(int), sizeof(int), MPI_INFO_NULL, self.comm, &memory, window.out()));
     // A passive epoch, because fences add collectives of the library's own.
     CALL(MPI_Win_lock_all(0, window));
-    stage.measure([&] {
-        Access arguments(stage, window);
+    self.measure([&] {
+        Access arguments(self, window);
         // Each rank another number of times, so that origin and target cannot be mixed up.
-        for (int round = 0; round <= stage.rank; ++round) {
-            perform(stage, call, arguments);
-            CALL(MPI_Win_flush(stage.right(), window));
+        for (int round = 0; round <= self.rank; ++round) {
+            perform(self, call, arguments);
+            CALL(MPI_Win_flush(self.right(), window));
         }
     });
     CALL(MPI_Win_unlock_all(window));
 }
 
-void group_of_one(Stage& stage, int member, ScopedGroup& group)
+void group_of_one(Participant& self, int member, ScopedGroup& group)
 {
     ScopedGroup all;
-    CALL(MPI_Comm_group(stage.comm, all.out()));
+    CALL(MPI_Comm_group(self.comm, all.out()));
     CALL(MPI_Group_incl(all, 1, &member, group.out()));
 }
 
-void synchronized(Stage& stage, Epoch epoch, MPI_Win window, const std::function<void()>& access)
+void synchronized(Participant& self, Epoch epoch, MPI_Win window, const std::function<void()>& access)
 {
     if (epoch == Epoch::fence) {
         CALL(MPI_Win_fence(0, window));
@@ -120,18 +120,18 @@ void synchronized(Stage& stage, Epoch epoch, MPI_Win window, const std::function
         CALL(MPI_Win_fence(0, window));
     } else if (epoch == Epoch::general_active) {
         ScopedGroup origin, target;
-        group_of_one(stage, stage.left(), origin);
-        group_of_one(stage, stage.right(), target);
+        group_of_one(self, self.left(), origin);
+        group_of_one(self, self.right(), target);
         CALL(MPI_Win_post(origin, 0, window));
         CALL(MPI_Win_start(target, 0, window));
         access();
         CALL(MPI_Win_complete(window));
         CALL(MPI_Win_wait(window));
     } else if (epoch == Epoch::lock) {
-        CALL(MPI_Win_lock(MPI_LOCK_EXCLUSIVE, stage.right(), 0, window));
+        CALL(MPI_Win_lock(MPI_LOCK_EXCLUSIVE, self.right(), 0, window));
         access();
-        CALL(MPI_Win_flush_local(stage.right(), window));
-        CALL(MPI_Win_unlock(stage.right(), window));
+        CALL(MPI_Win_flush_local(self.right(), window));
+        CALL(MPI_Win_unlock(self.right(), window));
     } else {
         CALL(MPI_Win_lock_all(0, window));
         access();
@@ -141,24 +141,24 @@ void synchronized(Stage& stage, Epoch epoch, MPI_Win window, const std::function
     }
     // A target of a passive epoch serves it whenever it is in MPI, which should be within the traffic.
     if (epoch == Epoch::lock || epoch == Epoch::lock_all)
-        CALL(MPI_Barrier(stage.comm));
+        CALL(MPI_Barrier(self.comm));
 }
 
-void in_an_epoch_of_its_own(Stage& stage, const Call& call, Epoch epoch)
+void in_an_epoch_of_its_own(Participant& self, const Call& call, Epoch epoch)
 {
-    Ints memory = exposed_by(stage.rank), changed = memory;
+    Ints memory = exposed_by(self.rank), changed = memory;
     {
         ScopedWindow window;
-        CALL(MPI_Win_create(memory.data(), sizeof memory, sizeof(int), MPI_INFO_NULL, stage.comm, window.out()));
-        Access arguments(stage, window);
-        stage.measure([&] { synchronized(stage, epoch, window, [&] { perform(stage, call, arguments); }); });
-        const Ints fetched = exposed_by(stage.right());
-        stage.expect(std::equal(fetched.begin(), fetched.begin() + call.ints_received, arguments.in.begin()),
-                     "the fetched data");
+        CALL(MPI_Win_create(memory.data(), sizeof memory, sizeof(int), MPI_INFO_NULL, self.comm, window.out()));
+        Access arguments(self, window);
+        self.measure([&] { synchronized(self, epoch, window, [&] { perform(self, call, arguments); }); });
+        const Ints fetched = exposed_by(self.right());
+        self.expect(std::equal(fetched.begin(), fetched.begin() + call.ints_received, arguments.in.begin()),
+                    "the fetched data");
     }
     for (int i = 0; i < call.ints_sent; ++i)
-        changed[i] = int_of(stage.left(), i) + (call.adds() ? changed[i] : 0);
-    stage.expect(memory == changed, "the window's data");
+        changed[i] = int_of(self.left(), i) + (call.adds() ? changed[i] : 0);
+    self.expect(memory == changed, "the window's data");
 }
 
 // Neither the ints nor the list of their places fit one short message. From about a thousand blocks on, a put or a get
@@ -174,7 +174,7 @@ struct ScatteredAccess {
 
 Workload scattered(const char* name, int (*make)(ScatteredAccess&))
 {
-    return {name + std::string(" to scattered places"), [=](Stage& stage) {
+    return {name + std::string(" to scattered places"), [=](Participant& self) {
                 constexpr int stride = block_length + 2;
                 std::vector<int> offsets(blocks), memory(std::size_t{blocks} * stride);
                 for (int i = 0; i < blocks; ++i)
@@ -184,10 +184,10 @@ Workload scattered(const char* name, int (*make)(ScatteredAccess&))
                 CALL(MPI_Type_commit(places.out()));
                 ScopedWindow window;
                 CALL(MPI_Win_create(memory.data(), static_cast<MPI_Aint>(memory.size() * sizeof(int)), sizeof(int),
-                                    MPI_INFO_NULL, stage.comm, window.out()));
-                ScatteredAccess arguments{window, stage.right(), places};
-                stage.measure(
-                    [&] { synchronized(stage, Epoch::fence, window, [&] { stage.called(name, make(arguments)); }); });
+                                    MPI_INFO_NULL, self.comm, window.out()));
+                ScatteredAccess arguments{window, self.right(), places};
+                self.measure(
+                    [&] { synchronized(self, Epoch::fence, window, [&] { self.called(name, make(arguments)); }); });
             }};
 }
 
@@ -198,7 +198,7 @@ std::vector<Workload> one_sided_calls()
     std::vector<Workload> all;
     all.reserve(calls.size());
     for (const Call& call : calls)
-        all.push_back({call.name, [&call](Stage& stage) { in_an_open_epoch(stage, call); }});
+        all.push_back({call.name, [&call](Participant& self) { in_an_open_epoch(self, call); }});
     return all;
 }
 
@@ -209,7 +209,7 @@ std::vector<Workload> one_sided_epochs(Epoch epoch)
     for (const Call& call : calls)
         if (!call.has_request || epoch == Epoch::lock || epoch == Epoch::lock_all)
             all.push_back({call.name + std::string(remarks.at(static_cast<std::size_t>(epoch))),
-                           [&call, epoch](Stage& stage) { in_an_epoch_of_its_own(stage, call, epoch); }});
+                           [&call, epoch](Participant& self) { in_an_epoch_of_its_own(self, call, epoch); }});
     return all;
 }
 

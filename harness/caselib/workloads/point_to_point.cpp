@@ -1,4 +1,4 @@
-#include "harness/caselib/workloads/stage.hpp"
+#include "harness/caselib/workloads/participant.hpp"
 
 #include <algorithm>
 #include <array>
@@ -20,36 +20,36 @@ const char* name_of_send(const Transfer& plan)
 }
 
 // The call that name_of_send names.
-void call_send(Stage& stage, const Transfer& plan, const char* data, MPI_Request& request)
+void call_send(Participant& self, const Transfer& plan, const char* data, MPI_Request& request)
 {
     const auto one_of = [&](auto& blocking, auto& nonblocking, auto& persistent) {
         if (plan.form == Form::blocking)
-            return blocking(data, plan.bytes, MPI_BYTE, 1, tag, stage.comm);
+            return blocking(data, plan.bytes, MPI_BYTE, 1, tag, self.comm);
         return (plan.form == Form::nonblocking ? nonblocking : persistent)(data, plan.bytes, MPI_BYTE, 1, tag,
-                                                                           stage.comm, &request);
+                                                                           self.comm, &request);
     };
-    stage.called(name_of_send(plan), plan.mode == Mode::standard      ? one_of(MPI_Send, MPI_Isend, MPI_Send_init)
-                                     : plan.mode == Mode::synchronous ? one_of(MPI_Ssend, MPI_Issend, MPI_Ssend_init)
-                                     : plan.mode == Mode::buffered    ? one_of(MPI_Bsend, MPI_Ibsend, MPI_Bsend_init)
-                                                                      : one_of(MPI_Rsend, MPI_Irsend, MPI_Rsend_init));
+    self.called(name_of_send(plan), plan.mode == Mode::standard      ? one_of(MPI_Send, MPI_Isend, MPI_Send_init)
+                                    : plan.mode == Mode::synchronous ? one_of(MPI_Ssend, MPI_Issend, MPI_Ssend_init)
+                                    : plan.mode == Mode::buffered    ? one_of(MPI_Bsend, MPI_Ibsend, MPI_Bsend_init)
+                                                                     : one_of(MPI_Rsend, MPI_Irsend, MPI_Rsend_init));
 }
 
-void send_one(Stage& stage, const Transfer& plan, const char* data, MPI_Request& request)
+void send_one(Participant& self, const Transfer& plan, const char* data, MPI_Request& request)
 {
     if (plan.mode == Mode::ready)
-        CALL(MPI_Recv(nullptr, 0, MPI_BYTE, 1, tag, stage.comm, MPI_STATUS_IGNORE));
+        CALL(MPI_Recv(nullptr, 0, MPI_BYTE, 1, tag, self.comm, MPI_STATUS_IGNORE));
     if (plan.form == Form::persistent) {
         CALL(MPI_Start(&request));
         CALL(MPI_Wait(&request, MPI_STATUS_IGNORE));
     } else {
-        call_send(stage, plan, data, request);
+        call_send(self, plan, data, request);
     }
     if (plan.form == Form::nonblocking)
-        complete(stage, request);
-    stage.sends(1, plan.bytes);
+        complete(self, request);
+    self.sends(1, plan.bytes);
 }
 
-void send_all(Stage& stage, const Transfer& plan)
+void send_all(Participant& self, const Transfer& plan)
 {
     const std::vector<char> data = bytes_of(tag, plan.bytes + 1);
     const int room = (plan.bytes + 1 + MPI_BSEND_OVERHEAD) * (plan.messages + 1);
@@ -62,21 +62,21 @@ void send_all(Stage& stage, const Transfer& plan)
         CALL(MPI_Buffer_attach(space.data(), room));
     }
     if (plan.form == Form::persistent)
-        call_send(stage, plan, data.data(), request);
+        call_send(self, plan, data.data(), request);
     for (int message = 0; message < plan.messages; ++message)
-        send_one(stage, plan, data.data(), request);
+        send_one(self, plan, data.data(), request);
     if (plan.form == Form::persistent)
         CALL(MPI_Request_free(&request));
-    stage.expect(request == MPI_REQUEST_NULL, "the freed request");
+    self.expect(request == MPI_REQUEST_NULL, "the freed request");
     // Only this makes sure that buffered messages have left.
     if (void* detached = nullptr; plan.mode == Mode::buffered) {
         Integers size{unset};
         CALL(MPI_Buffer_detach(&detached, size));
-        stage.expect(detached == space.data() && size.value() == room, "the detached buffer");
+        self.expect(detached == space.data() && size.value() == room, "the detached buffer");
     }
 }
 
-void receive_all(Stage& stage, const Transfer& plan)
+void receive_all(Participant& self, const Transfer& plan)
 {
     // Room to spare shows a counter that books the buffer instead of the message.
     const int room = plan.bytes + 16;
@@ -87,25 +87,25 @@ void receive_all(Stage& stage, const Transfer& plan)
     MPI_Request request = MPI_REQUEST_NULL;
 
     if (plan.form == Form::persistent)
-        CALL(MPI_Recv_init(data.data(), room, MPI_BYTE, source, wanted, stage.comm, &request));
+        CALL(MPI_Recv_init(data.data(), room, MPI_BYTE, source, wanted, self.comm, &request));
     for (int message = 0; message < plan.messages; ++message) {
         MPI_Status status{};
         std::ranges::fill(data, 0);
         if (blocking)
-            CALL(MPI_Recv(data.data(), room, MPI_BYTE, source, wanted, stage.comm, &status));
+            CALL(MPI_Recv(data.data(), room, MPI_BYTE, source, wanted, self.comm, &status));
         else if (plan.form == Form::persistent)
             CALL(MPI_Start(&request));
         else
-            CALL(MPI_Irecv(data.data(), room, MPI_BYTE, source, wanted, stage.comm, &request));
+            CALL(MPI_Irecv(data.data(), room, MPI_BYTE, source, wanted, self.comm, &request));
         if (plan.mode == Mode::ready) {
-            CALL(MPI_Send(nullptr, 0, MPI_BYTE, 0, tag, stage.comm));
-            stage.sends(0, 0);
+            CALL(MPI_Send(nullptr, 0, MPI_BYTE, 0, tag, self.comm));
+            self.sends(0, 0);
         }
         if (!blocking)
             CALL(MPI_Wait(&request, &status));
-        stage.expect(data == sent, "the received data");
-        stage.expect(status.MPI_SOURCE == 0 && status.MPI_TAG == tag, "the status");
-        stage.receives(plan.bytes);
+        self.expect(data == sent, "the received data");
+        self.expect(status.MPI_SOURCE == 0 && status.MPI_TAG == tag, "the status");
+        self.receives(plan.bytes);
     }
     if (plan.form == Form::persistent)
         CALL(MPI_Request_free(&request));
@@ -114,22 +114,22 @@ void receive_all(Stage& stage, const Transfer& plan)
 // Each rank sends each rank as many messages as `messages` says, in a size that no other pair has.
 Workload pattern(std::string name, int (*messages)(int from, int to, int size))
 {
-    return measured(std::move(name), [messages](Stage& stage) {
+    return measured(std::move(name), [messages](Participant& self) {
         const auto bytes = [](int from, int to) { return 1 + from % 15 * 16 + to % 16; };
         const std::array<char, 256> out{};
         std::array<char, 256> in{};
         std::vector<MPI_Request> requests;
-        for (int peer = 0; peer < stage.size; ++peer) {
-            for (int left = messages(stage.rank, peer, stage.size); left > 0; --left) {
-                CALL(MPI_Isend(out.data(), bytes(stage.rank, peer), MPI_BYTE, peer, tag, stage.comm,
+        for (int peer = 0; peer < self.size; ++peer) {
+            for (int left = messages(self.rank, peer, self.size); left > 0; --left) {
+                CALL(MPI_Isend(out.data(), bytes(self.rank, peer), MPI_BYTE, peer, tag, self.comm,
                                &requests.emplace_back()));
-                stage.sends(peer, bytes(stage.rank, peer));
+                self.sends(peer, bytes(self.rank, peer));
             }
         }
-        for (int peer = 0; peer < stage.size; ++peer) {
-            for (int left = messages(peer, stage.rank, stage.size); left > 0; --left) {
-                CALL(MPI_Recv(in.data(), in.size(), MPI_BYTE, peer, tag, stage.comm, MPI_STATUS_IGNORE));
-                stage.receives(bytes(peer, stage.rank));
+        for (int peer = 0; peer < self.size; ++peer) {
+            for (int left = messages(peer, self.rank, self.size); left > 0; --left) {
+                CALL(MPI_Recv(in.data(), in.size(), MPI_BYTE, peer, tag, self.comm, MPI_STATUS_IGNORE));
+                self.receives(bytes(peer, self.rank));
             }
         }
         CALL(MPI_Waitall(static_cast<int>(requests.size()), requests.data(), MPI_STATUSES_IGNORE));
@@ -143,11 +143,11 @@ Workload transfer(const Transfer& plan)
     std::string name = name_of_send(plan);
     name += " of " + std::to_string(plan.bytes) + " bytes";
     name += std::string(plan.any_source ? ", MPI_ANY_SOURCE" : "") + (plan.any_tag ? ", MPI_ANY_TAG" : "");
-    return measured(name, [plan](Stage& stage) {
-        if (stage.rank == 0)
-            send_all(stage, plan);
-        else if (stage.rank == 1)
-            receive_all(stage, plan);
+    return measured(name, [plan](Participant& self) {
+        if (self.rank == 0)
+            send_all(self, plan);
+        else if (self.rank == 1)
+            receive_all(self, plan);
     });
 }
 
@@ -181,54 +181,54 @@ Workload self_sends()
 
 Workload null_peer()
 {
-    return measured("MPI_PROC_NULL", [](Stage& stage) {
-        int out = int_of(stage.rank, 0), in = unset;
-        CALL(MPI_Send(&out, 1, MPI_INT, MPI_PROC_NULL, tag, stage.comm));
+    return measured("MPI_PROC_NULL", [](Participant& self) {
+        int out = int_of(self.rank, 0), in = unset;
+        CALL(MPI_Send(&out, 1, MPI_INT, MPI_PROC_NULL, tag, self.comm));
         // An open chain, so that a counter which never moves does not pass.
-        const bool first = stage.rank == 0, last = stage.rank == stage.size - 1;
-        CALL(MPI_Sendrecv(&out, 1, MPI_INT, last ? MPI_PROC_NULL : stage.right(), tag, &in, 1, MPI_INT,
-                          first ? MPI_PROC_NULL : stage.left(), tag, stage.comm, MPI_STATUS_IGNORE));
-        stage.expect(in == (first ? unset : int_of(stage.left(), 0)), "the received data");
+        const bool first = self.rank == 0, last = self.rank == self.size - 1;
+        CALL(MPI_Sendrecv(&out, 1, MPI_INT, last ? MPI_PROC_NULL : self.right(), tag, &in, 1, MPI_INT,
+                          first ? MPI_PROC_NULL : self.left(), tag, self.comm, MPI_STATUS_IGNORE));
+        self.expect(in == (first ? unset : int_of(self.left(), 0)), "the received data");
         if (!last)
-            stage.sends(stage.right(), sizeof out);
+            self.sends(self.right(), sizeof out);
         if (!first)
-            stage.receives(sizeof in);
+            self.receives(sizeof in);
     });
 }
 
 Workload derived_datatype()
 {
-    return measured("derived datatype", [](Stage& stage) {
+    return measured("derived datatype", [](Participant& self) {
         // Two elements of three pairs of ints, with gaps that do not travel.
         constexpr std::size_t bytes = sizeof(int) * 2 * 3 * 2;
         ScopedType strided;
         CALL(MPI_Type_vector(3, 2, 5, MPI_INT, strided.out()));
         CALL(MPI_Type_commit(strided.out()));
         std::array<int, 32> out{}, in{};
-        out.fill(int_of(stage.rank, 0));
-        CALL(MPI_Sendrecv(out.data(), 2, strided, stage.right(), tag, in.data(), 2, strided, stage.left(), tag,
-                          stage.comm, MPI_STATUS_IGNORE));
-        stage.expect(std::ranges::count(in, int_of(stage.left(), 0)) * sizeof(int) == bytes, "the received data");
-        stage.sends(stage.right(), bytes);
-        stage.receives(bytes);
+        out.fill(int_of(self.rank, 0));
+        CALL(MPI_Sendrecv(out.data(), 2, strided, self.right(), tag, in.data(), 2, strided, self.left(), tag, self.comm,
+                          MPI_STATUS_IGNORE));
+        self.expect(std::ranges::count(in, int_of(self.left(), 0)) * sizeof(int) == bytes, "the received data");
+        self.sends(self.right(), bytes);
+        self.receives(bytes);
     });
 }
 
 Workload mixed(int bytes)
 {
-    return measured("MPI_Send of " + std::to_string(bytes) + " bytes between broadcasts", [bytes](Stage& stage) {
+    return measured("MPI_Send of " + std::to_string(bytes) + " bytes between broadcasts", [bytes](Participant& self) {
         const int more = bytes + 40;
         std::vector<char> data(more);
         for (int round = 0; round < 3; ++round) {
-            CALL(MPI_Bcast(data.data(), more, MPI_BYTE, 0, stage.comm));
-            if (stage.rank == 0) {
-                for (int peer = 1; peer < stage.size; ++peer)
-                    stage.books(Channel::coll, peer, more);
-                CALL(MPI_Send(data.data(), bytes, MPI_BYTE, 1, tag, stage.comm));
-                stage.sends(1, bytes);
-            } else if (stage.rank == 1) {
-                CALL(MPI_Recv(data.data(), bytes, MPI_BYTE, 0, tag, stage.comm, MPI_STATUS_IGNORE));
-                stage.receives(bytes);
+            CALL(MPI_Bcast(data.data(), more, MPI_BYTE, 0, self.comm));
+            if (self.rank == 0) {
+                for (int peer = 1; peer < self.size; ++peer)
+                    self.books(Channel::coll, peer, more);
+                CALL(MPI_Send(data.data(), bytes, MPI_BYTE, 1, tag, self.comm));
+                self.sends(1, bytes);
+            } else if (self.rank == 1) {
+                CALL(MPI_Recv(data.data(), bytes, MPI_BYTE, 0, tag, self.comm, MPI_STATUS_IGNORE));
+                self.receives(bytes);
             }
         }
     });
@@ -237,20 +237,20 @@ Workload mixed(int bytes)
 std::vector<Workload> combined_sends()
 {
     const auto shift = [](const char* name, bool replace) {
-        return measured(name, [replace](Stage& stage) {
-            const std::vector<char> out = bytes_of(stage.rank, 60);
+        return measured(name, [replace](Participant& self) {
+            const std::vector<char> out = bytes_of(self.rank, 60);
             std::vector<char> in = replace ? out : std::vector<char>(out.size());
             MPI_Status status{};
             if (replace)
-                CALL(MPI_Sendrecv_replace(in.data(), in.size(), MPI_BYTE, stage.right(), tag, stage.left(), tag,
-                                          stage.comm, &status));
+                CALL(MPI_Sendrecv_replace(in.data(), in.size(), MPI_BYTE, self.right(), tag, self.left(), tag,
+                                          self.comm, &status));
             else
-                CALL(MPI_Sendrecv(out.data(), out.size(), MPI_BYTE, stage.right(), tag, in.data(), in.size(), MPI_BYTE,
-                                  stage.left(), tag, stage.comm, &status));
-            stage.expect(in == bytes_of(stage.left(), in.size()), "the received data");
-            stage.expect(status.MPI_SOURCE == stage.left() && status.MPI_TAG == tag, "the status");
-            stage.sends(stage.right(), out.size());
-            stage.receives(in.size());
+                CALL(MPI_Sendrecv(out.data(), out.size(), MPI_BYTE, self.right(), tag, in.data(), in.size(), MPI_BYTE,
+                                  self.left(), tag, self.comm, &status));
+            self.expect(in == bytes_of(self.left(), in.size()), "the received data");
+            self.expect(status.MPI_SOURCE == self.left() && status.MPI_TAG == tag, "the status");
+            self.sends(self.right(), out.size());
+            self.receives(in.size());
         });
     };
     return {shift("MPI_Sendrecv", false), shift("MPI_Sendrecv_replace", true)};

@@ -31,11 +31,11 @@ struct Expected {
     std::string wrong;                          // the first result that was not what it must be
 };
 
-class Stage;
+class Participant;
 
 struct Workload {
     std::string name;
-    std::function<void(Stage&)> script;
+    std::function<void(Participant&)> script;
 };
 
 // The lists one after the other.

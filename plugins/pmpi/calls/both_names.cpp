@@ -17,18 +17,18 @@ const char* rule_of(const std::string& function)
     return function.starts_with("MPI_T_") ? "pmpi.tool-interface.name-shift" : "pmpi.same-behaviour";
 }
 
-Outcome compare_names(const Script& script, Culprits& culprits)
+TrialResult compare_names(const Script& script, Culprits& culprits)
 {
-    Outcome plain = culprits.play_by(Names::plain, script);
+    TrialResult plain = culprits.play_by(Names::plain, script);
     if (plain.works() && plain.checks == 0)
         return {};
-    Outcome shifted = culprits.play_by(Names::shifted, script);
+    TrialResult shifted = culprits.play_by(Names::shifted, script);
     if (!plain.works() && !shifted.works()) {
         sdk::note(fmt::format("the workload '{}' fails by both names: {}", script.name(), plain.trouble()));
         return {};
     }
-    Outcome& working = plain.works() ? plain : shifted;
-    const Outcome& other = plain.works() ? shifted : plain;
+    TrialResult& working = plain.works() ? plain : shifted;
+    const TrialResult& other = plain.works() ? shifted : plain;
     if (other.works() || culprits.find(script, working.functions, plain.works() ? Names::plain : Names::shifted))
         culprits.acquit(working.functions);
     else

@@ -16,7 +16,7 @@ const char* words_for(Names names)
 
 } // namespace
 
-Outcome Culprits::play_by(Names names, const Script& script, CallWatcher* watcher) const
+TrialResult Culprits::play_by(Names names, const Script& script, CallWatcher* watcher) const
 {
     const auto shifts = [&](const std::string& function) {
         const auto blamed = working_names_.find(function);
@@ -44,19 +44,19 @@ bool Culprits::find(const Script& script, const std::vector<std::string>& functi
             continue;
         const Trial with_it{script, shifts, function, rule_for_crash(function)};
         moved.insert(function);
-        const Outcome outcome = play(with_it);
-        if (outcome.works())
+        const TrialResult result = play(with_it);
+        if (result.works())
             continue;
         // A library may fail now and then by either name, so it must work without the function and fail again with it.
-        if (!outcome.died) {
+        if (!result.died) {
             moved.erase(function);
             if (!is_sound())
                 break;
             moved.insert(function);
-            const Outcome again = play(with_it);
-            if (again.works() || again.declined || outcome.declined)
+            const TrialResult again = play(with_it);
+            if (again.works() || again.declined || result.declined)
                 continue;
-            report(function, script, outcome.failure, working);
+            report(function, script, result.failure, working);
             has_played_culprit_ = true;
         }
         working_names_[function] = working;

@@ -20,7 +20,7 @@ public:
     explicit Culprits(std::function<const char*(const std::string& function)> rule_of) : rule_of_(std::move(rule_of)) {}
 
     /// Plays it by those names, except that a function which was blamed before goes by the name that works.
-    Outcome play_by(Names names, const Script& script, CallWatcher* watcher = nullptr) const;
+    TrialResult play_by(Names names, const Script& script, CallWatcher* watcher = nullptr) const;
 
     /// Moves the functions of a workload from the names that work to the others, one more at a time, and reports each
     /// at which it starts to fail. They move in the order of their first call, so that a tool never meets an object

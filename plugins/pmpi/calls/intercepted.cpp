@@ -8,22 +8,22 @@
 namespace mpitcheck::pmpi {
 namespace {
 
-Outcome intercept(const Script& script, Culprits& culprits, Sightings& sightings)
+TrialResult intercept(const Script& script, Culprits& culprits, Sightings& sightings)
 {
-    Outcome wrapped = culprits.play_by(Names::plain, script, &sightings);
+    TrialResult wrapped = culprits.play_by(Names::plain, script, &sightings);
     if (wrapped.works() && wrapped.checks == 0)
         return {};
     if (wrapped.works()) {
         culprits.acquit(wrapped.functions);
         return wrapped;
     }
-    Outcome direct = culprits.play_by(Names::shifted, script);
+    TrialResult direct = culprits.play_by(Names::shifted, script);
     if (direct.works() && culprits.find(script, direct.functions, Names::shifted))
         culprits.acquit(direct.functions);
     else
         sdk::note(
             fmt::format("the workload '{}' fails, and not for the interceptor: {}", script.name(), wrapped.trouble()));
-    return direct.works() ? direct : Outcome{};
+    return direct.works() ? direct : TrialResult{};
 }
 
 void check_family(workloads::Family family)

@@ -24,12 +24,12 @@ bool is_legal_refusal(std::string_view function, int code)
 
 class TrialRouter : public workloads::Router {
 public:
-    TrialRouter(const Trial& trial, Outcome& outcome) : trial_(trial), outcome_(outcome) {}
+    TrialRouter(const Trial& trial, TrialResult& result) : trial_(trial), result_(result) {}
 
     bool takes(const char* large_form) override
     {
         const bool offered = is_offered(large_form);
-        outcome_.has_large_forms = outcome_.has_large_forms || offered;
+        result_.has_large_forms = result_.has_large_forms || offered;
         return offered && trial_.script.large_counts;
     }
 
@@ -38,8 +38,8 @@ public:
         // A twin that is missing is for pmpi/symbols to report.
         if (!is_offered(function))
             return false;
-        if (std::ranges::find(outcome_.functions, function) == outcome_.functions.end())
-            outcome_.functions.emplace_back(function);
+        if (std::ranges::find(result_.functions, function) == result_.functions.end())
+            result_.functions.emplace_back(function);
         const bool shifted = trial_.shifts(function);
         if (trial_.watcher && !shifted)
             trial_.watcher->before(function);
@@ -48,14 +48,14 @@ public:
 
     void returned(const char* function, int code) override
     {
-        outcome_.declined = outcome_.declined || is_legal_refusal(function, code);
+        result_.declined = result_.declined || is_legal_refusal(function, code);
         if (trial_.watcher && is_offered(function) && !trial_.shifts(function))
             trial_.watcher->after(function);
     }
 
 private:
     const Trial& trial_;
-    Outcome& outcome_;
+    TrialResult& result_;
 };
 
 /// Either name may be the broken one.
@@ -85,40 +85,40 @@ void recover_from_failure()
         PMPI_Comm_dup(MPI_COMM_WORLD, &playground);
 }
 
-Outcome play_on_this_rank(const Trial& trial)
+TrialResult play_on_this_rank(const Trial& trial)
 {
     static const int rank = own_rank();
-    Outcome outcome;
-    const TrialRouter router(trial, outcome);
+    TrialResult result;
+    const TrialRouter router(trial, result);
     try {
         const workloads::Expected played =
             workloads::play_on(playground, rank, sdk::rank_count(), *trial.script.workload);
-        outcome.checks = played.checks;
-        outcome.failure = played.wrong.empty() ? "" : "a wrong result: " + played.wrong;
+        result.checks = played.checks;
+        result.failure = played.wrong.empty() ? "" : "a wrong result: " + played.wrong;
     } catch (const workloads::CallFailed& failed) {
-        outcome.failure = fmt::format("{} from {}", sdk::class_name(failed.code), failed.call);
+        result.failure = fmt::format("{} from {}", sdk::class_name(failed.code), failed.call);
     }
-    return outcome;
+    return result;
 }
 
-std::string to_text(const Outcome& outcome)
+std::string to_text(const TrialResult& result)
 {
     std::ostringstream text;
-    text << std::quoted(outcome.failure) << ' ' << outcome.declined << ' ' << outcome.checks << ' '
-         << outcome.has_large_forms;
-    for (const std::string& function : outcome.functions)
+    text << std::quoted(result.failure) << ' ' << result.declined << ' ' << result.checks << ' '
+         << result.has_large_forms;
+    for (const std::string& function : result.functions)
         text << ' ' << function;
     return text.str();
 }
 
-Outcome of_all_ranks(const Outcome& mine)
+TrialResult of_all_ranks(const TrialResult& mine)
 {
-    Outcome all;
+    TrialResult all;
     // A function comes after whatever any rank has called before it.
     std::map<std::string, int> latest_place;
     for (const std::string& share : sdk::gather_all(to_text(mine))) {
         std::istringstream text(share);
-        Outcome one;
+        TrialResult one;
         text >> std::quoted(one.failure) >> one.declined >> one.checks >> one.has_large_forms;
         all.failure = all.failure.empty() ? one.failure : all.failure;
         all.declined = all.declined || one.declined;
@@ -141,26 +141,26 @@ std::string Script::name() const
     return workload->name + (large_counts ? " with large counts" : "");
 }
 
-Outcome play(const Trial& trial)
+TrialResult play(const Trial& trial)
 {
-    Outcome outcome{.died = true};
+    TrialResult result{.died = true};
     sdk::with_subject(trial.subject, [&] {
         sdk::renew_time_limit();
         sdk::under(trial.rule, "");
         const sdk::Unjudged unjudged;
         const workloads::ErrorsReturn in_world(MPI_COMM_WORLD), in_self(MPI_COMM_SELF);
-        outcome = of_all_ranks(play_on_this_rank(trial));
-        if (!outcome.works()) {
+        result = of_all_ranks(play_on_this_rank(trial));
+        if (!result.works()) {
             recover_from_failure();
             sdk::rendezvous();
         }
         sdk::under(ends_rule);
         sdk::held();
     });
-    return outcome;
+    return result;
 }
 
-void for_each_script(Family family, const std::function<Outcome(const Script&)>& body)
+void for_each_script(Family family, const std::function<TrialResult(const Script&)>& body)
 {
     for (const workloads::Catalogued& workload : workloads::whole_catalogue()) {
         if (workload.family != family || workload.least_ranks > sdk::rank_count() ||

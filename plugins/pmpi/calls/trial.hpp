@@ -1,6 +1,6 @@
 // One play of a workload, in which each function is called by the name that the caller chooses.
 //
-// All ranks make the same trials, and each gets the same outcome. They agree on it through files.
+// All ranks make the same trials, and each gets the same result. They agree on it through files.
 #pragma once
 
 #include "harness/caselib/workloads/catalogue.hpp"
@@ -36,7 +36,7 @@ struct Trial {
     CallWatcher* watcher = nullptr;
 };
 
-struct Outcome {
+struct TrialResult {
     bool died = false;     ///< in an earlier process, which has recorded that
     bool declined = false; ///< a call of MPI_T was refused as the standard allows
     std::string failure;   ///< the wrong result or code, in words that are the same in every run
@@ -48,11 +48,11 @@ struct Outcome {
     std::string trouble() const { return died ? "a crash or hang" : failure; }
 };
 
-Outcome play(const Trial& trial);
+TrialResult play(const Trial& trial);
 
-/// Calls `body` on each workload of the family that this library and rank count allow. If its outcome says that there
+/// Calls `body` on each workload of the family that this library and rank count allow. If its result says that there
 /// are large-count forms, it is called again with those.
-void for_each_script(workloads::Family family, const std::function<Outcome(const Script&)>& body);
+void for_each_script(workloads::Family family, const std::function<TrialResult(const Script&)>& body);
 
 /// The families, by the last part of their case ids.
 const std::vector<std::pair<const char*, workloads::Family>>& families();

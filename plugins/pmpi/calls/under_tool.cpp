@@ -27,36 +27,36 @@ void list_unsound_workloads(workloads::Family family)
     const Culprits nobody([](const std::string& /*function*/) { return tool_rule; });
     std::string list;
     for_each_script(family, [&](const Script& script) {
-        Outcome plain = nobody.play_by(Names::plain, script);
+        TrialResult plain = nobody.play_by(Names::plain, script);
         if (!plain.works())
             list += list_entry(script) + list_entry({script.workload, true});
-        return plain.works() && plain.checks > 0 ? plain : Outcome{};
+        return plain.works() && plain.checks > 0 ? plain : TrialResult{};
     });
     if (sdk::rank() == 0)
         sdk::record(unsound, list);
 }
 
 /// The library may call MPI names itself, and the tool may have changed something as it started.
-void report_indirect_failure(const Script& script, const Outcome& outcome)
+void report_indirect_failure(const Script& script, const TrialResult& result)
 {
     sdk::with_subject(script.name(), [&] {
         sdk::under(tool_rule, "");
-        sdk::fail("what it gives without the tool", outcome.trouble(), "even when the workload calls only PMPI names");
+        sdk::fail("what it gives without the tool", result.trouble(), "even when the workload calls only PMPI names");
     });
 }
 
-Outcome play_under_tool(const Script& script, Culprits& culprits)
+TrialResult play_under_tool(const Script& script, Culprits& culprits)
 {
     if (sdk::text_param(unsound).find(list_entry(script)) != std::string::npos)
         return {};
-    Outcome wrapped = culprits.play_by(Names::plain, script);
+    TrialResult wrapped = culprits.play_by(Names::plain, script);
     if (wrapped.works() && wrapped.checks == 0)
         return {};
     if (wrapped.works()) {
         culprits.acquit(wrapped.functions);
         return wrapped;
     }
-    Outcome direct = culprits.play_by(Names::shifted, script);
+    TrialResult direct = culprits.play_by(Names::shifted, script);
     if (direct.works() && culprits.find(script, direct.functions, Names::shifted))
         culprits.acquit(direct.functions);
     // What a spoiled call has left behind may be the cause.
@@ -65,7 +65,7 @@ Outcome play_under_tool(const Script& script, Culprits& culprits)
     else
         sdk::note(fmt::format("the workload '{}' failed, but no function can be blamed: {}", script.name(),
                               wrapped.trouble()));
-    return direct.works() ? direct : Outcome{};
+    return direct.works() ? direct : TrialResult{};
 }
 
 void check_family(workloads::Family family)

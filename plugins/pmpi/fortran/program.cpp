@@ -13,14 +13,14 @@ using namespace mpitcheck::sdk;
 namespace {
 
 /// Routines, by the names of their C functions. Those that the tool does not wrap are neither seen nor unseen.
-struct Outcome {
+struct Routines {
     std::set<std::string> called, wrong, seen, unseen;
 };
 
 /// The program reports through plain functions, which can carry no state of their own.
 struct Running {
     decltype(&mpitcheck_intercepted) intercepted = nullptr;
-    Outcome outcome;
+    Routines routines;
     std::string name;
     const mpitcheck::Intercepted* wrapper = nullptr;
     long long calls_before = 0;
@@ -30,22 +30,22 @@ struct Running {
 void on_call(const char* name)
 {
     if (running.wrapper)
-        (running.wrapper->calls > running.calls_before ? running.outcome.seen : running.outcome.unseen)
+        (running.wrapper->calls > running.calls_before ? running.routines.seen : running.routines.unseen)
             .insert(running.name);
     if (*name == '\0')
         return;
     running.name = name;
-    running.outcome.called.insert(name);
+    running.routines.called.insert(name);
     running.wrapper = running.intercepted(name);
     running.calls_before = running.wrapper ? running.wrapper->calls : 0;
 }
 
 void on_wrong_result()
 {
-    running.outcome.wrong.insert(running.name);
+    running.routines.wrong.insert(running.name);
 }
 
-Outcome run_program(void* library)
+Routines run_program(void* library)
 {
     running = {reinterpret_cast<decltype(&mpitcheck_intercepted)>(dlsym(RTLD_DEFAULT, "mpitcheck_intercepted"))};
     if (!running.intercepted)
@@ -53,7 +53,7 @@ Outcome run_program(void* library)
     const Calling calling("the Fortran program");
     using Program = void(void (*)(const char*), void (*)());
     reinterpret_cast<Program*>(dlsym(library, "mpitcheck_fortran_program"))(on_call, on_wrong_result);
-    return running.outcome;
+    return running.routines;
 }
 
 void record_names(const std::string& value, const std::set<std::string>& names)
@@ -69,7 +69,7 @@ void check_method(const std::string& method)
     const FortranProbes probes(method);
     if (!probes.has("program"))
         skip("the library lacks a routine of the Fortran program: " + probes.first_error("program"));
-    Outcome plain;
+    Routines plain;
     step("workload.plain", [&] {
         plain = run_program(probes.load("program"));
         return MPI_SUCCESS;
@@ -78,7 +78,7 @@ void check_method(const std::string& method)
     record_names("unseen_by_c_tool", plain.unseen);
     if (!probes.has("twin_program"))
         skip(fmt::format("a twin that it calls is missing; see pmpi/fortran/{}_twins", method));
-    const Outcome twins = run_program(probes.load("twin_program"));
+    const Routines twins = run_program(probes.load("twin_program"));
     // A tool that wraps both languages counts these twice.
     record_names("twins_seen_by_c_tool", twins.seen);
     for (const std::string& name : twins.called)

@@ -9,18 +9,18 @@ namespace {
 
 // The functions may be macros. Where mpi.h lacks them, what stands in for them gives an int and no handle.
 template <class Handle, class There, class Back>
-void expect_round_trip(Stage& stage, Handle handle, There there, Back back)
+void expect_round_trip(Participant& self, Handle handle, There there, Back back)
 {
     if constexpr (std::is_same_v<decltype(back(there(handle))), Handle>)
-        stage.expect(back(there(handle)) == handle, "the handle that came back");
+        self.expect(back(there(handle)) == handle, "the handle that came back");
 }
 
 // `make` passes a handle to the function that it is given. A null handle would not do: it may be 0 in every form.
 #define ROUND_TRIP(make, there, back)                                                                                  \
-    measured(#there, [=](Stage& stage) {                                                                               \
-        make(stage, [&](auto handle) {                                                                                 \
+    measured(#there, [=](Participant& self) {                                                                          \
+        make(self, [&](auto handle) {                                                                                  \
             expect_round_trip(                                                                                         \
-                stage, handle, [](auto it) { return there(it); }, [](auto it) { return back(it); });                   \
+                self, handle, [](auto it) { return there(it); }, [](auto it) { return back(it); });                    \
         });                                                                                                            \
     })
 #define ROUND_TRIPS(kind, make)                                                                                        \
@@ -29,22 +29,22 @@ void expect_round_trip(Stage& stage, Handle handle, There there, Back back)
 template <class Handle>
 auto predefined(Handle handle)
 {
-    return [handle](Stage& /*stage*/, const auto& use) { use(handle); };
+    return [handle](Participant& /*self*/, const auto& use) { use(handle); };
 }
 
-const auto a_request = [](Stage& stage, const auto& use) {
+const auto a_request = [](Participant& self, const auto& use) {
     Scoped<MPI_Request, MPI_Request_free> request;
-    CALL(MPI_Recv_init(nullptr, 0, MPI_INT, stage.rank, 0, stage.comm, request.out()));
+    CALL(MPI_Recv_init(nullptr, 0, MPI_INT, self.rank, 0, self.comm, request.out()));
     use(*request.out());
 };
 
-const auto a_window = [](Stage& stage, const auto& use) {
+const auto a_window = [](Participant& self, const auto& use) {
     ScopedWindow window;
-    make_empty_window(stage, window);
+    make_empty_window(self, window);
     use(*window.out());
 };
 
-const auto a_session = [](Stage& stage, const auto& use) {
+const auto a_session = [](Participant& self, const auto& use) {
     Scoped<MPI_Session, MPI_Session_finalize> session;
     CALL(MPI_Session_init(MPI_INFO_NULL, MPI_ERRORS_RETURN, session.out()));
     use(*session.out());
@@ -63,32 +63,32 @@ private:
     std::array<long long, 32> words_{};
 };
 
-Workload converting_status(const char* name, void (*convert)(Stage&, const MPI_Status& from, MPI_Status& to))
+Workload converting_status(const char* name, void (*convert)(Participant&, const MPI_Status& from, MPI_Status& to))
 {
-    return measured(name, [=](Stage& stage) {
+    return measured(name, [=](Participant& self) {
         MPI_Status from{}, to{};
         from.MPI_SOURCE = 3;
         from.MPI_TAG = 5;
-        convert(stage, from, to);
-        stage.expect(to.MPI_SOURCE == 3 && to.MPI_TAG == 5, "the status that came back");
+        convert(self, from, to);
+        self.expect(to.MPI_SOURCE == 3 && to.MPI_TAG == 5, "the status that came back");
     });
 }
 
-void through_array(Stage& stage, const MPI_Status& from, MPI_Status& to)
+void through_array(Participant& self, const MPI_Status& from, MPI_Status& to)
 {
     ForeignStatus array;
     CALL(MPI_Status_c2f(&from, array));
     CALL(MPI_Status_f2c(array, &to));
 }
 
-void through_f08(Stage& stage, const MPI_Status& from, MPI_Status& to)
+void through_f08(Participant& self, const MPI_Status& from, MPI_Status& to)
 {
     ForeignStatus f08;
     CALL(MPI_Status_c2f08(&from, f08));
     CALL(MPI_Status_f082c(f08, &to));
 }
 
-void through_both(Stage& stage, const MPI_Status& from, MPI_Status& to)
+void through_both(Participant& self, const MPI_Status& from, MPI_Status& to)
 {
     ForeignStatus array, f08, array_again;
     CALL(MPI_Status_c2f(&from, array));
@@ -102,9 +102,9 @@ void through_both(Stage& stage, const MPI_Status& from, MPI_Status& to)
 std::vector<Workload> handle_conversions([[maybe_unused]] const std::string& directory)
 {
 #ifdef MPITCHECK_HAS_MPI_IO
-    const auto a_file = [directory](Stage& stage, const auto& use) {
+    const auto a_file = [directory](Participant& self, const auto& use) {
         ScopedFile file;
-        open_scratch_file(stage, directory, file);
+        open_scratch_file(self, directory, file);
         use(*file.out());
     };
 #endif

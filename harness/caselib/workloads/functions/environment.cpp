@@ -9,92 +9,92 @@
 namespace mpitcheck::workloads {
 namespace {
 
-void ask_state(Stage& stage)
+void ask_state(Participant& self)
 {
     int started = 0, ended = unset, is_main = 0, level = unset;
     CALL(MPI_Initialized(&started));
     CALL(MPI_Finalized(&ended));
-    stage.expect(started != 0 && ended == 0, "the phase of MPI");
+    self.expect(started != 0 && ended == 0, "the phase of MPI");
     CALL(MPI_Is_thread_main(&is_main));
-    stage.expect(is_main != 0, "whether this is the main thread");
+    self.expect(is_main != 0, "whether this is the main thread");
     CALL(MPI_Query_thread(&level));
-    stage.expect(level >= MPI_THREAD_SINGLE && level <= MPI_THREAD_MULTIPLE, "the thread level");
+    self.expect(level >= MPI_THREAD_SINGLE && level <= MPI_THREAD_MULTIPLE, "the thread level");
 }
 
-void ask_version(Stage& stage)
+void ask_version(Participant& self)
 {
     int version = unset, subversion = unset;
     CALL(MPI_Get_version(&version, &subversion));
-    stage.expect(version >= 3 && subversion >= 0, "the version");
-    stage.expect(sdk::claims(fmt::format("{}.{}", version, subversion)) &&
-                     !sdk::claims(fmt::format("{}.{}", version, subversion + 1)),
-                 "the version");
+    self.expect(version >= 3 && subversion >= 0, "the version");
+    self.expect(sdk::claims(fmt::format("{}.{}", version, subversion)) &&
+                    !sdk::claims(fmt::format("{}.{}", version, subversion + 1)),
+                "the version");
 }
 
 Workload giving_text(const char* name, int (*ask)(char*, int*))
 {
-    return measured(name, [=](Stage& stage) {
+    return measured(name, [=](Participant& self) {
         // Larger than any library's own limit, since a runtime may not be the header's.
         std::vector<char> text(std::max(MPI_MAX_LIBRARY_VERSION_STRING, 16384));
         int length = unset;
-        stage.called(name, ask(text.data(), &length));
+        self.called(name, ask(text.data(), &length));
         // Some count the null, whatever the name that they are called by.
         const auto written = std::ssize(std::string_view(text.data()));
-        stage.expect(written > 0 && (length == written || length == written + 1), "the text");
+        self.expect(written > 0 && (length == written || length == written + 1), "the text");
     });
 }
 
 // The clock may be coarse, and this rank may sleep for longer than it asked to.
-void read_clock(Stage& stage)
+void read_clock(Participant& self)
 {
     constexpr useconds_t pause = 2000;
     const double tick = MPI_Wtick();
-    stage.expect(tick > 0 && tick < 1, "the clock's resolution");
+    self.expect(tick > 0 && tick < 1, "the clock's resolution");
     const double before = MPI_Wtime();
     usleep(pause);
     const double passed = MPI_Wtime() - before;
-    stage.expect(passed + tick >= pause / 2e6 && passed < 600, "the time that passed");
+    self.expect(passed + tick >= pause / 2e6 && passed < 600, "the time that passed");
 }
 
-void control_profiling(Stage& stage)
+void control_profiling(Participant& self)
 {
-    stage.expect(MPI_Pcontrol(1) == MPI_SUCCESS, "the code");
+    self.expect(MPI_Pcontrol(1) == MPI_SUCCESS, "the code");
 }
 
-void allocate(Stage& stage)
+void allocate(Participant& self)
 {
     void* memory = nullptr;
     CALL(MPI_Alloc_mem(64, MPI_INFO_NULL, &memory));
-    stage.expect(memory != nullptr, "the memory");
+    self.expect(memory != nullptr, "the memory");
     if (memory)
         CALL(MPI_Free_mem(memory));
 }
 
 // A library without the standard ABI says -1 twice.
-void ask_abi_version(Stage& stage)
+void ask_abi_version(Participant& self)
 {
     int major = unset, minor = unset;
     CALL(MPI_Abi_get_version(&major, &minor));
-    stage.expect(major == -1 ? minor == -1 : major >= 1 && minor >= 0, "the version of the ABI");
+    self.expect(major == -1 ? minor == -1 : major >= 1 && minor >= 0, "the version of the ABI");
 }
 
 // Either call may have nothing to say, and then gives the null handle.
 Workload giving_info_or_none(const char* name, int (*ask)(MPI_Info*))
 {
-    return measured(name, [=](Stage& stage) {
+    return measured(name, [=](Participant& self) {
         MPI_Info info = MPI_INFO_ENV;
-        stage.called(name, ask(&info));
-        stage.expect(info != MPI_INFO_ENV, "the info object");
+        self.called(name, ask(&info));
+        self.expect(info != MPI_INFO_ENV, "the info object");
         if (info != MPI_INFO_ENV && info != MPI_INFO_NULL)
-            expect_info(stage, info);
+            expect_info(self, info);
     });
 }
 
-void ask_booleans(Stage& stage)
+void ask_booleans(Participant& self)
 {
     int yes = unset, no = unset, known = unset;
     CALL(MPI_Abi_get_fortran_booleans(sizeof(int), &yes, &no, &known));
-    stage.expect(known == 0 || yes != no, "the truth values");
+    self.expect(known == 0 || yes != no, "the truth values");
 }
 
 } // namespace

@@ -9,17 +9,17 @@ namespace mpitcheck::workloads {
 namespace {
 
 // A null info object only warns, and an info object belongs to the caller.
-void release(Stage& stage, MPI_Info info)
+void release(Participant& self, MPI_Info info)
 {
     if (info != MPI_INFO_NULL)
         CALL(MPI_Info_free(&info));
 }
 
-void ask_source(Stage& stage)
+void ask_source(Participant& self)
 {
     int count = unset;
     CALL(MPI_T_source_get_num(&count));
-    stage.expect(count >= 0, "the number of sources");
+    self.expect(count >= 0, "the number of sources");
     if (count <= 0)
         return;
     ToolText name, description;
@@ -28,10 +28,10 @@ void ask_source(Stage& stage)
     MPI_Info info = MPI_INFO_NULL;
     CALL(MPI_T_source_get_info(0, name.data(), name.room(), description.data(), description.room(), &order, &ticks,
                                &most, &info));
-    stage.expect(name.is_whole() && ticks > 0, "the source's description");
-    release(stage, info);
+    self.expect(name.is_whole() && ticks > 0, "the source's description");
+    release(self, info);
     const int code = MPI_T_source_get_timestamp(0, &now);
-    stage.expect(code == MPI_SUCCESS ? now != unset : code == MPI_T_ERR_NOT_SUPPORTED, "the timestamp");
+    self.expect(code == MPI_SUCCESS ? now != unset : code == MPI_T_ERR_NOT_SUPPORTED, "the timestamp");
 }
 
 struct EventType {
@@ -41,12 +41,12 @@ struct EventType {
 };
 
 // Those that are bound to no object.
-std::vector<EventType> event_types(Stage& stage)
+std::vector<EventType> event_types(Participant& self)
 {
     constexpr int most_elements = 64;
     int count = unset;
     CALL(MPI_T_event_get_num(&count));
-    stage.expect(count >= 0, "the number of event types");
+    self.expect(count >= 0, "the number of event types");
     std::vector<EventType> found;
     for (int index = 0; index < count; ++index) {
         EventType type{.index = index, .elements = most_elements};
@@ -60,20 +60,20 @@ std::vector<EventType> event_types(Stage& stage)
                                  &type.elements, &enumeration, &info, description.data(), description.room(),
                                  &bind) != MPI_SUCCESS)
             continue;
-        stage.expect(type.name.is_whole() && bind != unset, "the event type's description");
-        release(stage, info);
+        self.expect(type.name.is_whole() && bind != unset, "the event type's description");
+        release(self, info);
         if (bind == MPI_T_BIND_NO_OBJECT)
             found.push_back(type);
     }
     return found;
 }
 
-void look_up_events(Stage& stage)
+void look_up_events(Participant& self)
 {
-    for (EventType& type : event_types(stage)) {
+    for (EventType& type : event_types(self)) {
         int index = unset;
         CALL(MPI_T_event_get_index(type.name.data(), &index));
-        stage.expect(index == type.index, "the index");
+        self.expect(index == type.index, "the index");
     }
 }
 
@@ -107,7 +107,7 @@ void on_loss(MPI_Count /*count*/, MPI_T_event_registration /*registration*/, int
 
 void on_free(MPI_T_event_registration /*registration*/, MPI_T_cb_safety /*safety*/, void* /*data*/) {}
 
-MPI_T_event_registration register_for(Stage& stage, const EventType& type)
+MPI_T_event_registration register_for(Participant& self, const EventType& type)
 {
     MPI_T_event_registration registration{};
     CALL(MPI_T_event_handle_alloc(type.index, nullptr, MPI_INFO_NULL, &registration));
@@ -117,50 +117,50 @@ MPI_T_event_registration register_for(Stage& stage, const EventType& type)
 }
 
 // Nothing promises an event, so the first is checked if one comes.
-void listen(Stage& stage)
+void listen(Participant& self)
 {
     events_heard = events_misread = 0;
     std::vector<MPI_T_event_registration> registrations;
-    for (const EventType& type : event_types(stage)) {
-        registrations.push_back(register_for(stage, type));
+    for (const EventType& type : event_types(self)) {
+        registrations.push_back(register_for(self, type));
         CALL(MPI_T_event_set_dropped_handler(registrations.back(), on_loss));
     }
     if (registrations.empty())
         return;
-    unexpected_messages(8).script(stage);
+    unexpected_messages(8).script(self);
     for (const MPI_T_event_registration registration : registrations)
         CALL(MPI_T_event_handle_free(registration, nullptr, on_free));
     if (events_heard > 0)
-        stage.expect(events_misread == 0, "what a callback was told of its event");
+        self.expect(events_misread == 0, "what a callback was told of its event");
 }
 
 // A library is free to ignore hints, and one that uses none may give no info object.
 Workload hinting(const char* name,
-                 void (*set_and_get)(Stage&, MPI_T_event_registration, MPI_Info hints, MPI_Info* used))
+                 void (*set_and_get)(Participant&, MPI_T_event_registration, MPI_Info hints, MPI_Info* used))
 {
-    return measured(name, [=](Stage& stage) {
-        const std::vector<EventType> types = event_types(stage);
+    return measured(name, [=](Participant& self) {
+        const std::vector<EventType> types = event_types(self);
         if (types.empty())
             return;
-        const MPI_T_event_registration registration = register_for(stage, types.front());
+        const MPI_T_event_registration registration = register_for(self, types.front());
         ScopedInfo hints;
-        make_info(stage, "mpitcheck", "true", hints);
+        make_info(self, "mpitcheck", "true", hints);
         MPI_Info used = MPI_INFO_ENV;
-        set_and_get(stage, registration, hints, &used);
-        stage.expect(used != MPI_INFO_ENV, "the info object");
+        set_and_get(self, registration, hints, &used);
+        self.expect(used != MPI_INFO_ENV, "the info object");
         if (used != MPI_INFO_ENV)
-            release(stage, used);
+            release(self, used);
         CALL(MPI_T_event_handle_free(registration, nullptr, on_free));
     });
 }
 
-void hint_registration(Stage& stage, MPI_T_event_registration registration, MPI_Info hints, MPI_Info* used)
+void hint_registration(Participant& self, MPI_T_event_registration registration, MPI_Info hints, MPI_Info* used)
 {
     CALL(MPI_T_event_handle_set_info(registration, hints));
     CALL(MPI_T_event_handle_get_info(registration, used));
 }
 
-void hint_callback(Stage& stage, MPI_T_event_registration registration, MPI_Info hints, MPI_Info* used)
+void hint_callback(Participant& self, MPI_T_event_registration registration, MPI_Info hints, MPI_Info* used)
 {
     CALL(MPI_T_event_callback_set_info(registration, MPI_T_CB_REQUIRE_THREAD_SAFE, hints));
     CALL(MPI_T_event_callback_get_info(registration, MPI_T_CB_REQUIRE_THREAD_SAFE, used));

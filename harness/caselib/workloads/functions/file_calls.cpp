@@ -26,110 +26,110 @@ struct Access {
     MPI_Status status{};
 };
 
-using Transport = void (*)(Stage&, Access&);
+using Transport = void (*)(Participant&, Access&);
 
 // Calls a function that takes an offset or none, and whatever else follows the datatype.
 template <auto& function, Place place, class... More>
-void call(Stage& stage, Access& access, More... more)
+void call(Participant& self, Access& access, More... more)
 {
     if constexpr (place == Place::offset)
-        stage.called(function.name(), function(access.file, access.offset, access.data.data(), n, MPI_INT, more...));
+        self.called(function.name(), function(access.file, access.offset, access.data.data(), n, MPI_INT, more...));
     else
-        stage.called(function.name(), function(access.file, access.data.data(), n, MPI_INT, more...));
+        self.called(function.name(), function(access.file, access.data.data(), n, MPI_INT, more...));
 }
 
 template <auto& function, Place place>
-void blocking(Stage& stage, Access& access)
+void blocking(Participant& self, Access& access)
 {
-    call<function, place>(stage, access, &access.status);
+    call<function, place>(self, access, &access.status);
 }
 
 template <auto& function, Place place>
-void nonblocking(Stage& stage, Access& access)
+void nonblocking(Participant& self, Access& access)
 {
     MPI_Request request = MPI_REQUEST_NULL;
-    call<function, place>(stage, access, &request);
+    call<function, place>(self, access, &request);
     CALL(MPI_Wait(&request, &access.status));
 }
 
 template <auto& begin, auto& end, Place place>
-void split(Stage& stage, Access& access)
+void split(Participant& self, Access& access)
 {
-    call<begin, place>(stage, access);
-    stage.called(end.name(), end(access.file, access.data.data(), &access.status));
+    call<begin, place>(self, access);
+    self.called(end.name(), end(access.file, access.data.data(), &access.status));
 }
 
-void transport(Stage& stage, Transport move, Place place, Access& access)
+void transport(Participant& self, Transport move, Place place, Access& access)
 {
     if (place == Place::own_pointer)
         CALL(MPI_File_seek(access.file, access.offset, MPI_SEEK_SET));
     if (place == Place::shared_pointer || place == Place::in_order)
         CALL(MPI_File_seek_shared(access.file, 0, MPI_SEEK_SET));
-    move(stage, access);
+    move(self, access);
     int count = unset;
     CALL(MPI_Get_count(&access.status, MPI_INT, &count));
-    stage.expect(count == n, "the status");
-    CALL(MPI_Barrier(stage.comm));
+    self.expect(count == n, "the status");
+    CALL(MPI_Barrier(self.comm));
 }
 
-void write_and_read(Stage& stage, MPI_File file, Place place, Transport write, Transport read)
+void write_and_read(Participant& self, MPI_File file, Place place, Transport write, Transport read)
 {
-    Access out{file, static_cast<MPI_Offset>(sizeof(Ints)) * stage.rank}, in = out;
-    std::iota(out.data.begin(), out.data.end(), int_of(place == Place::shared_pointer ? 0 : stage.rank, 0));
+    Access out{file, static_cast<MPI_Offset>(sizeof(Ints)) * self.rank}, in = out;
+    std::iota(out.data.begin(), out.data.end(), int_of(place == Place::shared_pointer ? 0 : self.rank, 0));
     // Then a barrier is enough for one rank to see what another wrote.
     if (place == Place::shared_pointer)
         CALL(MPI_File_set_atomicity(file, 1));
-    transport(stage, write, place, out);
+    transport(self, write, place, out);
     // Two calls that miss their place alike would agree with each other.
     Ints stored{};
     CALL(MPI_File_read_at(file, out.offset, stored.data(), n, MPI_INT, MPI_STATUS_IGNORE));
-    stage.expect(stored == out.data, "the written data");
-    transport(stage, read, place, in);
-    stage.expect(in.data == out.data, "the data that was read");
+    self.expect(stored == out.data, "the written data");
+    transport(self, read, place, in);
+    self.expect(in.data == out.data, "the data that was read");
 }
 
-void resize(Stage& stage, MPI_File file)
+void resize(Participant& self, MPI_File file)
 {
     MPI_Offset size = unset;
     CALL(MPI_File_set_size(file, 100));
     CALL(MPI_File_sync(file));
     CALL(MPI_File_get_size(file, &size));
-    stage.expect(size == 100, "the size");
+    self.expect(size == 100, "the size");
 }
 
-void preallocate(Stage& stage, MPI_File file)
+void preallocate(Participant& self, MPI_File file)
 {
     MPI_Offset size = unset;
     CALL(MPI_File_preallocate(file, 200));
-    CALL(MPI_Barrier(stage.comm));
+    CALL(MPI_Barrier(self.comm));
     CALL(MPI_File_get_size(file, &size));
-    stage.expect(size == 200, "the size");
+    self.expect(size == 200, "the size");
 }
 
-void describe(Stage& stage, MPI_File file)
+void describe(Participant& self, MPI_File file)
 {
     int mode = unset, atomic = 0;
     CALL(MPI_File_get_amode(file, &mode));
-    stage.expect(mode == (MPI_MODE_CREATE | MPI_MODE_RDWR | MPI_MODE_DELETE_ON_CLOSE), "the access mode");
+    self.expect(mode == (MPI_MODE_CREATE | MPI_MODE_RDWR | MPI_MODE_DELETE_ON_CLOSE), "the access mode");
     CALL(MPI_File_set_atomicity(file, 1));
     CALL(MPI_File_get_atomicity(file, &atomic));
-    stage.expect(atomic != 0, "the atomicity");
+    self.expect(atomic != 0, "the atomicity");
     ScopedGroup all;
     CALL(MPI_File_get_group(file, all.out()));
-    expect_members(stage, all, first_numbers(stage.size));
+    expect_members(self, all, first_numbers(self.size));
     Integers extent{unset};
     CALL(MPI_File_get_type_extent(file, MPI_INT, extent));
-    stage.expect(extent.value() == sizeof(int), "the extent");
+    self.expect(extent.value() == sizeof(int), "the extent");
     // A library is free to ignore the hint.
     ScopedInfo hints;
-    make_info(stage, "access_style", "read_mostly", hints);
+    make_info(self, "access_style", "read_mostly", hints);
     CALL(MPI_File_set_info(file, hints));
     MPI_Info used = MPI_INFO_NULL;
     CALL(MPI_File_get_info(file, &used));
-    expect_info(stage, used);
+    expect_info(self, used);
 }
 
-void view_and_seek(Stage& stage, MPI_File file)
+void view_and_seek(Participant& self, MPI_File file)
 {
     constexpr MPI_Offset start = 40, own = 3, shared = 5;
     CALL(MPI_File_set_view(file, start, MPI_INT, MPI_INT, "native", MPI_INFO_NULL));
@@ -137,31 +137,31 @@ void view_and_seek(Stage& stage, MPI_File file)
     MPI_Datatype element = MPI_DATATYPE_NULL, layout = MPI_DATATYPE_NULL;
     std::array<char, MPI_MAX_DATAREP_STRING> representation{};
     CALL(MPI_File_get_view(file, &found, &element, &layout, representation.data()));
-    stage.expect(found == start && layout != MPI_DATATYPE_NULL && representation.data() == std::string("native"),
-                 "the view");
+    self.expect(found == start && layout != MPI_DATATYPE_NULL && representation.data() == std::string("native"),
+                "the view");
     CALL(MPI_File_get_byte_offset(file, own, &found));
-    stage.expect(found == start + own * static_cast<MPI_Offset>(sizeof(int)), "the byte offset");
+    self.expect(found == start + own * static_cast<MPI_Offset>(sizeof(int)), "the byte offset");
     CALL(MPI_File_seek(file, own, MPI_SEEK_SET));
     CALL(MPI_File_get_position(file, &found));
-    stage.expect(found == own, "the position");
+    self.expect(found == own, "the position");
     CALL(MPI_File_seek_shared(file, shared, MPI_SEEK_SET));
     CALL(MPI_File_get_position_shared(file, &found));
-    stage.expect(found == shared, "the shared position");
+    self.expect(found == shared, "the shared position");
 }
 
-void create_and_delete(Stage& stage, const std::string& directory)
+void create_and_delete(Participant& self, const std::string& directory)
 {
-    const std::string path = scratch_file_name(stage, directory);
+    const std::string path = scratch_file_name(self, directory);
     MPI_File file = MPI_FILE_NULL;
-    CALL(MPI_File_open(stage.comm, path.c_str(), MPI_MODE_CREATE | MPI_MODE_WRONLY, MPI_INFO_NULL, &file));
+    CALL(MPI_File_open(self.comm, path.c_str(), MPI_MODE_CREATE | MPI_MODE_WRONLY, MPI_INFO_NULL, &file));
     CALL(MPI_File_close(&file));
-    stage.expect(file == MPI_FILE_NULL, "the closed handle");
-    CALL(MPI_Barrier(stage.comm));
-    if (stage.rank != 0)
+    self.expect(file == MPI_FILE_NULL, "the closed handle");
+    CALL(MPI_Barrier(self.comm));
+    if (self.rank != 0)
         return;
-    stage.expect(access(path.c_str(), F_OK) == 0, "whether the file was made");
+    self.expect(access(path.c_str(), F_OK) == 0, "whether the file was made");
     CALL(MPI_File_delete(path.c_str(), MPI_INFO_NULL));
-    stage.expect(access(path.c_str(), F_OK) != 0, "whether the file is gone");
+    self.expect(access(path.c_str(), F_OK) != 0, "whether the file is gone");
 }
 
 int native_extent(MPI_Datatype /*type*/, MPI_Aint* extent, void* /*state*/)
@@ -171,31 +171,32 @@ int native_extent(MPI_Datatype /*type*/, MPI_Aint* extent, void* /*state*/)
 }
 
 // A name can be registered once, and never taken back.
-void register_representation(Stage& stage)
+void register_representation(Participant& self)
 {
     static int registered = 0;
     const std::string name = "mpitcheck" + std::to_string(registered++);
     CALL(MPI_Register_datarep(name.c_str(), nullptr, nullptr, native_extent, nullptr));
-    stage.expect(MPI_Register_datarep(name.c_str(), nullptr, nullptr, native_extent, nullptr) != MPI_SUCCESS,
-                 "the answer to a second registration");
+    self.expect(MPI_Register_datarep(name.c_str(), nullptr, nullptr, native_extent, nullptr) != MPI_SUCCESS,
+                "the answer to a second registration");
 }
 
 } // namespace
 
 std::vector<Workload> file_calls(const std::string& directory)
 {
-    const auto on_a_file = [&](const char* name, const std::function<void(Stage&, MPI_File)>& use) {
-        return measured(name, [=](Stage& stage) {
+    const auto on_a_file = [&](const char* name, const std::function<void(Participant&, MPI_File)>& use) {
+        return measured(name, [=](Participant& self) {
             // Else ROMIO allocates 16 MiB for each file, and the filling of new memory takes most of the time.
             ScopedInfo hints;
-            make_info(stage, "cb_buffer_size", "65536", hints);
+            make_info(self, "cb_buffer_size", "65536", hints);
             ScopedFile file;
-            open_scratch_file(stage, directory, file, hints);
-            use(stage, file);
+            open_scratch_file(self, directory, file, hints);
+            use(self, file);
         });
     };
     const auto pair = [&](const char* name, Place place, Transport write, Transport read) {
-        return on_a_file(name, [=](Stage& stage, MPI_File file) { write_and_read(stage, file, place, write, read); });
+        return on_a_file(name,
+                         [=](Participant& self, MPI_File file) { write_and_read(self, file, place, write, read); });
     };
     using enum Place;
     return {
@@ -233,7 +234,7 @@ std::vector<Workload> file_calls(const std::string& directory)
         on_a_file("MPI_File_preallocate", preallocate),
         on_a_file("MPI_File_get_amode", describe),
         on_a_file("MPI_File_get_view", view_and_seek),
-        measured("MPI_File_delete", [directory](Stage& stage) { create_and_delete(stage, directory); }),
+        measured("MPI_File_delete", [directory](Participant& self) { create_and_delete(self, directory); }),
         measured("MPI_Register_datarep", register_representation),
     };
 }

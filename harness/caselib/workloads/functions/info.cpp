@@ -6,62 +6,62 @@
 namespace mpitcheck::workloads {
 namespace {
 
-int key_count(Stage& stage, MPI_Info info)
+int key_count(Participant& self, MPI_Info info)
 {
     int count = unset;
     CALL(MPI_Info_get_nkeys(info, &count));
     return count;
 }
 
-void keep_a_key(Stage& stage)
+void keep_a_key(Participant& self)
 {
     ScopedInfo info;
-    make_info(stage, "colour", "green", info);
+    make_info(self, "colour", "green", info);
     std::array<char, MPI_MAX_INFO_KEY + 1> key{};
     int length = unset, found = 0;
-    stage.expect(key_count(stage, info) == 1, "the number of keys");
+    self.expect(key_count(self, info) == 1, "the number of keys");
     CALL(MPI_Info_get_nthkey(info, 0, key.data()));
-    stage.expect(key.data() == std::string("colour"), "the key");
+    self.expect(key.data() == std::string("colour"), "the key");
     CALL(MPI_Info_get_valuelen(info, "colour", &length, &found));
-    stage.expect(found != 0 && length == 5, "the length of the value");
+    self.expect(found != 0 && length == 5, "the length of the value");
     MPI_Info copy = MPI_INFO_NULL;
     CALL(MPI_Info_dup(info, &copy));
     CALL(MPI_Info_delete(info, "colour"));
-    stage.expect(key_count(stage, info) == 0, "the number of keys");
-    stage.expect(info_value(stage, copy, "colour") == "green", "the value");
+    self.expect(key_count(self, info) == 0, "the number of keys");
+    self.expect(info_value(self, copy, "colour") == "green", "the value");
     CALL(MPI_Info_free(&copy));
-    stage.expect(copy == MPI_INFO_NULL, "the freed handle");
+    self.expect(copy == MPI_INFO_NULL, "the freed handle");
 }
 
-void get_string(Stage& stage)
+void get_string(Participant& self)
 {
     ScopedInfo info;
-    make_info(stage, "colour", "green", info);
+    make_info(self, "colour", "green", info);
     std::array<char, 32> value{};
     int length = value.size(), found = 0;
     CALL(MPI_Info_get_string(info, "colour", &length, value.data(), &found));
-    stage.expect(found != 0 && length == 6 && value.data() == std::string("green"), "the value");
+    self.expect(found != 0 && length == 6 && value.data() == std::string("green"), "the value");
 }
 
 // For a call that gives an info object whose keys are the library's choice.
 Workload giving_info(const char* name, int (*ask)(MPI_Info*))
 {
-    return measured(name, [=](Stage& stage) {
+    return measured(name, [=](Participant& self) {
         MPI_Info info = MPI_INFO_NULL;
-        stage.called(name, ask(&info));
-        expect_info(stage, info);
+        self.called(name, ask(&info));
+        expect_info(self, info);
     });
 }
 
 } // namespace
 
-void make_info(Stage& stage, const char* key, const char* value, ScopedInfo& info)
+void make_info(Participant& self, const char* key, const char* value, ScopedInfo& info)
 {
     CALL(MPI_Info_create(info.out()));
     CALL(MPI_Info_set(info, key, value));
 }
 
-std::string info_value(Stage& stage, MPI_Info info, const char* key)
+std::string info_value(Participant& self, MPI_Info info, const char* key)
 {
     constexpr int room = 255;
     std::array<char, room + 1> value{};
@@ -70,9 +70,9 @@ std::string info_value(Stage& stage, MPI_Info info, const char* key)
     return found != 0 ? value.data() : "";
 }
 
-void expect_info(Stage& stage, MPI_Info info)
+void expect_info(Participant& self, MPI_Info info)
 {
-    stage.expect(info != MPI_INFO_NULL && key_count(stage, info) >= 0, "the info object");
+    self.expect(info != MPI_INFO_NULL && key_count(self, info) >= 0, "the info object");
     if (info != MPI_INFO_NULL)
         CALL(MPI_Info_free(&info));
 }

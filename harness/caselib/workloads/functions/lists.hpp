@@ -4,7 +4,7 @@
 // version has a workload of its own, or shares it with others of that version.
 #pragma once
 
-#include "harness/caselib/workloads/stage.hpp"
+#include "harness/caselib/workloads/participant.hpp"
 
 namespace mpitcheck::workloads {
 
@@ -29,18 +29,18 @@ std::vector<Workload> variable_calls();
 std::vector<Workload> event_calls();
 
 // A new info object with one key.
-void make_info(Stage& stage, const char* key, const char* value, ScopedInfo& info);
+void make_info(Participant& self, const char* key, const char* value, ScopedInfo& info);
 // The value of a key, or "" without it.
-std::string info_value(Stage& stage, MPI_Info info, const char* key);
+std::string info_value(Participant& self, MPI_Info info, const char* key);
 // Checks that a call gave an info object, and frees that.
-void expect_info(Stage& stage, MPI_Info info);
+void expect_info(Participant& self, MPI_Info info);
 
-// Checks that a group has those ranks of the stage's communicator, in that order.
-void expect_members(Stage& stage, MPI_Group group, const std::vector<int>& ranks);
+// Checks that a group has those ranks of the workload's communicator, in that order.
+void expect_members(Participant& self, MPI_Group group, const std::vector<int>& ranks);
 // 0, 1 and so on.
 std::vector<int> first_numbers(int count);
 
 // A window of no bytes, for calls that only need one.
-void make_empty_window(Stage& stage, ScopedWindow& window);
+void make_empty_window(Participant& self, ScopedWindow& window);
 
 } // namespace mpitcheck::workloads

@@ -10,158 +10,158 @@ namespace {
 
 constexpr int tag = 21, marker_tag = 22;
 
-void match_without_blocking(Stage& stage)
+void match_without_blocking(Participant& self)
 {
-    int out = int_of(stage.rank, 0), in = unset, found = 0;
+    int out = int_of(self.rank, 0), in = unset, found = 0;
     MPI_Request send = MPI_REQUEST_NULL, receive = MPI_REQUEST_NULL;
     MPI_Message message = MPI_MESSAGE_NULL;
     MPI_Status status{};
-    CALL(MPI_Isend(&out, 1, MPI_INT, stage.right(), tag, stage.comm, &send));
+    CALL(MPI_Isend(&out, 1, MPI_INT, self.right(), tag, self.comm, &send));
     while (found == 0) {
         found = unset;
-        CALL(MPI_Improbe(stage.left(), MPI_ANY_TAG, stage.comm, &found, &message, &status));
+        CALL(MPI_Improbe(self.left(), MPI_ANY_TAG, self.comm, &found, &message, &status));
     }
-    stage.expect(status.MPI_TAG == tag, "the status");
+    self.expect(status.MPI_TAG == tag, "the status");
     CALL(MPI_Imrecv(&in, 1, MPI_INT, &message, &receive));
-    complete(stage, receive);
-    complete(stage, send);
-    stage.expect(in == int_of(stage.left(), 0), "the received data");
+    complete(self, receive);
+    complete(self, send);
+    self.expect(in == int_of(self.left(), 0), "the received data");
 }
 
-void start_together(Stage& stage)
+void start_together(Participant& self)
 {
-    int out = int_of(stage.rank, 0), in = unset;
+    int out = int_of(self.rank, 0), in = unset;
     std::array requests{MPI_REQUEST_NULL, MPI_REQUEST_NULL};
-    CALL(MPI_Recv_init(&in, 1, MPI_INT, stage.left(), tag, stage.comm, &requests.front()));
-    CALL(MPI_Send_init(&out, 1, MPI_INT, stage.right(), tag, stage.comm, &requests.back()));
+    CALL(MPI_Recv_init(&in, 1, MPI_INT, self.left(), tag, self.comm, &requests.front()));
+    CALL(MPI_Send_init(&out, 1, MPI_INT, self.right(), tag, self.comm, &requests.back()));
     CALL(MPI_Startall(2, requests.data()));
     CALL(MPI_Waitall(2, requests.data(), MPI_STATUSES_IGNORE));
-    stage.expect(in == int_of(stage.left(), 0), "the received data");
+    self.expect(in == int_of(self.left(), 0), "the received data");
     for (MPI_Request& request : requests)
         CALL(MPI_Request_free(&request));
 }
 
-void shift_without_blocking(Stage& stage)
+void shift_without_blocking(Participant& self)
 {
-    int out = int_of(stage.rank, 0), in = unset;
+    int out = int_of(self.rank, 0), in = unset;
     MPI_Request request = MPI_REQUEST_NULL;
-    CALL(MPI_Isendrecv(&out, 1, MPI_INT, stage.right(), tag, &in, 1, MPI_INT, stage.left(), tag, stage.comm, &request));
-    complete(stage, request);
-    stage.expect(in == int_of(stage.left(), 0), "the received data");
+    CALL(MPI_Isendrecv(&out, 1, MPI_INT, self.right(), tag, &in, 1, MPI_INT, self.left(), tag, self.comm, &request));
+    complete(self, request);
+    self.expect(in == int_of(self.left(), 0), "the received data");
 }
 
-void replace_without_blocking(Stage& stage)
+void replace_without_blocking(Participant& self)
 {
-    int value = int_of(stage.rank, 0);
+    int value = int_of(self.rank, 0);
     MPI_Request request = MPI_REQUEST_NULL;
-    CALL(MPI_Isendrecv_replace(&value, 1, MPI_INT, stage.right(), tag, stage.left(), tag, stage.comm, &request));
-    complete(stage, request);
-    stage.expect(value == int_of(stage.left(), 0), "the received data");
+    CALL(MPI_Isendrecv_replace(&value, 1, MPI_INT, self.right(), tag, self.left(), tag, self.comm, &request));
+    complete(self, request);
+    self.expect(value == int_of(self.left(), 0), "the received data");
 }
 
 // Rank 0 sends a marker once it is through `first`. That must wait for rank 1, which is late for `second`.
-void expect_waiting(Stage& stage, const std::function<void()>& first, const std::function<void()>& second)
+void expect_waiting(Participant& self, const std::function<void()>& first, const std::function<void()>& second)
 {
     constexpr useconds_t lateness = 500;
     int early = 0;
-    if (stage.rank <= 1)
-        CALL(MPI_Sendrecv(nullptr, 0, MPI_BYTE, 1 - stage.rank, marker_tag, nullptr, 0, MPI_BYTE, 1 - stage.rank,
-                          marker_tag, stage.comm, MPI_STATUS_IGNORE));
-    if (stage.rank == 0) {
+    if (self.rank <= 1)
+        CALL(MPI_Sendrecv(nullptr, 0, MPI_BYTE, 1 - self.rank, marker_tag, nullptr, 0, MPI_BYTE, 1 - self.rank,
+                          marker_tag, self.comm, MPI_STATUS_IGNORE));
+    if (self.rank == 0) {
         first();
-        CALL(MPI_Send(nullptr, 0, MPI_BYTE, 1, marker_tag, stage.comm));
-    } else if (stage.rank == 1) {
+        CALL(MPI_Send(nullptr, 0, MPI_BYTE, 1, marker_tag, self.comm));
+    } else if (self.rank == 1) {
         for (int look = 0; look < 4 && early == 0; ++look) {
             usleep(lateness);
-            CALL(MPI_Iprobe(0, marker_tag, stage.comm, &early, MPI_STATUS_IGNORE));
+            CALL(MPI_Iprobe(0, marker_tag, self.comm, &early, MPI_STATUS_IGNORE));
         }
         second();
-        CALL(MPI_Recv(nullptr, 0, MPI_BYTE, 0, marker_tag, stage.comm, MPI_STATUS_IGNORE));
-        stage.expect(early == 0, "when it returned");
+        CALL(MPI_Recv(nullptr, 0, MPI_BYTE, 0, marker_tag, self.comm, MPI_STATUS_IGNORE));
+        self.expect(early == 0, "when it returned");
     }
 }
 
-Workload barrier(const char* name, void (*meet)(Stage&))
+Workload barrier(const char* name, void (*meet)(Participant&))
 {
-    return measured(name, [=](Stage& stage) {
-        const auto everybody = [&] { meet(stage); };
-        expect_waiting(stage, everybody, everybody);
-        if (stage.rank > 1)
+    return measured(name, [=](Participant& self) {
+        const auto everybody = [&] { meet(self); };
+        expect_waiting(self, everybody, everybody);
+        if (self.rank > 1)
             everybody();
     });
 }
 
-void meet_blocking(Stage& stage)
+void meet_blocking(Participant& self)
 {
-    CALL(MPI_Barrier(stage.comm));
+    CALL(MPI_Barrier(self.comm));
 }
 
-void meet_nonblocking(Stage& stage)
+void meet_nonblocking(Participant& self)
 {
     MPI_Request request = MPI_REQUEST_NULL;
-    CALL(MPI_Ibarrier(stage.comm, &request));
-    complete(stage, request);
+    CALL(MPI_Ibarrier(self.comm, &request));
+    complete(self, request);
 }
 
-Workload synchronous(const char* name, void (*send)(Stage&, const int& value))
+Workload synchronous(const char* name, void (*send)(Participant&, const int& value))
 {
-    return measured(name, [=](Stage& stage) {
+    return measured(name, [=](Participant& self) {
         int value = 0;
         expect_waiting(
-            stage, [&] { send(stage, value); },
-            [&] { CALL(MPI_Recv(&value, 1, MPI_INT, 0, tag, stage.comm, MPI_STATUS_IGNORE)); });
+            self, [&] { send(self, value); },
+            [&] { CALL(MPI_Recv(&value, 1, MPI_INT, 0, tag, self.comm, MPI_STATUS_IGNORE)); });
     });
 }
 
-void send_blocking(Stage& stage, const int& value)
+void send_blocking(Participant& self, const int& value)
 {
-    CALL(MPI_Ssend(&value, 1, MPI_INT, 1, tag, stage.comm));
+    CALL(MPI_Ssend(&value, 1, MPI_INT, 1, tag, self.comm));
 }
 
-void send_nonblocking(Stage& stage, const int& value)
+void send_nonblocking(Participant& self, const int& value)
 {
     MPI_Request request = MPI_REQUEST_NULL;
-    CALL(MPI_Issend(&value, 1, MPI_INT, 1, tag, stage.comm, &request));
-    complete(stage, request);
+    CALL(MPI_Issend(&value, 1, MPI_INT, 1, tag, self.comm, &request));
+    complete(self, request);
 }
 
 // Attaches a buffer to `owner`, if there is one, and sends through it on `comm`.
 template <class Attach, class Flush, class StartFlush, class Detach, class... Owner>
-void use_buffer(Stage& stage, MPI_Comm comm, Attach& attach, Flush& flush, StartFlush& start_flush, Detach& detach,
+void use_buffer(Participant& self, MPI_Comm comm, Attach& attach, Flush& flush, StartFlush& start_flush, Detach& detach,
                 Owner... owner)
 {
     constexpr int room = 1024 + MPI_BSEND_OVERHEAD;
     static std::array<char, room> space;
-    int out = int_of(stage.rank, 0), in = unset;
+    int out = int_of(self.rank, 0), in = unset;
     MPI_Request receive = MPI_REQUEST_NULL, flushing = MPI_REQUEST_NULL;
-    stage.called(attach.name(), attach(owner..., space.data(), room));
-    CALL(MPI_Irecv(&in, 1, MPI_INT, stage.left(), tag, comm, &receive));
-    CALL(MPI_Bsend(&out, 1, MPI_INT, stage.right(), tag, comm));
-    stage.called(flush.name(), flush(owner...));
-    stage.called(start_flush.name(), start_flush(owner..., &flushing));
-    complete(stage, flushing);
-    complete(stage, receive);
-    stage.expect(in == int_of(stage.left(), 0), "the received data");
+    self.called(attach.name(), attach(owner..., space.data(), room));
+    CALL(MPI_Irecv(&in, 1, MPI_INT, self.left(), tag, comm, &receive));
+    CALL(MPI_Bsend(&out, 1, MPI_INT, self.right(), tag, comm));
+    self.called(flush.name(), flush(owner...));
+    self.called(start_flush.name(), start_flush(owner..., &flushing));
+    complete(self, flushing);
+    complete(self, receive);
+    self.expect(in == int_of(self.left(), 0), "the received data");
     void* detached = nullptr;
     Integers size{unset};
-    stage.called(detach.name(), detach(owner..., &detached, size));
-    stage.expect(detached == space.data() && size.value() == room, "the detached buffer");
+    self.called(detach.name(), detach(owner..., &detached, size));
+    self.expect(detached == space.data() && size.value() == room, "the detached buffer");
 }
 
-void buffer_of_process(Stage& stage)
+void buffer_of_process(Participant& self)
 {
-    use_buffer(stage, stage.comm, MPI_Buffer_attach, MPI_Buffer_flush, MPI_Buffer_iflush, MPI_Buffer_detach);
+    use_buffer(self, self.comm, MPI_Buffer_attach, MPI_Buffer_flush, MPI_Buffer_iflush, MPI_Buffer_detach);
 }
 
-void buffer_of_communicator(Stage& stage)
+void buffer_of_communicator(Participant& self)
 {
     ScopedComm comm;
-    CALL(MPI_Comm_dup(stage.comm, comm.out()));
-    use_buffer(stage, comm, MPI_Comm_attach_buffer, MPI_Comm_flush_buffer, MPI_Comm_iflush_buffer,
+    CALL(MPI_Comm_dup(self.comm, comm.out()));
+    use_buffer(self, comm, MPI_Comm_attach_buffer, MPI_Comm_flush_buffer, MPI_Comm_iflush_buffer,
                MPI_Comm_detach_buffer, *comm.out());
 }
 
-void buffer_of_session(Stage& stage)
+void buffer_of_session(Participant& self)
 {
     Scoped<MPI_Session, MPI_Session_finalize> session;
     ScopedGroup world;
@@ -169,7 +169,7 @@ void buffer_of_session(Stage& stage)
     CALL(MPI_Session_init(MPI_INFO_NULL, MPI_ERRORS_RETURN, session.out()));
     CALL(MPI_Group_from_session_pset(session, "mpi://WORLD", world.out()));
     CALL(MPI_Comm_create_from_group(world, "mpitcheck buffer", MPI_INFO_NULL, MPI_ERRORS_RETURN, comm.out()));
-    use_buffer(stage, comm, MPI_Session_attach_buffer, MPI_Session_flush_buffer, MPI_Session_iflush_buffer,
+    use_buffer(self, comm, MPI_Session_attach_buffer, MPI_Session_flush_buffer, MPI_Session_iflush_buffer,
                MPI_Session_detach_buffer, *session.out());
 }
 

@@ -14,33 +14,33 @@ void keep_first(void* left, void* right, Count* count, MPI_Datatype* /*type*/)
     std::copy_n(static_cast<const int*>(left), *count, static_cast<int*>(right));
 }
 
-void use_and_free(Stage& stage, MPI_Op op)
+void use_and_free(Participant& self, MPI_Op op)
 {
     int commutes = unset;
     CALL(MPI_Op_commutative(op, &commutes));
-    stage.expect(commutes == 0, "whether it commutes");
-    const std::array mine{int_of(stage.rank, 0), int_of(stage.rank, 1)};
+    self.expect(commutes == 0, "whether it commutes");
+    const std::array mine{int_of(self.rank, 0), int_of(self.rank, 1)};
     std::array result{unset, unset};
     CALL(MPI_Reduce_local(mine.data(), result.data(), 2, MPI_INT, op));
-    stage.expect(result == mine, "the local result");
-    CALL(MPI_Allreduce(mine.data(), result.data(), 2, MPI_INT, op, stage.comm));
-    stage.expect(result == std::array{int_of(0, 0), int_of(0, 1)}, "the result");
+    self.expect(result == mine, "the local result");
+    CALL(MPI_Allreduce(mine.data(), result.data(), 2, MPI_INT, op, self.comm));
+    self.expect(result == std::array{int_of(0, 0), int_of(0, 1)}, "the result");
     CALL(MPI_Op_free(&op));
-    stage.expect(op == MPI_OP_NULL, "the freed handle");
+    self.expect(op == MPI_OP_NULL, "the freed handle");
 }
 
-void with_int_counts(Stage& stage)
+void with_int_counts(Participant& self)
 {
     MPI_Op op = MPI_OP_NULL;
     CALL(MPI_Op_create(keep_first<int>, 0, &op));
-    use_and_free(stage, op);
+    use_and_free(self, op);
 }
 
-void with_large_counts(Stage& stage)
+void with_large_counts(Participant& self)
 {
     MPI_Op op = MPI_OP_NULL;
     CALL(MPI_Op_create_c(keep_first<MPI_Count>, 0, &op));
-    use_and_free(stage, op);
+    use_and_free(self, op);
 }
 
 } // namespace

@@ -9,11 +9,11 @@ namespace {
 constexpr int tag = 23, ints = 6;
 constexpr MPI_Count beyond_int = (MPI_Count{1} << 32) + 5;
 
-void count_received(Stage& stage)
+void count_received(Participant& self)
 {
     std::array<int, ints> out{}, in{};
     MPI_Status status{};
-    CALL(MPI_Sendrecv(out.data(), ints, MPI_INT, stage.rank, tag, in.data(), ints, MPI_INT, stage.rank, tag, stage.comm,
+    CALL(MPI_Sendrecv(out.data(), ints, MPI_INT, self.rank, tag, in.data(), ints, MPI_INT, self.rank, tag, self.comm,
                       &status));
     ScopedType pair;
     CALL(MPI_Type_contiguous(2, MPI_INT, pair.out()));
@@ -23,51 +23,51 @@ void count_received(Stage& stage)
     CALL(MPI_Get_count(&status, pair, count));
     CALL(MPI_Get_elements(&status, pair, elements));
     CALL(MPI_Get_elements_x(&status, pair, &wide));
-    stage.expect(count.value() == ints / 2, "the count");
-    stage.expect(elements.value() == ints && wide == ints, "the number of elements");
+    self.expect(count.value() == ints / 2, "the count");
+    self.expect(elements.value() == ints && wide == ints, "the number of elements");
 }
 
-void fill_status(Stage& stage)
+void fill_status(Participant& self)
 {
     MPI_Status status{};
     int count = unset;
     MPI_Count wide = unset;
     CALL(MPI_Status_set_elements(&status, MPI_INT, ints));
     CALL(MPI_Get_count(&status, MPI_INT, &count));
-    stage.expect(count == ints, "the count");
+    self.expect(count == ints, "the count");
     CALL(MPI_Status_set_elements_x(&status, MPI_BYTE, beyond_int));
     CALL(MPI_Get_elements_x(&status, MPI_BYTE, &wide));
-    stage.expect(wide == beyond_int, "the number of elements");
+    self.expect(wide == beyond_int, "the number of elements");
     for (const int wanted : {1, 0}) {
         int cancelled = 1 - wanted;
         CALL(MPI_Status_set_cancelled(&status, wanted));
         CALL(MPI_Test_cancelled(&status, &cancelled));
-        stage.expect((cancelled != 0) == (wanted != 0), "whether it was cancelled");
+        self.expect((cancelled != 0) == (wanted != 0), "whether it was cancelled");
     }
 }
 
-void count_beyond_int(Stage& stage)
+void count_beyond_int(Participant& self)
 {
     MPI_Status status{};
     MPI_Count count = unset, elements = unset;
     CALL(MPI_Status_set_elements_c(&status, MPI_BYTE, beyond_int));
     CALL(MPI_Get_count_c(&status, MPI_BYTE, &count));
     CALL(MPI_Get_elements_c(&status, MPI_BYTE, &elements));
-    stage.expect(count == beyond_int && elements == beyond_int, "a count beyond an int");
+    self.expect(count == beyond_int && elements == beyond_int, "a count beyond an int");
 }
 
-void access_fields(Stage& stage)
+void access_fields(Participant& self)
 {
     MPI_Status status{};
     CALL(MPI_Status_set_source(&status, 3));
     CALL(MPI_Status_set_tag(&status, tag));
     CALL(MPI_Status_set_error(&status, MPI_ERR_COUNT));
-    stage.expect(status.MPI_SOURCE == 3 && status.MPI_TAG == tag && status.MPI_ERROR == MPI_ERR_COUNT, "the status");
+    self.expect(status.MPI_SOURCE == 3 && status.MPI_TAG == tag && status.MPI_ERROR == MPI_ERR_COUNT, "the status");
     int source = unset, found_tag = unset, error = unset;
     CALL(MPI_Status_get_source(&status, &source));
     CALL(MPI_Status_get_tag(&status, &found_tag));
     CALL(MPI_Status_get_error(&status, &error));
-    stage.expect(source == 3 && found_tag == tag && error == MPI_ERR_COUNT, "the fields of the status");
+    self.expect(source == 3 && found_tag == tag && error == MPI_ERR_COUNT, "the fields of the status");
 }
 
 // A generalized request counts how often it was freed, and gives a known tag.
@@ -90,52 +90,52 @@ int cancel(void* /*state*/, int /*complete*/)
 }
 
 // `is_done` asks about a generalized request, before and after its completion.
-Workload looked_at_by(const char* name, bool (*is_done)(Stage&, MPI_Request&, MPI_Status&))
+Workload looked_at_by(const char* name, bool (*is_done)(Participant&, MPI_Request&, MPI_Status&))
 {
-    return measured(name, [=](Stage& stage) {
+    return measured(name, [=](Participant& self) {
         // It outlives a request that a failure leaves behind.
         static int freed;
         freed = 0;
         MPI_Request request = MPI_REQUEST_NULL;
         MPI_Status status{};
         CALL(MPI_Grequest_start(query, release, cancel, &freed, &request));
-        stage.expect(!is_done(stage, request, status), "a request that is under way");
+        self.expect(!is_done(self, request, status), "a request that is under way");
         CALL(MPI_Grequest_complete(request));
-        const bool done = is_done(stage, request, status);
-        stage.expect(done && status.MPI_TAG == tag && freed == 0, "a request that is done");
+        const bool done = is_done(self, request, status);
+        self.expect(done && status.MPI_TAG == tag && freed == 0, "a request that is done");
         if (done)
-            complete(stage, request);
-        stage.expect(freed == 1, "how often the request was freed");
+            complete(self, request);
+        self.expect(freed == 1, "how often the request was freed");
     });
 }
 
-bool one_is_done(Stage& stage, MPI_Request& request, MPI_Status& status)
+bool one_is_done(Participant& self, MPI_Request& request, MPI_Status& status)
 {
     int done = unset;
     CALL(MPI_Request_get_status(request, &done, &status));
     return done != 0;
 }
 
-bool all_are_done(Stage& stage, MPI_Request& request, MPI_Status& status)
+bool all_are_done(Participant& self, MPI_Request& request, MPI_Status& status)
 {
     int done = unset;
     CALL(MPI_Request_get_status_all(1, &request, &done, &status));
     return done != 0;
 }
 
-bool any_is_done(Stage& stage, MPI_Request& request, MPI_Status& status)
+bool any_is_done(Participant& self, MPI_Request& request, MPI_Status& status)
 {
     int done = unset, index = unset;
     CALL(MPI_Request_get_status_any(1, &request, &index, &done, &status));
-    stage.expect(index == (done != 0 ? 0 : MPI_UNDEFINED), "the index");
+    self.expect(index == (done != 0 ? 0 : MPI_UNDEFINED), "the index");
     return done != 0;
 }
 
-bool some_are_done(Stage& stage, MPI_Request& request, MPI_Status& status)
+bool some_are_done(Participant& self, MPI_Request& request, MPI_Status& status)
 {
     int count = unset, index = unset;
     CALL(MPI_Request_get_status_some(1, &request, &count, &index, &status));
-    stage.expect(count == 0 || (count == 1 && index == 0), "the indices");
+    self.expect(count == 0 || (count == 1 && index == 0), "the indices");
     return count != 0;
 }
 

@@ -9,15 +9,15 @@ namespace {
 
 using ScopedSession = Scoped<MPI_Session, MPI_Session_finalize>;
 
-void open_session(Stage& stage, ScopedSession& session)
+void open_session(Participant& self, ScopedSession& session)
 {
     CALL(MPI_Session_init(MPI_INFO_NULL, MPI_ERRORS_RETURN, session.out()));
 }
 
-void list_sets(Stage& stage)
+void list_sets(Participant& self)
 {
     ScopedSession session;
-    open_session(stage, session);
+    open_session(self, session);
     int count = unset;
     std::set<std::string> names;
     CALL(MPI_Session_get_num_psets(session, MPI_INFO_NULL, &count));
@@ -27,60 +27,60 @@ void list_sets(Stage& stage)
         CALL(MPI_Session_get_nth_pset(session, MPI_INFO_NULL, i, &length, name.data()));
         names.insert(name.data());
     }
-    stage.expect(names.contains("mpi://WORLD") && names.contains("mpi://SELF"), "the process sets");
+    self.expect(names.contains("mpi://WORLD") && names.contains("mpi://SELF"), "the process sets");
 }
 
-void describe_set(Stage& stage)
+void describe_set(Participant& self)
 {
     ScopedSession session;
-    open_session(stage, session);
+    open_session(self, session);
     ScopedInfo facts;
     CALL(MPI_Session_get_pset_info(session, "mpi://WORLD", facts.out()));
-    stage.expect(info_value(stage, facts, "mpi_size") == std::to_string(stage.size), "the size of the process set");
+    self.expect(info_value(self, facts, "mpi_size") == std::to_string(self.size), "the size of the process set");
 }
 
-void describe_session(Stage& stage)
+void describe_session(Participant& self)
 {
     MPI_Session session{};
     CALL(MPI_Session_init(MPI_INFO_NULL, MPI_ERRORS_RETURN, &session));
     const MPI_Session opened = session;
     MPI_Info used = MPI_INFO_NULL;
     CALL(MPI_Session_get_info(session, &used));
-    expect_info(stage, used);
+    expect_info(self, used);
     CALL(MPI_Session_finalize(&session));
-    stage.expect(session != opened, "the finalized handle");
+    self.expect(session != opened, "the finalized handle");
 }
 
-void create_communicator(Stage& stage)
+void create_communicator(Participant& self)
 {
     ScopedSession session;
     ScopedGroup world;
     ScopedComm comm;
-    open_session(stage, session);
+    open_session(self, session);
     CALL(MPI_Group_from_session_pset(session, "mpi://WORLD", world.out()));
     CALL(MPI_Comm_create_from_group(world, "mpitcheck world", MPI_INFO_NULL, MPI_ERRORS_RETURN, comm.out()));
-    expect_place(stage, comm, stage.rank, stage.size);
+    expect_place(self, comm, self.rank, self.size);
 }
 
 // Between rank 0 and all the others.
-void create_intercommunicator(Stage& stage)
+void create_intercommunicator(Participant& self)
 {
-    if (stage.size == 1)
+    if (self.size == 1)
         return;
     const int first = 0;
     ScopedSession session;
     ScopedGroup world, one, others;
     ScopedComm bridge;
-    open_session(stage, session);
+    open_session(self, session);
     CALL(MPI_Group_from_session_pset(session, "mpi://WORLD", world.out()));
     CALL(MPI_Group_incl(world, 1, &first, one.out()));
     CALL(MPI_Group_excl(world, 1, &first, others.out()));
-    const bool alone = stage.rank == first;
+    const bool alone = self.rank == first;
     CALL(MPI_Intercomm_create_from_groups(*(alone ? one : others).out(), 0, *(alone ? others : one).out(), 0,
                                           "mpitcheck bridge", MPI_INFO_NULL, MPI_ERRORS_RETURN, bridge.out()));
     int size = unset;
     CALL(MPI_Comm_remote_size(bridge, &size));
-    stage.expect(size == (alone ? stage.size - 1 : 1), "the other side");
+    self.expect(size == (alone ? self.size - 1 : 1), "the other side");
 }
 
 } // namespace

@@ -11,19 +11,19 @@ constexpr int one = sizeof(int);
 // Two elements are sent, so that the extent counts too: the second one is `extent` ints further on.
 Workload picking(const char* name, const std::vector<int>& ints, int extent, int (*make)(MPI_Datatype*))
 {
-    return measured(name, [=](Stage& stage) {
+    return measured(name, [=](Participant& self) {
         MPI_Datatype type = MPI_DATATYPE_NULL;
-        stage.called(name, make(&type));
+        self.called(name, make(&type));
         CALL(MPI_Type_commit(&type));
         const std::vector<int> all = first_numbers(256);
         std::vector<int> wanted = ints, picked(2 * ints.size(), unset);
         for (const int first : ints)
             wanted.push_back(first + extent);
-        CALL(MPI_Sendrecv(all.data(), 2, type, stage.rank, 0, picked.data(), static_cast<int>(picked.size()), MPI_INT,
-                          stage.rank, 0, stage.comm, MPI_STATUS_IGNORE));
-        stage.expect(picked == wanted, "the layout of the datatype");
+        CALL(MPI_Sendrecv(all.data(), 2, type, self.rank, 0, picked.data(), static_cast<int>(picked.size()), MPI_INT,
+                          self.rank, 0, self.comm, MPI_STATUS_IGNORE));
+        self.expect(picked == wanted, "the layout of the datatype");
         CALL(MPI_Type_free(&type));
-        stage.expect(type == MPI_DATATYPE_NULL, "the freed handle");
+        self.expect(type == MPI_DATATYPE_NULL, "the freed handle");
     });
 }
 

@@ -37,64 +37,64 @@ int describe_pvar(Variable& it)
 
 // Among those that are bound to no object. An index that is refused belongs to an inactive variable.
 template <auto& get_num>
-std::optional<Variable> first_variable(Stage& stage, int (*describe)(Variable&), Wanted wanted)
+std::optional<Variable> first_variable(Participant& self, int (*describe)(Variable&), Wanted wanted)
 {
     int count = unset;
-    stage.called(get_num.name(), get_num(&count));
-    stage.expect(count >= 0, "the number of variables");
+    self.called(get_num.name(), get_num(&count));
+    self.expect(count >= 0, "the number of variables");
     for (int index = 0; index < count; ++index) {
         Variable variable{index};
         if (describe(variable) != MPI_SUCCESS)
             continue;
-        stage.expect(variable.name.is_whole() && variable.bind != unset, "the variable's description");
+        self.expect(variable.name.is_whole() && variable.bind != unset, "the variable's description");
         if (variable.bind == MPI_T_BIND_NO_OBJECT && wanted(variable))
             return variable;
     }
     return std::nullopt;
 }
 
-Workload on_a_cvar(const char* name, Wanted wanted, void (*use)(Stage&, Variable&))
+Workload on_a_cvar(const char* name, Wanted wanted, void (*use)(Participant&, Variable&))
 {
-    return measured(name, [=](Stage& stage) {
-        if (std::optional<Variable> cvar = first_variable<MPI_T_cvar_get_num>(stage, describe_cvar, wanted))
-            use(stage, *cvar);
+    return measured(name, [=](Participant& self) {
+        if (std::optional<Variable> cvar = first_variable<MPI_T_cvar_get_num>(self, describe_cvar, wanted))
+            use(self, *cvar);
     });
 }
 
-void look_up_cvar(Stage& stage, Variable& cvar)
+void look_up_cvar(Participant& self, Variable& cvar)
 {
     int index = unset;
     CALL(MPI_T_cvar_get_index(cvar.name.data(), &index));
-    stage.expect(index == cvar.index, "the index");
+    self.expect(index == cvar.index, "the index");
 }
 
 // It gets the value that it has, since no other is known to be legal. That too may be refused.
-void read_and_write_cvar(Stage& stage, Variable& cvar)
+void read_and_write_cvar(Participant& self, Variable& cvar)
 {
     MPI_T_cvar_handle handle = MPI_T_CVAR_HANDLE_NULL;
     int count = unset;
     CALL(MPI_T_cvar_handle_alloc(cvar.index, nullptr, &handle, &count));
-    stage.expect(count > 0, "the count");
+    self.expect(count > 0, "the count");
     std::vector<int> value(std::max(count, 1), unset);
     CALL(MPI_T_cvar_read(handle, value.data()));
-    stage.expect(value.front() != unset, "the value");
+    self.expect(value.front() != unset, "the value");
     if (value.front() != unset) {
         const int code = MPI_T_cvar_write(handle, value.data());
-        stage.expect(code == MPI_SUCCESS || code == MPI_T_ERR_CVAR_SET_NOT_NOW || code == MPI_T_ERR_CVAR_SET_NEVER,
-                     "the code");
+        self.expect(code == MPI_SUCCESS || code == MPI_T_ERR_CVAR_SET_NOT_NOW || code == MPI_T_ERR_CVAR_SET_NEVER,
+                    "the code");
     }
     CALL(MPI_T_cvar_handle_free(&handle));
-    stage.expect(handle == MPI_T_CVAR_HANDLE_NULL, "the freed handle");
+    self.expect(handle == MPI_T_CVAR_HANDLE_NULL, "the freed handle");
 }
 
-void list_items(Stage& stage, Variable& cvar)
+void list_items(Participant& self, Variable& cvar)
 {
     ToolText name, item;
     int count = unset, value = unset;
     CALL(MPI_T_enum_get_info(cvar.enumeration, &count, name.data(), name.room()));
-    stage.expect(count > 0 && name.is_whole(), "the enumeration");
+    self.expect(count > 0 && name.is_whole(), "the enumeration");
     CALL(MPI_T_enum_get_item(cvar.enumeration, 0, &value, item.data(), item.room()));
-    stage.expect(value != unset && item.is_whole(), "the item");
+    self.expect(value != unset && item.is_whole(), "the item");
 }
 
 struct BoundPvar {
@@ -106,130 +106,130 @@ struct BoundPvar {
 
 constexpr long long unread = 0x5a5a'5a5a'5a5a'5a5a;
 
-void read_pvar(Stage& stage, BoundPvar& it)
+void read_pvar(Participant& self, BoundPvar& it)
 {
     std::ranges::fill(it.value, unread);
     CALL(MPI_T_pvar_read(it.session, it.handle, it.value.data()));
-    stage.expect(it.value.front() != unread, "the value");
+    self.expect(it.value.front() != unread, "the value");
 }
 
-void look_up_pvar(Stage& stage, BoundPvar& it)
+void look_up_pvar(Participant& self, BoundPvar& it)
 {
     int index = unset;
     CALL(MPI_T_pvar_get_index(it.pvar.name.data(), it.pvar.variable_class, &index));
-    stage.expect(index == it.pvar.index, "the index");
+    self.expect(index == it.pvar.index, "the index");
 }
 
-void write_and_reset_pvar(Stage& stage, BoundPvar& it)
+void write_and_reset_pvar(Participant& self, BoundPvar& it)
 {
-    read_pvar(stage, it);
+    read_pvar(self, it);
     CALL(MPI_T_pvar_write(it.session, it.handle, it.value.data()));
     CALL(MPI_T_pvar_reset(it.session, it.handle));
 }
 
-void read_and_reset_pvar(Stage& stage, BoundPvar& it)
+void read_and_reset_pvar(Participant& self, BoundPvar& it)
 {
     CALL(MPI_T_pvar_readreset(it.session, it.handle, it.value.data()));
-    stage.expect(it.value.front() != unread, "the value");
+    self.expect(it.value.front() != unread, "the value");
 }
 
 // The pvar runs while `use` does.
-Workload on_a_pvar(const char* name, Wanted wanted, void (*use)(Stage&, BoundPvar&))
+Workload on_a_pvar(const char* name, Wanted wanted, void (*use)(Participant&, BoundPvar&))
 {
-    return measured(name, [=](Stage& stage) {
-        std::optional<Variable> pvar = first_variable<MPI_T_pvar_get_num>(stage, describe_pvar, wanted);
+    return measured(name, [=](Participant& self) {
+        std::optional<Variable> pvar = first_variable<MPI_T_pvar_get_num>(self, describe_pvar, wanted);
         if (!pvar)
             return;
         BoundPvar it{*pvar};
         int count = unset;
         CALL(MPI_T_pvar_session_create(&it.session));
         CALL(MPI_T_pvar_handle_alloc(it.session, pvar->index, nullptr, &it.handle, &count));
-        stage.expect(count > 0, "the count");
+        self.expect(count > 0, "the count");
         it.value.assign(2 * static_cast<std::size_t>(std::max(count, 1)), unread);
         if (pvar->continuous == 0)
             CALL(MPI_T_pvar_start(it.session, it.handle));
-        use(stage, it);
+        use(self, it);
         if (pvar->continuous == 0)
             CALL(MPI_T_pvar_stop(it.session, it.handle));
         CALL(MPI_T_pvar_handle_free(it.session, &it.handle));
-        stage.expect(it.handle == MPI_T_PVAR_HANDLE_NULL, "the freed handle");
+        self.expect(it.handle == MPI_T_PVAR_HANDLE_NULL, "the freed handle");
         CALL(MPI_T_pvar_session_free(&it.session));
     });
 }
 
-void hold_session(Stage& stage)
+void hold_session(Participant& self)
 {
     MPI_T_pvar_session session = MPI_T_PVAR_SESSION_NULL;
     CALL(MPI_T_pvar_session_create(&session));
-    stage.expect(session != MPI_T_PVAR_SESSION_NULL, "the new session");
+    self.expect(session != MPI_T_PVAR_SESSION_NULL, "the new session");
     CALL(MPI_T_pvar_session_free(&session));
-    stage.expect(session == MPI_T_PVAR_SESSION_NULL, "the freed handle");
+    self.expect(session == MPI_T_PVAR_SESSION_NULL, "the freed handle");
 }
 
-void open_again(Stage& stage)
+void open_again(Participant& self)
 {
     int level = unset, count = unset;
     CALL(MPI_T_init_thread(MPI_THREAD_MULTIPLE, &level));
     CALL(MPI_T_finalize());
     CALL(MPI_T_cvar_get_num(&count));
-    stage.expect(count >= 0, "the number of variables");
+    self.expect(count >= 0, "the number of variables");
 }
 
 // Checks that a call fills as many indices as the category was said to have.
 template <auto& get_members>
-void expect_members_of(Stage& stage, int category, int count)
+void expect_members_of(Participant& self, int category, int count)
 {
     std::vector<int> indices(std::max(count, 0) + 1, unset);
-    stage.called(get_members.name(), get_members(category, count, indices.data()));
-    stage.expect(std::ranges::count(indices, unset) == 1 && indices.back() == unset, "the members of the category");
+    self.called(get_members.name(), get_members(category, count, indices.data()));
+    self.expect(std::ranges::count(indices, unset) == 1 && indices.back() == unset, "the members of the category");
 }
 
 // Calls `use` on each category that can be described.
-void walk_categories(Stage& stage, const std::function<void(int index, ToolText& name)>& use)
+void walk_categories(Participant& self, const std::function<void(int index, ToolText& name)>& use)
 {
     // A few are enough to meet each kind of member.
     constexpr int most = 12;
     int count = unset;
     CALL(MPI_T_category_get_num(&count));
-    stage.expect(count >= 0, "the number of categories");
+    self.expect(count >= 0, "the number of categories");
     for (int index = 0; index < std::min(count, most); ++index) {
         ToolText name, description;
         int cvars = unset, pvars = unset, categories = unset;
         if (MPI_T_category_get_info(index, name.data(), name.room(), description.data(), description.room(), &cvars,
                                     &pvars, &categories) != MPI_SUCCESS)
             continue;
-        stage.expect(name.is_whole() && cvars >= 0 && pvars >= 0 && categories >= 0, "the category's description");
-        expect_members_of<MPI_T_category_get_cvars>(stage, index, cvars);
-        expect_members_of<MPI_T_category_get_pvars>(stage, index, pvars);
-        expect_members_of<MPI_T_category_get_categories>(stage, index, categories);
+        self.expect(name.is_whole() && cvars >= 0 && pvars >= 0 && categories >= 0, "the category's description");
+        expect_members_of<MPI_T_category_get_cvars>(self, index, cvars);
+        expect_members_of<MPI_T_category_get_pvars>(self, index, pvars);
+        expect_members_of<MPI_T_category_get_categories>(self, index, categories);
         use(index, name);
     }
 }
 
-void list_categories(Stage& stage)
+void list_categories(Participant& self)
 {
     int stamp = unset;
     CALL(MPI_T_category_changed(&stamp));
-    stage.expect(stamp != unset, "the update number");
-    walk_categories(stage, [](int /*index*/, ToolText& /*name*/) {});
+    self.expect(stamp != unset, "the update number");
+    walk_categories(self, [](int /*index*/, ToolText& /*name*/) {});
 }
 
-void look_up_categories(Stage& stage)
+void look_up_categories(Participant& self)
 {
-    walk_categories(stage, [&](int index, ToolText& name) {
+    walk_categories(self, [&](int index, ToolText& name) {
         int found = unset;
         CALL(MPI_T_category_get_index(name.data(), &found));
-        stage.expect(found == index, "the index");
+        self.expect(found == index, "the index");
     });
 }
 
-void list_events_of_categories(Stage& stage)
+void list_events_of_categories(Participant& self)
 {
-    walk_categories(stage, [&](int index, ToolText& /*name*/) {
+    walk_categories(self, [&](int index, ToolText& /*name*/) {
         int count = unset;
         CALL(MPI_T_category_get_num_events(index, &count));
-        stage.expect(count >= 0, "the number of event types");
-        expect_members_of<MPI_T_category_get_events>(stage, index, count);
+        self.expect(count >= 0, "the number of event types");
+        expect_members_of<MPI_T_category_get_events>(self, index, count);
     });
 }
 

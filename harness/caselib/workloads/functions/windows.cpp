@@ -12,47 +12,47 @@ namespace {
 constexpr int line = 64;
 
 // Puts an int at `place` of the right neighbor, and reads it back: once with a flush, and once with a local one.
-void put_and_get(Stage& stage, MPI_Win window, MPI_Aint place, bool to_all)
+void put_and_get(Participant& self, MPI_Win window, MPI_Aint place, bool to_all)
 {
-    const int out = int_of(stage.rank, 0);
+    const int out = int_of(self.rank, 0);
     const auto flush = [&](bool local) {
         if (to_all && local)
             CALL(MPI_Win_flush_local_all(window));
         else if (to_all)
             CALL(MPI_Win_flush_all(window));
         else if (local)
-            CALL(MPI_Win_flush_local(stage.right(), window));
+            CALL(MPI_Win_flush_local(self.right(), window));
         else
-            CALL(MPI_Win_flush(stage.right(), window));
+            CALL(MPI_Win_flush(self.right(), window));
     };
     std::array in{unset, unset};
     CALL(MPI_Win_lock_all(0, window));
-    CALL(MPI_Put(&out, 1, MPI_INT, stage.right(), place, 1, MPI_INT, window));
+    CALL(MPI_Put(&out, 1, MPI_INT, self.right(), place, 1, MPI_INT, window));
     flush(false);
     for (const bool local : {false, true}) {
         int& fetched = in.at(local ? 1 : 0);
-        CALL(MPI_Get(&fetched, 1, MPI_INT, stage.right(), place, 1, MPI_INT, window));
+        CALL(MPI_Get(&fetched, 1, MPI_INT, self.right(), place, 1, MPI_INT, window));
         flush(local);
-        stage.expect(fetched == out, "the fetched data");
+        self.expect(fetched == out, "the fetched data");
     }
     CALL(MPI_Win_unlock_all(window));
-    CALL(MPI_Barrier(stage.comm));
+    CALL(MPI_Barrier(self.comm));
 }
 
-void allocated(Stage& stage)
+void allocated(Participant& self)
 {
     MPI_Win window = MPI_WIN_NULL;
     int* memory = nullptr;
-    CALL(MPI_Win_allocate(line, sizeof(int), MPI_INFO_NULL, stage.comm, &memory, &window));
-    put_and_get(stage, window, 1, false);
-    CALL(MPI_Win_lock(MPI_LOCK_SHARED, stage.rank, 0, window));
-    stage.expect(memory && memory[1] == int_of(stage.left(), 0), "the window's data");
-    CALL(MPI_Win_unlock(stage.rank, window));
+    CALL(MPI_Win_allocate(line, sizeof(int), MPI_INFO_NULL, self.comm, &memory, &window));
+    put_and_get(self, window, 1, false);
+    CALL(MPI_Win_lock(MPI_LOCK_SHARED, self.rank, 0, window));
+    self.expect(memory && memory[1] == int_of(self.left(), 0), "the window's data");
+    CALL(MPI_Win_unlock(self.rank, window));
     CALL(MPI_Win_free(&window));
-    stage.expect(window == MPI_WIN_NULL, "the freed handle");
+    self.expect(window == MPI_WIN_NULL, "the freed handle");
 }
 
-void dynamic(Stage& stage)
+void dynamic(Participant& self)
 {
     // It stays attached if a call fails.
     static int memory;
@@ -60,18 +60,18 @@ void dynamic(Stage& stage)
     MPI_Aint own = 0, theirs = 0;
     {
         ScopedWindow window;
-        CALL(MPI_Win_create_dynamic(MPI_INFO_NULL, stage.comm, window.out()));
+        CALL(MPI_Win_create_dynamic(MPI_INFO_NULL, self.comm, window.out()));
         CALL(MPI_Win_attach(window, &memory, sizeof memory));
         CALL(MPI_Get_address(&memory, &own));
-        CALL(MPI_Sendrecv(&own, 1, MPI_AINT, stage.left(), 0, &theirs, 1, MPI_AINT, stage.right(), 0, stage.comm,
+        CALL(MPI_Sendrecv(&own, 1, MPI_AINT, self.left(), 0, &theirs, 1, MPI_AINT, self.right(), 0, self.comm,
                           MPI_STATUS_IGNORE));
-        put_and_get(stage, window, theirs, true);
+        put_and_get(self, window, theirs, true);
         CALL(MPI_Win_detach(window, &memory));
     }
-    stage.expect(memory == int_of(stage.left(), 0), "the window's data");
+    self.expect(memory == int_of(self.left(), 0), "the window's data");
 }
 
-void shared(Stage& stage)
+void shared(Participant& self)
 {
     ScopedComm node;
     ScopedWindow window;
@@ -79,27 +79,27 @@ void shared(Stage& stage)
     void *memory = nullptr, *found = nullptr;
     MPI_Aint size = unset;
     Integers unit{unset};
-    CALL(MPI_Comm_split_type(stage.comm, MPI_COMM_TYPE_SHARED, 0, MPI_INFO_NULL, node.out()));
+    CALL(MPI_Comm_split_type(self.comm, MPI_COMM_TYPE_SHARED, 0, MPI_INFO_NULL, node.out()));
     CALL(MPI_Comm_rank(node, &place));
     CALL(MPI_Win_allocate_shared(64, 8, MPI_INFO_NULL, node, &memory, window.out()));
     CALL(MPI_Win_shared_query(window, place, &size, unit, &found));
-    stage.expect(memory && found == memory && size == 64 && unit.value() == 8, "the shared memory");
+    self.expect(memory && found == memory && size == 64 && unit.value() == 8, "the shared memory");
 }
 
 // Rank 0 is late with its put, so the last rank must wait for the end of the epoch, or test for it.
-void exposed(Stage& stage, bool by_test)
+void exposed(Participant& self, bool by_test)
 {
     constexpr useconds_t lateness = 2000;
     alignas(line) int memory = unset;
-    const int origin = 0, target = stage.size - 1, out = int_of(origin, 0);
+    const int origin = 0, target = self.size - 1, out = int_of(origin, 0);
     ScopedWindow window;
     ScopedGroup all, first;
-    CALL(MPI_Win_create(&memory, sizeof memory, 1, MPI_INFO_NULL, stage.comm, window.out()));
+    CALL(MPI_Win_create(&memory, sizeof memory, 1, MPI_INFO_NULL, self.comm, window.out()));
     CALL(MPI_Win_get_group(window, all.out()));
-    expect_members(stage, all, first_numbers(stage.size));
+    expect_members(self, all, first_numbers(self.size));
     CALL(MPI_Group_incl(all, 1, &origin, first.out()));
     CALL(MPI_Win_post(first, 0, window));
-    if (stage.rank == origin) {
+    if (self.rank == origin) {
         CALL(MPI_Win_start(all, 0, window));
         usleep(lateness);
         CALL(MPI_Put(&out, 1, MPI_INT, target, 0, 1, MPI_INT, window));
@@ -112,33 +112,33 @@ void exposed(Stage& stage, bool by_test)
         done = unset;
         CALL(MPI_Win_test(window, &done));
     }
-    stage.expect(done != unset && memory == (stage.rank == target ? out : unset), "the window's data");
+    self.expect(done != unset && memory == (self.rank == target ? out : unset), "the window's data");
 }
 
-void described(Stage& stage)
+void described(Participant& self)
 {
     ScopedWindow window;
-    make_empty_window(stage, window);
+    make_empty_window(self, window);
     std::array<char, MPI_MAX_OBJECT_NAME> name{};
     int length = unset;
     CALL(MPI_Win_set_name(window, "mpitcheck"));
     CALL(MPI_Win_get_name(window, name.data(), &length));
-    stage.expect(name.data() == std::string("mpitcheck") && length == 9, "the name");
+    self.expect(name.data() == std::string("mpitcheck") && length == 9, "the name");
     // A library is free to ignore the hint.
     ScopedInfo hints;
-    make_info(stage, "no_locks", "true", hints);
+    make_info(self, "no_locks", "true", hints);
     CALL(MPI_Win_set_info(window, hints));
     MPI_Info used = MPI_INFO_NULL;
     CALL(MPI_Win_get_info(window, &used));
-    expect_info(stage, used);
+    expect_info(self, used);
 }
 
 } // namespace
 
-void make_empty_window(Stage& stage, ScopedWindow& window)
+void make_empty_window(Participant& self, ScopedWindow& window)
 {
     void* memory = nullptr;
-    CALL(MPI_Win_allocate(0, 1, MPI_INFO_NULL, stage.comm, &memory, window.out()));
+    CALL(MPI_Win_allocate(0, 1, MPI_INFO_NULL, self.comm, &memory, window.out()));
 }
 
 std::vector<Workload> window_calls()
@@ -146,8 +146,8 @@ std::vector<Workload> window_calls()
     return {measured("MPI_Win_flush", allocated),
             measured("MPI_Win_attach", dynamic),
             measured("MPI_Win_shared_query", shared),
-            measured("MPI_Win_wait", [](Stage& stage) { exposed(stage, false); }),
-            measured("MPI_Win_test", [](Stage& stage) { exposed(stage, true); }),
+            measured("MPI_Win_wait", [](Participant& self) { exposed(self, false); }),
+            measured("MPI_Win_test", [](Participant& self) { exposed(self, true); }),
             measured("MPI_Win_set_name", described)};
 }
 

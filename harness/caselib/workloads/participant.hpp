@@ -1,5 +1,5 @@
 // What a workload's script works with: its communicator, and the means to say what it does.
-// Ranks given to a Stage are ranks of that communicator.
+// Ranks given to a Participant are ranks of that communicator.
 #pragma once
 
 #include "harness/caselib/workloads/integers.hpp"
@@ -10,14 +10,14 @@
 #include <string_view>
 
 // Makes an MPI call, and counts it if it is part of the measurement.
-#define CALL(call) stage.called(#call, call)
+#define CALL(call) self.called(#call, call)
 
 namespace mpitcheck::workloads {
 
-class Stage {
+class Participant {
 public:
-    Stage(MPI_Comm communicator, int own_rank, std::vector<int> world_ranks, const Observer& observer,
-          const AfterCall& after_call, Expected& expected);
+    Participant(MPI_Comm communicator, int own_rank, std::vector<int> world_ranks, const Observer& observer,
+                const AfterCall& after_call, Expected& expected);
 
     const MPI_Comm comm;
     const int size;
@@ -69,7 +69,7 @@ private:
 };
 
 // A workload that has nothing to set up.
-Workload measured(std::string name, std::function<void(Stage&)> traffic);
+Workload measured(std::string name, std::function<void(Participant&)> traffic);
 
 // The `i`th int that `rank` gives to a call. No two are equal, and none is 0.
 constexpr int int_of(int rank, int i)
@@ -81,10 +81,10 @@ constexpr int int_of(int rank, int i)
 std::vector<char> bytes_of(int seed, std::size_t count);
 
 // Waits for a request that is not persistent.
-void complete(Stage& stage, MPI_Request& request);
+void complete(Participant& self, MPI_Request& request);
 
 // Checks that a communicator has that many ranks, and which of them this one is.
-void expect_place(Stage& stage, MPI_Comm comm, int rank, int size);
+void expect_place(Participant& self, MPI_Comm comm, int rank, int size);
 
 using ScopedComm = Scoped<MPI_Comm, MPI_Comm_free>;
 using ScopedGroup = Scoped<MPI_Group, MPI_Group_free>;

@@ -1,4 +1,4 @@
-#include "harness/caselib/workloads/stage.hpp"
+#include "harness/caselib/workloads/participant.hpp"
 
 #include <algorithm>
 #include <numeric>
@@ -21,14 +21,14 @@ int rank_in(MPI_Comm comm)
 
 } // namespace
 
-Stage::Stage(MPI_Comm communicator, int own_rank, std::vector<int> world_ranks, const Observer& observer,
-             const AfterCall& after_call, Expected& expected)
+Participant::Participant(MPI_Comm communicator, int own_rank, std::vector<int> world_ranks, const Observer& observer,
+                         const AfterCall& after_call, Expected& expected)
     : comm(communicator), size(static_cast<int>(world_ranks.size())), rank(own_rank),
       world_ranks_(std::move(world_ranks)), observer_(observer), after_call_(after_call), expected_(expected)
 {
 }
 
-void Stage::measure(const std::function<void()>& traffic)
+void Participant::measure(const std::function<void()>& traffic)
 {
     observer_([&] {
         measuring_ = true;
@@ -37,12 +37,12 @@ void Stage::measure(const std::function<void()>& traffic)
     });
 }
 
-void Stage::books(Channel channel, int peer, std::uint64_t bytes)
+void Participant::books(Channel channel, int peer, std::uint64_t bytes)
 {
     expected_.row[world_ranks_[peer]][channel] += {1, bytes};
 }
 
-void Stage::called(std::string_view call, int result)
+void Participant::called(std::string_view call, int result)
 {
     const std::string_view name = call.substr(0, call.find('('));
     require_success(name, result);
@@ -52,7 +52,7 @@ void Stage::called(std::string_view call, int result)
         after_call_();
 }
 
-void Stage::expect(bool right, std::string_view what)
+void Participant::expect(bool right, std::string_view what)
 {
     ++expected_.checks;
     if (!right && expected_.wrong.empty())
@@ -67,25 +67,26 @@ std::vector<char> bytes_of(int seed, std::size_t count)
     return bytes;
 }
 
-void complete(Stage& stage, MPI_Request& request)
+void complete(Participant& self, MPI_Request& request)
 {
-    stage.expect(request != MPI_REQUEST_NULL, "the new request");
+    self.expect(request != MPI_REQUEST_NULL, "the new request");
     CALL(MPI_Wait(&request, MPI_STATUS_IGNORE));
-    stage.expect(request == MPI_REQUEST_NULL, "the completed request");
+    self.expect(request == MPI_REQUEST_NULL, "the completed request");
 }
 
-void expect_place(Stage& stage, MPI_Comm comm, int rank, int size)
+void expect_place(Participant& self, MPI_Comm comm, int rank, int size)
 {
     int found_rank = unset, found_size = unset;
     CALL(MPI_Comm_rank(comm, &found_rank));
     CALL(MPI_Comm_size(comm, &found_size));
-    stage.expect(found_rank == rank, "the rank");
-    stage.expect(found_size == size, "the communicator's size");
+    self.expect(found_rank == rank, "the rank");
+    self.expect(found_size == size, "the communicator's size");
 }
 
-Workload measured(std::string name, std::function<void(Stage&)> traffic)
+Workload measured(std::string name, std::function<void(Participant&)> traffic)
 {
-    return {std::move(name), [traffic = std::move(traffic)](Stage& stage) { stage.measure([&] { traffic(stage); }); }};
+    return {std::move(name),
+            [traffic = std::move(traffic)](Participant& self) { self.measure([&] { traffic(self); }); }};
 }
 
 std::vector<Workload> join(std::initializer_list<std::vector<Workload>> lists)
@@ -106,14 +107,14 @@ Expected play(const Workload& workload, const Observer& observer, Ranks ranks, c
     std::iota(members.begin(), members.end(), 0);
 
     if (ranks == Ranks::world) {
-        Stage stage(MPI_COMM_WORLD, rank_in(MPI_COMM_WORLD), members, observer, after_call, expected);
-        workload.script(stage);
+        Participant self(MPI_COMM_WORLD, rank_in(MPI_COMM_WORLD), members, observer, after_call, expected);
+        workload.script(self);
         return expected;
     }
 
     if (ranks == Ranks::self) {
-        Stage stage(MPI_COMM_SELF, 0, {rank_in(MPI_COMM_WORLD)}, observer, after_call, expected);
-        workload.script(stage);
+        Participant self(MPI_COMM_SELF, 0, {rank_in(MPI_COMM_WORLD)}, observer, after_call, expected);
+        workload.script(self);
         return expected;
     }
 
@@ -127,8 +128,8 @@ Expected play(const Workload& workload, const Observer& observer, Ranks ranks, c
     require_success("MPI_Comm_split", MPI_Comm_split(MPI_COMM_WORLD, takes_part ? 1 : 0,
                                                      static_cast<int>(place - members.begin()), comm.out()));
     if (takes_part) {
-        Stage stage(comm, rank_in(comm), members, observer, after_call, expected);
-        workload.script(stage);
+        Participant self(comm, rank_in(comm), members, observer, after_call, expected);
+        workload.script(self);
     } else {
         observer([] {});
     }
@@ -143,8 +144,8 @@ Expected play_on(MPI_Comm comm, int rank, int size, const Workload& workload)
     std::iota(members.begin(), members.end(), 0);
     const Observer nobody = [](const std::function<void()>& traffic) { traffic(); };
     const AfterCall nothing;
-    Stage stage(comm, rank, members, nobody, nothing, expected);
-    workload.script(stage);
+    Participant self(comm, rank, members, nobody, nothing, expected);
+    workload.script(self);
     return expected;
 }
 
