@@ -52,6 +52,7 @@ sdk_HEADERS = \
     harness/sdk/mpitcheck/handles.hpp \
     harness/sdk/mpitcheck/inventory.hpp \
     harness/sdk/mpitcheck/header_facts.hpp \
+    harness/sdk/mpitcheck/join.hpp \
     harness/sdk/mpitcheck/mpi.hpp \
     harness/sdk/mpitcheck/narrowing.hpp \
     harness/sdk/mpitcheck/own_job.hpp \

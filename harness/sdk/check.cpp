@@ -24,12 +24,12 @@ RuleState& current_rule()
 {
     // A thread that the SDK did not start has none of its own.
     if (!context().focus.rule)
-        under(first_rule());
+        set_rule(first_rule());
     return *context().focus.rule;
 }
 
-/// In a narrowed run, a check about none of the names. What the worker checks as it opens and closes always counts.
-bool is_beside_the_point()
+/// Whether --subject leaves the current check out. What the worker checks as it opens and closes always counts.
+bool is_narrowed_away()
 {
     const CaseInfo* running = case_state().info;
     return is_narrowed() && !context().focus.concerns && running && !running->id.empty();
@@ -66,7 +66,7 @@ bool held()
 {
     RuleState& rule = current_rule();
     const Focus& focus = context().focus;
-    if (!rule.applies || is_beside_the_point())
+    if (!rule.applies || is_narrowed_away())
         return true;
     rule.checks.fetch_add(1, std::memory_order_relaxed);
     if (focus.concerns) {
@@ -84,7 +84,7 @@ void report(const std::string& expected, const std::string& actual, const std::s
     const RuleState& rule = current_rule();
     const std::string condition = full_trace::take_condition();
     // A broken step is reported even so, since it keeps the case from the names that were asked for.
-    if (!rule.applies || (rule.cited && is_beside_the_point()))
+    if (!rule.applies || (rule.cited && is_narrowed_away()))
         return;
     // A step that the case only builds on is no check of its own.
     if (rule.cited)
@@ -162,7 +162,7 @@ bool owns(std::string_view rule)
 
 int step(std::string_view rule, const std::function<int()>& call)
 {
-    const Detour detour(rule);
+    under(rule);
     context().needing = !owns(rule);
     return call();
 }
@@ -174,7 +174,7 @@ void need(std::string_view rule, const std::function<int()>& call, const std::ve
     if (std::ranges::find(tolerated, code) != tolerated.end() ||
         (context().unjudged > 0 && (code == MPI_T_ERR_MEMORY || code == MPI_T_ERR_NOT_ACCESSIBLE)))
         pass_over(fmt::format("{} returned {}", context().call, class_name(code)));
-    const Detour detour(rule);
+    under(rule);
     if ((owns(rule) || code != MPI_SUCCESS) && !expect_class(code, {MPI_SUCCESS}, here))
         throw Leaving{Outcome::aborted, fmt::format("{} failed", context().call), true};
 }

@@ -27,6 +27,12 @@ void copy_text(std::array<char, size>& field, std::string_view text)
     field[length] = '\0';
 }
 
+void publish_rule(const Context& thread)
+{
+    if (thread.leads)
+        copy_text(journal::rank_state().rule, thread.focus.rule ? std::string_view(thread.focus.rule->id) : "");
+}
+
 const std::string& given_parameter(const std::string& name)
 {
     const CaseState& running = case_state();
@@ -75,10 +81,9 @@ CaseState& case_state()
 
 void publish_focus(const Context& thread)
 {
-    if (!thread.leads)
-        return;
-    copy_text(journal::rank_state().rule, thread.focus.rule ? std::string_view(thread.focus.rule->id) : "");
-    journal::rank_state().subject = thread.focus.subject;
+    publish_rule(thread);
+    if (thread.leads)
+        journal::rank_state().subject = thread.focus.subject;
 }
 
 void publish_call(const Context& thread)
@@ -127,7 +132,7 @@ void begin_case(const CaseInfo& info, const Entry& entry)
     running.written.clear();
     this_thread = {.leads = true};
     journal::rank_state().recorded = RankState::silent;
-    under(first_rule(), "");
+    set_rule(first_rule(), "");
 }
 
 std::string first_rule()
@@ -157,43 +162,35 @@ message::End end_of_case(Outcome outcome, const std::string& reason)
     return end;
 }
 
-void under(std::string_view rule)
+void set_rule(std::string_view rule, const char* call)
 {
     this_thread.focus.rule = &rule_state(rule);
     this_thread.focus.misusing = this_thread.focus.rule->level == Level::robustness;
-    if (this_thread.leads)
-        copy_text(journal::rank_state().rule, rule);
+    publish_rule(this_thread);
+    if (call) {
+        this_thread.call = call;
+        publish_call(this_thread);
+    }
 }
 
-void under(std::string_view rule, const char* call)
+RuleScope::RuleScope(std::string_view rule, const char* call, bool misuse)
+    : outer_rule_(this_thread.focus.rule), outer_misusing_(this_thread.focus.misusing), outer_needing_(this_thread.needing)
 {
-    under(rule);
-    this_thread.call = call;
-    publish_call(this_thread);
+    set_rule(rule, call);
+    this_thread.focus.misusing = this_thread.focus.misusing || misuse;
 }
 
-Detour::Detour(std::string_view rule) : rule_(this_thread.focus.rule), misusing_(this_thread.focus.misusing)
+RuleScope::~RuleScope()
 {
-    under(rule);
-}
-
-Detour::~Detour()
-{
-    if (rule_)
-        under(rule_->id);
-    this_thread.focus.misusing = misusing_;
-    this_thread.needing = false;
+    this_thread.focus.rule = outer_rule_;
+    this_thread.focus.misusing = outer_misusing_;
+    this_thread.needing = outer_needing_;
+    publish_rule(this_thread);
 }
 
 void leave_open()
 {
     case_state().left_open = true;
-}
-
-void misusing(std::string_view rule)
-{
-    under(rule);
-    this_thread.focus.misusing = true;
 }
 
 bool applies(std::string_view rule)

@@ -83,18 +83,8 @@ Context& context();
 void publish_focus(const Context& thread);
 void publish_call(const Context& thread);
 
-/// Puts this thread under another rule for as long as it lives.
-class Detour {
-public:
-    explicit Detour(std::string_view rule);
-    Detour(const Detour&) = delete;
-    Detour& operator=(const Detour&) = delete;
-    ~Detour();
-
-private:
-    RuleState* rule_;
-    bool misusing_;
-};
+/// Like `under`, but for good: for the start of a case, and for the worker's own steps around it.
+void set_rule(std::string_view rule, const char* call = nullptr);
 
 /// How a case, or a subject, is left.
 struct Leaving {

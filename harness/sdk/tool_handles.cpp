@@ -38,7 +38,7 @@ void with_number_type(MPI_Datatype datatype, const Visitor& visit)
 void free_quietly(const char* rule, const std::function<int()>& call)
 {
     const Aside aside;
-    const Detour detour(rule);
+    under(rule);
     call();
 }
 
@@ -114,14 +114,15 @@ Reading Binding::read_by(const std::function<int(void*)>& call) const
             code == MPI_T_ERR_INVALID_INDEX || !mpi_active() || query(area_, index_, now) != MPI_SUCCESS)
             pass_over("they are inactive");
         if (code == MPI_T_ERR_INVALID || code == MPI_T_ERR_NOT_SUPPORTED) {
-            if (const Detour detour(rule); owns(rule))
+            under(rule);
+            if (owns(rule))
                 warn("MPI_SUCCESS", class_name(code));
             pass_over("they cannot be read");
         }
     }
     NEED(rule, code);
     if (owns(rule)) {
-        const Detour detour(rule);
+        under(rule);
         value.expect_intact();
         // Some bytes of a true value may equal the filler, but hardly all of four or more.
         EXPECT(value.size() < sizeof(int) || !value.untouched(), "the value in the buffer", "an untouched buffer");

@@ -68,7 +68,7 @@ bool is_legal_refusal(const detail::Site& site, int code)
 
 void report_under(const char* rule, const char* expected, int code)
 {
-    const Detour detour(rule);
+    under(rule);
     fail(expected, class_name(code));
 }
 

@@ -51,7 +51,7 @@ void begin_teardown(bool forked)
 
 void close_tool()
 {
-    under("init.finalize.balanced");
+    set_rule("init.finalize.balanced");
     const Unjudged unjudged;
     int code = MPI_T_ERR_MEMORY;
     for (int tries = 0; tries < 3 && (code == MPI_T_ERR_MEMORY || code == MPI_T_ERR_NOT_ACCESSIBLE); ++tries)
@@ -237,7 +237,7 @@ std::string open_lifecycle(Lifecycle lifecycle)
     std::string obstacle;
     int provided = 0;
     if (lifecycle != Lifecycle::bare && lifecycle != Lifecycle::workload) {
-        under("init.init-thread.succeeds");
+        set_rule("init.init-thread.succeeds");
         const int code = MPI_T_init_thread(MPI_THREAD_MULTIPLE, &provided);
         opened.tool = code == MPI_SUCCESS;
         worker_config().tool_thread_level = provided;
@@ -248,7 +248,7 @@ std::string open_lifecycle(Lifecycle lifecycle)
         else if (!EXPECT_CLASS(code, MPI_SUCCESS))
             journal::leave_process(exit_unexpected);
     }
-    under(launch_rule);
+    set_rule(launch_rule);
     if (lifecycle != Lifecycle::bare && lifecycle != Lifecycle::tool) {
         const int code = std::getenv(plain_init_setting)
                              ? MPI_Init(nullptr, nullptr)
@@ -281,7 +281,7 @@ void check_world()
         journal::leave_process(exit_unjudged);
     if (worker_config().launch.lifecycle == Lifecycle::finalized) {
         // The cases about the order of initialization own what goes wrong here, and what MPI_T_finalize does next.
-        under(teardown_rule);
+        set_rule(teardown_rule);
         MPI_Finalize();
         opened = {.unbalanced = true};
     }
@@ -315,11 +315,11 @@ void close_lifecycle()
     begin_teardown(false);
     if (opened.tool && !case_state().left_open)
         close_tool();
-    under(teardown_rule, "");
+    set_rule(teardown_rule, "");
     file_barrier::allow_progress(false);
     if (opened.mpi)
         EXPECT_CLASS(MPI_Finalize(), MPI_SUCCESS);
-    under(teardown_rule, "");
+    set_rule(teardown_rule, "");
     crash_handler::expect_exit();
     journal::write(message::Closed{});
     // An exit that the launcher takes for a failure must not come before the others have written theirs.

@@ -33,6 +33,7 @@ std::optional<int> finish(const Job& job, Launcher& launcher, Starter& starter)
 void check_finish(const Job& job, Launcher& launcher, Starter& starter)
 {
     check_ending("mpir.job.ends", job, finish(job, launcher, starter));
+    under("mpir.job.ends", "");
     EXPECT(starter.events(state_aborting) == 0, "no report of an abort", "MPIR_DEBUG_ABORTING");
 }
 

@@ -46,13 +46,14 @@ std::optional<int> recorded_status(const Job& job)
     return code ? std::optional(W_EXITCODE(static_cast<int>(*code), 0)) : std::nullopt;
 }
 
-/// A PMIx call that fails in `steps` is a finding under the current rule.
-void expect_success(const std::function<void()>& steps)
+/// A PMIx call that fails in `steps` is a finding under the current rule. Returns whether none did.
+bool expect_success(const std::function<void()>& steps)
 {
     try {
         steps();
+        return true;
     } catch (const PmixError& error) {
-        fail(fmt::format("{} to succeed", error.call), fmt::format("{}: {}", error.call, error.what()));
+        return fail(fmt::format("{} to succeed", error.call), fmt::format("{}: {}", error.call, error.what()));
     }
 }
 
@@ -68,8 +69,7 @@ void debug_launch(const PmixTool& tool, const Job& job, double seconds_to_start)
     check_hold("pmix.launch.hold", job, seconds_to_start);
 
     under("pmix.job.ends", "");
-    tool.release(*name);
-    if (!EXPECT(eventually(patience(), [&] { return job.has_started(); }),
+    if (!expect_success([&] { tool.release(*name); }) || !EXPECT(eventually(patience(), [&] { return job.has_started(); }),
                 "every rank to leave MPI_Init once it is released", "a rank did not leave it"))
         return;
     check_table("pmix", table, job.reports());

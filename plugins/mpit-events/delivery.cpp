@@ -52,11 +52,13 @@ void check_contents(const EventType& type)
     provoke(listener);
     if (contents->copy_code == unwritten)
         return;
-    const bool copied = expect_in_callback("event.copy.layout", "MPI_T_event_copy", contents->copy_code) &&
+    under("event.copy.layout");
+    const bool copied = expect_in_callback("MPI_T_event_copy", contents->copy_code) &&
                         contents->copy.expect_intact();
     for (std::size_t i = 0; i < contents->elements.size(); ++i) {
         const GuardedBuffer& element = contents->elements[i];
-        if (!expect_in_callback("event.read.element", "MPI_T_event_read", contents->codes[i]) ||
+        under("event.read.element");
+        if (!expect_in_callback("MPI_T_event_read", contents->codes[i]) ||
             !element.expect_intact() ||
             !EXPECT(element.size() < sizeof(int) || !element.untouched(), "the element in the buffer",
                     "an untouched buffer") ||

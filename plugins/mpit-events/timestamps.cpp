@@ -34,7 +34,8 @@ public:
         const std::map<int, MPI_Count> now = times_now();
         for (const Heard* heard : hearing.events) {
             const std::optional<EventSource> source = checked_source(*heard, hearing.when);
-            if (!expect_in_callback("event.get-timestamp", "MPI_T_event_get_timestamp", heard->timestamp_code) ||
+            under("event.get-timestamp");
+            if (!expect_in_callback("MPI_T_event_get_timestamp", heard->timestamp_code) ||
                 !EXPECT(heard->timestamp != unwritten, "a timestamp", "none", hearing.when) || !source)
                 continue;
             under("source.get-info.max-ticks");
@@ -54,7 +55,8 @@ private:
     static std::optional<EventSource> checked_source(const Heard& heard, const std::string& when)
     {
         const int sources = count_of(source_area());
-        if (!expect_in_callback("event.get-source", "MPI_T_event_get_source", heard.source_code) ||
+        under("event.get-source");
+        if (!expect_in_callback("MPI_T_event_get_source", heard.source_code) ||
             !EXPECT(heard.source >= 0 && heard.source < sources, "the index of a source", "an index outside the count",
                     when))
             return std::nullopt;

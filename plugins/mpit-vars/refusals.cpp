@@ -100,6 +100,7 @@ void expect_harmless(const std::function<int()>& failure)
 void expect_harmless_while_open(const std::function<int()>& failure)
 {
     expect_harmless(failure);
+    under("errors.no-after-effect");
     int number = 0;
     for (const Area* area : areas())
         EXPECT_CLASS(area->get_num(&number), MPI_SUCCESS);

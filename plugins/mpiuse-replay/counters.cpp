@@ -151,7 +151,6 @@ void hold_against_spc()
         for (std::size_t i = 0; i < names.size(); ++i)
             before[i] = meters[i].read()[0];
         traffic();
-        under("replay.spc-counts");
         for (std::size_t i = 0; i < names.size(); ++i)
             expect_count(names[i], meters[i].read()[0] - before[i], wanted[i]);
     });

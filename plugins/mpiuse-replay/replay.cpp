@@ -235,7 +235,6 @@ Logged replay(const std::string& name, const Observer& observer, bool bare)
     Account account(stem);
     Logged whole;
     for (const auto& step : log.steps) {
-        under("replay.delivery");
         std::vector<Request> requests = schedule(log, step.first, options, tag_limit);
         const Agreement agreed = agree_on(requests);
         const Flight flight{log,
@@ -265,7 +264,6 @@ Logged replay(const std::string& name, const Observer& observer, bool bare)
         else
             traffic();
     }
-    under("replay.delivery");
     account.finish();
     return whole;
 }

@@ -33,7 +33,6 @@ void check_bytes(std::uint64_t own, std::uint64_t payload)
     under("io.mpi-io-bytes", "");
     EXPECT(all >= payload, "MPI-IO writes that cover the payload", "fewer bytes",
            fmt::format("{} bytes for a payload of {}", all, payload));
-    under("io.round-trip");
 }
 
 /// Runs `work` on the ranks that take part, starting together. Returns the seconds of the slowest.
@@ -58,7 +57,6 @@ double phase(Timeline& timeline, const std::string& name, bool taking_part, cons
 
 void measure_round_trip(const std::string& name, const Scenario& scenario)
 {
-    under("io.round-trip");
     require_library_for(scenario.format);
     const std::uint64_t payload = elements(chosen_shape()) * sizeof(int);
     const Workspace workspace(payload);

@@ -19,7 +19,6 @@ void expect_refusal(const std::function<int()>& call, const std::vector<std::str
 {
     under("io.error-codes");
     expect_named(error_name(call()), accepted, here);
-    under("io.round-trip");
 }
 
 void make_empty(NetcdfFile& file)

@@ -47,7 +47,6 @@ std::vector<Combination> chosen_combinations(Format format)
 
 Workspace workspace_for(Format format)
 {
-    under("io.round-trip");
     require_library_for(format);
     return Workspace(elements(chosen_shape()) * sizeof(int));
 }

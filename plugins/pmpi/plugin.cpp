@@ -69,11 +69,8 @@ CASE(symbols, twins, rule("pmpi.name-shift pmpi.macro-has-twin pmpi.pcontrol.exi
         if (is_tool_function(name) || (function.optional && !exported(function.name)) ||
             (runtime_only() && may_be_macro(name)))
             return;
-        if (name == "MPI_Pcontrol")
-            under("pmpi.pcontrol.exists");
-        else if (function.plain.macro)
-            under("pmpi.macro-has-twin");
-        else if (!exported(function.name) && !exported("P" + std::string(name)))
+        under(name == "MPI_Pcontrol" ? "pmpi.pcontrol.exists" : function.plain.macro ? "pmpi.macro-has-twin" : "pmpi.name-shift");
+        if (name != "MPI_Pcontrol" && !function.plain.macro && !exported(function.name) && !exported("P" + std::string(name)))
             pass_over("the build has them under neither name, so there is no name to shift");
         if (expect_callable(function.name, function.plain))
             expect_twin(function);

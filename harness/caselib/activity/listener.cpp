@@ -253,12 +253,9 @@ bool expect_accessible(const char* call, int code)
     return EXPECT(code != MPI_T_ERR_NOT_ACCESSIBLE, "any other code", class_name(code));
 }
 
-bool expect_in_callback(const char* id, const char* call, int code)
+bool expect_in_callback(const char* call, int code)
 {
-    if (!expect_accessible(call, code) || code == MPI_T_ERR_MEMORY)
-        return false;
-    under(id);
-    return EXPECT_CLASS(code, MPI_SUCCESS);
+    return expect_accessible(call, code) && !is_refusal(call, code) && EXPECT_CLASS(code, MPI_SUCCESS);
 }
 
 } // namespace mpitcheck::sdk

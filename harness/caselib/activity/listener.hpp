@@ -102,7 +102,7 @@ private:
 void expect_own_arguments(const Listener& listener, const std::vector<const Heard*>& events, const std::string& when);
 
 /// Checks the code of a call that a callback made, and under the rule `id` that it succeeded.
-bool expect_in_callback(const char* id, const char* call, int code);
+bool expect_in_callback(const char* call, int code);
 /// The first part of that alone.
 bool expect_accessible(const char* call, int code);
 

@@ -2,6 +2,7 @@
 #pragma once
 
 #include <mpitcheck/format.hpp>
+#include <mpitcheck/join.hpp>
 
 #include <cstdint>
 #include <functional>
@@ -21,13 +22,30 @@ struct Here {
 
 // Rules
 
-/// This thread's checks, crashes and hangs belong to `rule` from here on; a case starts under its first one. Checks
-/// under a rule that the library's version does not have are ignored. Each subject of a sweep starts afresh.
-void under(std::string_view rule);
-/// The same, for checks of what an earlier `call` gave; "" for those that concern no call.
-void under(std::string_view rule, const char* call);
+/// While this lives, this thread's checks, crashes and hangs belong to `rule`; a case starts under its first one.
+/// Checks under a rule that the library's version does not have are ignored.
+class RuleScope {
+public:
+    /// With `call`, checks are about what that earlier call gave; "" is for those that concern no call.
+    explicit RuleScope(std::string_view rule, const char* call = nullptr, bool misuse = false);
+    RuleScope(const RuleScope&) = delete;
+    RuleScope& operator=(const RuleScope&) = delete;
+    ~RuleScope();
+
+private:
+    struct RuleState* outer_rule_;
+    bool outer_misusing_, outer_needing_;
+};
+
+/// under(rule[, call]): that rule holds until the end of the enclosing block, or until the next `under`.
+#define under(...) MPITCHECK_RULE_SCOPE(MPITCHECK_JOIN(rule_scope_, __COUNTER__), __VA_ARGS__)
 /// The same, for calls whose arguments are wrong on purpose, which need not return a code of the tool interface.
-void misusing(std::string_view rule);
+#define misusing(rule) under(rule, nullptr, true)
+/// The second statement makes `if (...) under(...);` an error, since that scope would hold nothing.
+#define MPITCHECK_RULE_SCOPE(name, ...)                                                                                \
+    RuleScope const name(__VA_ARGS__);                                                                                 \
+    static_cast<void>(name)
+
 bool applies(std::string_view rule);
 /// Whether the library claims at least this version of MPI, such as "4.0".
 bool claims(std::string_view version);

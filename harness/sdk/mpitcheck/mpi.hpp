@@ -78,7 +78,7 @@ struct Traced<int(Parameters...)> {
 #define MPITCHECK_TEXT(words) MPITCHECK_TEXT_OF(words)
 
 /// Goes up with every change that plugins must be rebuilt for.
-#define MPITCHECK_SDK_VERSION 2
+#define MPITCHECK_SDK_VERSION 3
 
 /// Plugins and workers that agree in this are built for the same MPI.
 #if defined(OPEN_MPI)

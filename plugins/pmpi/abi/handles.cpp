@@ -51,11 +51,10 @@ struct Conversions {
 };
 
 /// A twin that is missing is for abi/twins to report.
-std::vector<Conversions> conversions_of(const std::string& kind, const char* rule_id)
+std::vector<Conversions> conversions_of(const std::string& kind)
 {
     const Conversions plain("MPI_" + kind);
     const Conversions twin("PMPI_" + kind);
-    under(rule_id, "");
     if (!EXPECT(plain.exist(), "a symbol in the library", "no symbol",
                 plain.to_int.address ? plain.from_int.name : plain.to_int.name))
         return {};
@@ -65,7 +64,8 @@ std::vector<Conversions> conversions_of(const std::string& kind, const char* rul
 [[maybe_unused]] void check_predefined(const char* kind, const char* name, Handle handle)
 {
     with_subject(name, [&] {
-        for (const Conversions& conversions : conversions_of(kind, "abi.handles.predefined")) {
+        under("abi.handles.predefined", "");
+        for (const Conversions& conversions : conversions_of(kind)) {
             const int integer = conversions.to_int(handle);
             // A fault of both names is reported once.
             if (!EXPECT(integer == reinterpret_cast<std::intptr_t>(handle), "the value of the constant",
@@ -86,7 +86,8 @@ void check_created(const char* kind, const std::function<int(Object*)>& create, 
             if (step("workload.plain", [&] { return create(&object); }) != MPI_SUCCESS)
                 pass_over("the library makes no such object here");
         std::map<Handle, int> integers;
-        for (const Conversions& conversions : conversions_of(kind, "abi.handles.created")) {
+        under("abi.handles.created", "");
+        for (const Conversions& conversions : conversions_of(kind)) {
             for (const Handle handle : objects) {
                 const int integer = conversions.to_int(handle);
                 const std::string detail = std::to_string(integer);

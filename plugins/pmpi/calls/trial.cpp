@@ -146,9 +146,10 @@ TrialResult play(const Trial& trial)
     TrialResult result{.died = true};
     sdk::with_subject(trial.subject, [&] {
         sdk::renew_time_limit();
-        sdk::under(trial.rule, "");
+        sdk::under(ends_rule, "");
         const sdk::Unjudged unjudged;
         const workloads::ErrorsReturn in_world(MPI_COMM_WORLD), in_self(MPI_COMM_SELF);
+        sdk::under(trial.rule, "");
         result = of_all_ranks(play_on_this_rank(trial));
         if (!result.works()) {
             recover_from_failure();
