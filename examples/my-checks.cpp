@@ -5,10 +5,8 @@ MPITCHECK_PLUGIN("my-checks");
 
 using namespace mpitcheck::sdk;
 
-namespace {
-
 // The standard lets a variable go without a description. Our users need one.
-void cvars_are_described()
+CASE("cvar/described", rule("my.cvar.described"))
 {
     sweep(cvars(), [](const Cvar& cvar) {
         under("my.cvar.described", "MPI_T_cvar_get_info");
@@ -17,7 +15,7 @@ void cvars_are_described()
 }
 
 // Two handles to a variable that cannot change must read alike.
-void constants_read_alike()
+CASE("cvar/constants", rule("cvar.scope.constant"))
 {
     sweep(cvars(), [](const Cvar& cvar) {
         if (cvar.scope != MPI_T_SCOPE_CONSTANT)
@@ -31,17 +29,8 @@ void constants_read_alike()
     });
 }
 
-void unknown_name_is_refused()
+CASE("cvar/unknown_name", rule("my.cvar.unknown-name"), parameter("name", "no_such_variable"))
 {
     int index = 0;
     EXPECT_CLASS(MPI_T_cvar_get_index(text_param("name").c_str(), &index), MPI_T_ERR_INVALID_NAME);
 }
-
-const AtLoad cases([] {
-    add_case("cvar/described", {rule("my.cvar.described")}, cvars_are_described);
-    add_case("cvar/constants", {rule("cvar.scope.constant")}, constants_read_alike);
-    add_case("cvar/unknown_name", {rule("my.cvar.unknown-name"), parameter("name", "no_such_variable")},
-             unknown_name_is_refused);
-});
-
-} // namespace

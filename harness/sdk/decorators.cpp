@@ -28,6 +28,7 @@ Trait assigning(T CaseInfo::*member, const T& value)
 } // namespace
 
 Trait::Trait(std::function<void(CaseInfo&)> edit) : edit_(std::move(edit)) {}
+Trait::Trait(AddCase add) : add_(std::move(add)) {}
 Trait::Trait(const Trait& other) = default;
 Trait::~Trait() = default;
 
@@ -161,6 +162,13 @@ Trait parameter(const std::string& name, const std::string& fallback)
 
 void add_case(const std::string& path, const std::vector<Trait>& traits, const std::function<void()>& body)
 {
+    for (const Trait& trait : traits) {
+        if (!trait.own_registration())
+            continue;
+        std::vector<Trait> others;
+        std::ranges::copy_if(traits, std::back_inserter(others), [&](const Trait& it) { return &it != &trait; });
+        return trait.own_registration()(path, others, body);
+    }
     if (is_wanted && !is_wanted(path))
         return;
     const std::vector<std::string> parts = split(path, '/');

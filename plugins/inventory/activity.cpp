@@ -29,7 +29,7 @@ void record_table(const Area& area, const Activity& activity)
     }
 }
 
-void under_workloads()
+CASE("activity", with_traffic(), auxiliary(), race())
 {
     const Activity of_pvars = true_on_all_ranks(pvars().empty()) ? Activity{} : find_pvar_activity();
     const std::vector<EventType> types = listed_event_types();
@@ -39,7 +39,7 @@ void under_workloads()
     record("complete", true);
 }
 
-void at_start_and_end()
+CASE("activity_of_start_and_end", auxiliary(), race(), bare(), one_rank())
 {
     std::map<int, std::size_t> heard;
     listen_around_mpi([&](const char* call, const std::list<Listener>& listeners) {
@@ -51,10 +51,5 @@ void at_start_and_end()
     });
     record("complete", true);
 }
-
-const AtLoad cases([] {
-    add_traffic_case("activity", {auxiliary(), race()}, under_workloads);
-    add_case("activity_of_start_and_end", {auxiliary(), race(), bare(), one_rank()}, at_start_and_end);
-});
 
 } // namespace

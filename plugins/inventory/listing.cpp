@@ -152,7 +152,7 @@ void list_everything()
 }
 
 /// For the baseline entries that name what a build must offer.
-void list_offers()
+CASE("offers", auxiliary(), race(), local(), ranks({1}, 1, 1))
 {
     std::vector<std::string> offers;
     for (const Area* area : areas())
@@ -165,11 +165,15 @@ void list_offers()
     leave_open();
 }
 
-const AtLoad cases([] {
-    // `race`, since a crash is only noted here and needs no second opinion.
-    add_case("before_init", {auxiliary(), race(), tool()}, list_everything);
-    add_case("after_init", {auxiliary(), race(), world(), local(), ranks({1}, 1, 1)}, list_everything);
-    add_case("offers", {auxiliary(), race(), world(), local(), ranks({1}, 1, 1)}, list_offers);
-});
+// `race`, since a crash is only noted here and needs no second opinion.
+CASE("before_init", auxiliary(), race(), tool())
+{
+    list_everything();
+}
+
+CASE("after_init", auxiliary(), race(), local(), ranks({1}, 1, 1))
+{
+    list_everything();
+}
 
 } // namespace

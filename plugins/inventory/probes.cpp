@@ -18,7 +18,7 @@ const char* level_name(int level)
                                             : "no known level";
 }
 
-void probe_launch()
+CASE("launch", auxiliary(), race(), workload(), ranks({2}, 2, 2), time_limit(20))
 {
     int level = -1;
     MPI_Query_thread(&level);
@@ -37,7 +37,7 @@ std::string count_having(const std::vector<Pvar>& all, std::string_view part)
         std::ranges::count_if(all, [&](const Pvar& pvar) { return pvar.name.find(part) != std::string::npos; }));
 }
 
-void probe_features()
+CASE("features", auxiliary(), race(), ranks({1}, 1, 1))
 {
     const std::vector<Pvar> all = pvars();
     record("thread_level", level_name(tool_thread_level()));
@@ -47,7 +47,7 @@ void probe_features()
     record("events", std::to_string(claims("4.0") ? entities(event_area()).size() : 0));
 }
 
-void probe_monitoring()
+CASE("monitoring", auxiliary(), race(), ranks({1}, 1, 1), setting(monitoring_switch, "2"))
 {
     const std::vector<Pvar> all = pvars();
     const char* mode = std::getenv(monitoring_switch);
@@ -57,7 +57,7 @@ void probe_monitoring()
     record("pml_monitoring", count_having(all, "pml_monitoring_messages"));
 }
 
-void probe_file()
+CASE("file", auxiliary(), race(), workload(), ranks({2}, 2, 2), time_limit(20))
 {
 #ifndef MPITCHECK_HAS_MPI_IO
     skip("the library was built without MPI-IO");
@@ -82,14 +82,5 @@ void probe_file()
     expect_equal(read, 1 - rank, "the other rank's number");
 #endif
 }
-
-const AtLoad cases([] {
-    const Trait pair = ranks({2}, 2, 2);
-    add_case("launch", {auxiliary(), race(), workload(), pair, time_limit(20)}, probe_launch);
-    add_case("file", {auxiliary(), race(), workload(), pair, time_limit(20)}, probe_file);
-    const Trait one = ranks({1}, 1, 1);
-    add_case("features", {auxiliary(), race(), world(), one}, probe_features);
-    add_case("monitoring", {auxiliary(), race(), world(), one, setting(monitoring_switch, "2")}, probe_monitoring);
-});
 
 } // namespace

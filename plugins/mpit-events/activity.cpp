@@ -3,7 +3,7 @@
 
 using namespace mpitcheck::sdk;
 
-TRAFFIC_CASE(event, activity, workload_rules())
+CASE("event/activity", with_traffic(), workload_rules())
 {
     const std::vector<EventType> types = event_types();
     const Activity& activity = find_event_activity(types);
@@ -12,7 +12,7 @@ TRAFFIC_CASE(event, activity, workload_rules())
             record_activity(type, "raised_by", activity.at(type.index));
 }
 
-CASE(event, around_mpi, rule("event.callback.arguments"), bare(), one_rank())
+CASE("event/around_mpi", rule("event.callback.arguments"), bare(), one_rank())
 {
     std::size_t heard = 0;
     listen_around_mpi([&](const char* call, const std::list<Listener>& listeners) {

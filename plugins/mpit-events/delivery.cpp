@@ -53,13 +53,11 @@ void check_contents(const EventType& type)
     if (contents->copy_code == unwritten)
         return;
     under("event.copy.layout");
-    const bool copied = expect_in_callback("MPI_T_event_copy", contents->copy_code) &&
-                        contents->copy.expect_intact();
+    const bool copied = expect_in_callback("MPI_T_event_copy", contents->copy_code) && contents->copy.expect_intact();
     for (std::size_t i = 0; i < contents->elements.size(); ++i) {
         const GuardedBuffer& element = contents->elements[i];
         under("event.read.element");
-        if (!expect_in_callback("MPI_T_event_read", contents->codes[i]) ||
-            !element.expect_intact() ||
+        if (!expect_in_callback("MPI_T_event_read", contents->codes[i]) || !element.expect_intact() ||
             !EXPECT(element.size() < sizeof(int) || !element.untouched(), "the element in the buffer",
                     "an untouched buffer") ||
             !copied)
@@ -158,12 +156,12 @@ struct SumForCallbacks {
 
 } // namespace
 
-TRAFFIC_CASE(callback, contents, rule("event.read.element event.copy.layout event.safety.always-accessible"))
+CASE("callback/contents", with_traffic(), rule("event.read.element event.copy.layout event.safety.always-accessible"))
 {
     for_raised_events(check_contents);
 }
 
-TRAFFIC_CASE(callback, tool_calls, rule("event.safety.always-accessible"), time_limit(20))
+CASE("callback/tool_calls", with_traffic(), rule("event.safety.always-accessible"), time_limit(20))
 {
     for_raised_events([](const EventType& type) {
         const SumForCallbacks sum;
@@ -182,7 +180,7 @@ TRAFFIC_CASE(callback, tool_calls, rule("event.safety.always-accessible"), time_
     });
 }
 
-TRAFFIC_CASE(callback, timers, rule("event.safety.timers-callable"), time_limit(20))
+CASE("callback/timers", with_traffic(), rule("event.safety.timers-callable"), time_limit(20))
 {
     for_raised_events([](const EventType& type) {
         // At the highest level, a callback may call only what is also safe in a signal handler.
@@ -195,7 +193,7 @@ TRAFFIC_CASE(callback, timers, rule("event.safety.timers-callable"), time_limit(
     });
 }
 
-TRAFFIC_CASE(callback, unrestricted, rule("event.safety.none-unrestricted"), time_limit(20))
+CASE("callback/unrestricted", with_traffic(), rule("event.safety.none-unrestricted"), time_limit(20))
 {
     for_raised_events([](const EventType& type) {
         const auto inside = std::make_shared<CallbackCalls>();

@@ -190,18 +190,18 @@ void check_null_handler(const EventType& type)
 
 } // namespace
 
-TRAFFIC_CASE(dropped, reports,
-             rule("event.dropped.arguments event.dropped.needs-callback event.dropped.before-next-event"))
+CASE("dropped/reports", with_traffic(),
+     rule("event.dropped.arguments event.dropped.needs-callback event.dropped.before-next-event"))
 {
     for_raised_events(check_reports);
 }
 
-TRAFFIC_CASE(dropped, handlers, rule("event.dropped.set-handler"))
+CASE("dropped/handlers", with_traffic(), rule("event.dropped.set-handler"))
 {
     for_raised_events(check_replacement);
 }
 
-TRAFFIC_CASE(dropped, no_handler, rule("event.dropped.null-handler"))
+CASE("dropped/no_handler", with_traffic(), rule("event.dropped.null-handler"))
 {
     for_raised_events(check_null_handler);
 }

@@ -144,7 +144,7 @@ void check_continuity(const Area& area)
 
 const AtLoad generated([] {
     add_area_cases(event_area());
-    add_in_every_phase("source/count", {rule("source.get-num.valid")}, [] { check_count(source_area()); });
+    add_case("source/count", {every_phase(), rule("source.get-num.valid")}, [] { check_count(source_area()); });
     for (const Area* area : {&event_area(), &source_area()})
         add_case(area->name + "/across_lifecycle", {bare(), one_rank(), rule(area->name + ".index.stable")},
                  [area] { check_continuity(*area); });
@@ -190,14 +190,14 @@ std::vector<int> bad_indices(const Area& area)
 
 } // namespace
 
-CASE(event, safety_constants, rule("event.safety.constants"), bare(), local())
+CASE("event/safety_constants", rule("event.safety.constants"), bare(), local())
 {
     own_header();
     for (const std::vector<HeaderConstant> all = constants_of("safety"); const HeaderConstant& level : all)
         expect_distinct(level, all);
 }
 
-EVERY_PHASE(event, bad_index, rule("event.get-info.bad-index"), local())
+CASE("event/bad_index", every_phase(), rule("event.get-info.bad-index"), local())
 {
     for (const int index : bad_indices(event_area())) {
         with_subject(index < 0 ? "index -1" : "an index far above the count", [&] {
@@ -209,7 +209,7 @@ EVERY_PHASE(event, bad_index, rule("event.get-info.bad-index"), local())
 }
 
 // Listing the types tries their enumerations, and leaves out those that cannot be queried.
-EVERY_PHASE(event, enumerations, rule("event.get-info.enum"), scout())
+CASE("event/enumerations", every_phase(), rule("event.get-info.enum"), scout())
 {
     sweep(event_types(), [](const EventType& type) {
         under("event.get-info.enum", "MPI_T_event_get_info");
@@ -222,7 +222,7 @@ EVERY_PHASE(event, enumerations, rule("event.get-info.enum"), scout())
     });
 }
 
-EVERY_PHASE(event, metadata, rule("event.get-info.verbosity-bind event.get-info.info"))
+CASE("event/metadata", every_phase(), rule("event.get-info.verbosity-bind event.get-info.info"))
 {
     sweep(event_types(), [](const EventType& type) {
         under("event.get-info.verbosity-bind", "MPI_T_event_get_info");
@@ -233,8 +233,8 @@ EVERY_PHASE(event, metadata, rule("event.get-info.verbosity-bind event.get-info.
     });
 }
 
-EVERY_PHASE(event, elements,
-            rule("event.get-info.num-elements event.get-info.arrays-truncated event.get-info.null-num-elements"))
+CASE("event/elements", every_phase(),
+     rule("event.get-info.num-elements event.get-info.arrays-truncated event.get-info.null-num-elements"))
 {
     sweep(event_types(), [](const EventType& type) {
         const int full = static_cast<int>(type.datatypes.size());
@@ -248,7 +248,8 @@ EVERY_PHASE(event, elements,
     });
 }
 
-EVERY_PHASE(event, layout, rule("event.get-info.displacements event.get-info.datatypes-basic event.copy.compact"))
+CASE("event/layout", every_phase(),
+     rule("event.get-info.displacements event.get-info.datatypes-basic event.copy.compact"))
 {
     sweep(event_types(), [](const EventType& type) {
         check_displacements(type);
@@ -256,7 +257,7 @@ EVERY_PHASE(event, layout, rule("event.get-info.displacements event.get-info.dat
     });
 }
 
-EVERY_PHASE(source, metadata, rule("source.get-info.in-range source.get-info.info"))
+CASE("source/metadata", every_phase(), rule("source.get-info.in-range source.get-info.info"))
 {
     const int count = count_of(source_area());
     if (count == 0)
@@ -274,7 +275,8 @@ EVERY_PHASE(source, metadata, rule("source.get-info.in-range source.get-info.inf
     }
 }
 
-EVERY_PHASE(source, clocks, rule("source.get-timestamp.result source.get-info.tick-rate source.get-info.max-ticks"))
+CASE("source/clocks", every_phase(),
+     rule("source.get-timestamp.result source.get-info.tick-rate source.get-info.max-ticks"))
 {
     sweep(some(entities(source_area()), "source"), [](const Entity& entity) {
         SourceFacts source;
@@ -285,7 +287,7 @@ EVERY_PHASE(source, clocks, rule("source.get-timestamp.result source.get-info.ti
     });
 }
 
-EVERY_PHASE(source, bad_index, rule("source.get-timestamp.bad-index"), local())
+CASE("source/bad_index", every_phase(), rule("source.get-timestamp.bad-index"), local())
 {
     for (const int index : bad_indices(source_area())) {
         with_subject(index < 0 ? "index -1" : "an index far above the count", [&] {

@@ -116,8 +116,8 @@ void check_bound_object(const EventType& type)
 
 } // namespace
 
-EVERY_PHASE(registration, make_and_free,
-            rule("event.handle-alloc.succeeds event.register.each-level event.handle-free.succeeds"))
+CASE("registration/make_and_free", every_phase(),
+     rule("event.handle-alloc.succeeds event.register.each-level event.handle-free.succeeds"))
 {
     sweep(event_types(), [](const EventType& type) {
         for (const bool with_callback : {false, true}) {
@@ -135,7 +135,7 @@ EVERY_PHASE(registration, make_and_free,
     });
 }
 
-EVERY_PHASE(registration, hints, rule("event.hints.get-info event.hints.set-keeps-others"))
+CASE("registration/hints", every_phase(), rule("event.hints.get-info event.hints.set-keeps-others"))
 {
     sweep(event_types(), [](const EventType& type) {
         const Listener listener(type);
@@ -151,7 +151,7 @@ EVERY_PHASE(registration, hints, rule("event.hints.get-info event.hints.set-keep
     });
 }
 
-TRAFFIC_CASE(registration, free_callback, rule("event.handle-free.callback event.handle-free.quiet-after"))
+CASE("registration/free_callback", with_traffic(), rule("event.handle-free.callback event.handle-free.quiet-after"))
 {
     for_raised_events([](const EventType& type) {
         Listener listener(type);
@@ -179,7 +179,7 @@ TRAFFIC_CASE(registration, free_callback, rule("event.handle-free.callback event
     });
 }
 
-CASE(registration, freed_twice, rule("event.handle-free.bad-handle"), alone())
+CASE("registration/freed_twice", rule("event.handle-free.bad-handle"), alone())
 {
     sweep(event_types(), [](const EventType& type) {
         Listener listener(type);
@@ -192,7 +192,7 @@ CASE(registration, freed_twice, rule("event.handle-free.bad-handle"), alone())
     });
 }
 
-TRAFFIC_CASE(registration, freed_in_callback, rule("event.handle-free.in-callback"), alone(), time_limit(20))
+CASE("registration/freed_in_callback", with_traffic(), rule("event.handle-free.in-callback"), alone(), time_limit(20))
 {
     for_raised_events([](const EventType& type) {
         Listener listener(type);
@@ -211,7 +211,7 @@ TRAFFIC_CASE(registration, freed_in_callback, rule("event.handle-free.in-callbac
     });
 }
 
-TRAFFIC_CASE(callback, replaced, rule("event.register.replaces"))
+CASE("callback/replaced", with_traffic(), rule("event.register.replaces"))
 {
     for_raised_events([](const EventType& type) {
         const int highest = highest_heard(type);
@@ -226,7 +226,7 @@ TRAFFIC_CASE(callback, replaced, rule("event.register.replaces"))
     });
 }
 
-TRAFFIC_CASE(callback, removed, rule("event.register.null-removes"))
+CASE("callback/removed", with_traffic(), rule("event.register.null-removes"))
 {
     for_raised_events([](const EventType& type) {
         const int highest = highest_heard(type);
@@ -260,7 +260,7 @@ TRAFFIC_CASE(callback, removed, rule("event.register.null-removes"))
     });
 }
 
-TRAFFIC_CASE(callback, choice, rule("event.callback.lowest-sufficient event.callback.too-weak-dropped"))
+CASE("callback/choice", with_traffic(), rule("event.callback.lowest-sufficient event.callback.too-weak-dropped"))
 {
     for_raised_events([](const EventType& type) {
         for (const std::vector<int>& levels : {std::vector{0, 1, 2, 3}, {1, 3}, {2, 3}, {0, 2}, {0}, {1}, {2}})
@@ -268,7 +268,7 @@ TRAFFIC_CASE(callback, choice, rule("event.callback.lowest-sufficient event.call
     });
 }
 
-TRAFFIC_CASE(callback, arguments, rule("event.callback.arguments event.safety.lowest-possible"))
+CASE("callback/arguments", with_traffic(), rule("event.callback.arguments event.safety.lowest-possible"))
 {
     std::array<std::size_t, 4> seen{};
     hear_catalogue([&](const Hearing& hearing) {
@@ -284,7 +284,7 @@ TRAFFIC_CASE(callback, arguments, rule("event.callback.arguments event.safety.lo
         EXPECT(seen[0] + seen[1] + seen[2] > 0, "some event below the highest level", "the highest level for all");
 }
 
-TRAFFIC_CASE(callback, bound_object, rule("event.callback.bound-object"))
+CASE("callback/bound_object", with_traffic(), rule("event.callback.bound-object"))
 {
     const std::vector<EventType> all = event_types();
     const std::vector<EventType> bound = some(all, "event type that binds to a communicator",

@@ -100,15 +100,15 @@ void check_order_across(const std::list<Listener>& listeners, double seconds)
 
 } // namespace
 
-TRAFFIC_CASE(callback, timestamps,
-             rule("event.get-source event.get-timestamp event.get-timestamp.early source.ordered.monotonic "
-                  "source.get-info.max-ticks event.safety.always-accessible"))
+CASE("callback/timestamps", with_traffic(),
+     rule("event.get-source event.get-timestamp event.get-timestamp.early source.ordered.monotonic "
+          "source.get-info.max-ticks event.safety.always-accessible"))
 {
     Timeline timeline;
     hear_catalogue([&](const Hearing& hearing) { timeline.check(hearing); });
 }
 
-TRAFFIC_CASE(callback, order_across_types, rule("source.ordered.monotonic"))
+CASE("callback/order_across_types", with_traffic(), rule("source.ordered.monotonic"))
 {
     const std::vector<EventType> types = event_types();
     find_event_activity(types);

@@ -42,7 +42,9 @@ void take(const Step& step)
     judge_callbacks(group == VerbGroup::mpi);
 }
 
-void run_program()
+CASE("program", bare(), rule("explore.program-ends"), ranks({1}, 1, 2),
+     parameter("seed", 1, 0, std::numeric_limits<std::int64_t>::max()), parameter("length", 0, 0, 1'000'000),
+     parameter("steps", ""), parameter("avoid", "known"))
 {
     const Steps steps = steps_to_take();
     record("avoided", avoid(text_param("avoid")));
@@ -59,14 +61,6 @@ void run_program()
     finish_program();
     record("calls", last_call());
 }
-
-const AtLoad registration([] {
-    add_case("program",
-             {bare(), rule("explore.program-ends"), ranks({1}, 1, 2),
-              parameter("seed", 1, 0, std::numeric_limits<std::int64_t>::max()), parameter("length", 0, 0, 1'000'000),
-              parameter("steps", ""), parameter("avoid", "known")},
-             run_program);
-});
 
 } // namespace
 } // namespace mpitcheck::explore

@@ -12,10 +12,14 @@ constexpr long enough_meetings = 5'000;
 
 } // namespace
 
-std::vector<Trait> race_traits(const char* rules, int milliseconds)
+Trait racing(int milliseconds)
 {
-    return {rule(rules), race(), time_limit(60), parameter("threads", 8, 2, 200),
-            parameter("milliseconds", milliseconds, 0, 30'000)};
+    return Trait([=](const std::string& path, const std::vector<Trait>& own, const std::function<void()>& body) {
+        std::vector traits{race(), time_limit(60), parameter("threads", 8, 2, 200),
+                           parameter("milliseconds", milliseconds, 0, 30'000)};
+        std::ranges::copy(own, std::back_inserter(traits));
+        add_case(path, traits, body);
+    });
 }
 
 Collisions::Collisions()

@@ -8,7 +8,7 @@
 namespace mpitcheck::sdk {
 
 /// With the parameters `threads` and `milliseconds`.
-std::vector<Trait> race_traits(const char* rules, int milliseconds = 30);
+Trait racing(int milliseconds = 30);
 
 /// Counts how often a thread's call follows another thread's, over as many rounds as it takes.
 class Collisions {

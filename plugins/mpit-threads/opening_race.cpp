@@ -78,7 +78,7 @@ private:
     decltype(&MPI_T_cvar_get_num) count_ = FUNCTION(MPI_T_cvar_get_num);
 };
 
-void open_and_close_together()
+CASE("race/open_and_close", racing(), bare(), local(), rule("threads.multiple"))
 {
     int provided = 0;
     NEED("init.init-thread.succeeds", MPI_T_init_thread(MPI_THREAD_MULTIPLE, &provided));
@@ -99,12 +99,5 @@ void open_and_close_together()
     misusing("threads.multiple");
     EXPECT(MPI_T_finalize() != MPI_SUCCESS, "a count that is back at 0", "an interface that is still open");
 }
-
-const AtLoad opening_case([] {
-    std::vector<Trait> fresh = race_traits("threads.multiple");
-    fresh.push_back(bare());
-    fresh.push_back(local());
-    add_case("race/open_and_close", fresh, open_and_close_together);
-});
 
 } // namespace

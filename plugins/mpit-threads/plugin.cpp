@@ -148,7 +148,7 @@ const AtLoad level_cases([] {
 
 } // namespace
 
-CASE(level, ordered, rule("threads.levels.ordered"), bare(), local())
+CASE("level/ordered", rule("threads.levels.ordered"), bare(), local())
 {
     expect_ascending("thread");
 }

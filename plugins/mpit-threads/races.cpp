@@ -232,7 +232,8 @@ long double lost_updates(const PvarSession& first, const PvarHandle& taken, cons
     return gained - total;
 }
 
-void walk_together()
+// This and the next run in three phases, so each gets a third of the time.
+CASE("race/walk", racing(10), every_phase(), rule("threads.multiple"))
 {
     require_level(MPI_THREAD_MULTIPLE);
     const std::vector<Snapshot> snapshots = look_alone();
@@ -242,14 +243,14 @@ void walk_together()
     });
 }
 
-void share_handles()
+CASE("race/shared_handles", racing(10), every_phase(), rule("threads.multiple"))
 {
     require_level(MPI_THREAD_MULTIPLE);
     const SharedHandles shared;
     repeat_on_threads([&](int) { shared.read_all(); });
 }
 
-void read_during_traffic()
+CASE("race/reads_during_traffic", racing(), rule("threads.multiple"))
 {
     require_level(MPI_THREAD_MULTIPLE);
     const SharedHandles shared;
@@ -257,7 +258,7 @@ void read_during_traffic()
 }
 
 /// A nested opening only counts, so a tool that asks for less must not take away what an earlier one was granted.
-void share_session_after_nested_opening()
+CASE("race/after_nested_opening", racing(), tool(), local(), time_limit(10), rule("threads.multiple"))
 {
     require_level(MPI_THREAD_MULTIPLE);
     const std::vector<Snapshot> snapshots = look_alone();
@@ -279,7 +280,7 @@ void share_session_after_nested_opening()
                      MPI_T_ERR_OUT_OF_HANDLES);
 }
 
-void readreset_together()
+CASE("race/readreset", racing(), rule("pvar.readreset.atomic"))
 {
     require_level(MPI_THREAD_MULTIPLE);
     const auto eligible = [](const Pvar& it) {
@@ -302,21 +303,9 @@ void readreset_together()
     });
 }
 
-const AtLoad races([] {
-    // These run in three phases, so each gets a third of the time.
-    add_in_every_phase("race/walk", race_traits("threads.multiple", 10), walk_together);
-    add_in_every_phase("race/shared_handles", race_traits("threads.multiple", 10), share_handles);
-    add_case("race/reads_during_traffic", race_traits("threads.multiple"), read_during_traffic);
-    add_case("race/readreset", race_traits("pvar.readreset.atomic"), readreset_together);
-    std::vector<Trait> forked = race_traits("threads.multiple");
-    for (const Trait& trait : {tool(), local(), time_limit(10)})
-        forked.push_back(trait);
-    add_case("race/after_nested_opening", forked, share_session_after_nested_opening);
-});
-
 } // namespace
 
-EVERY_PHASE(turns, walk, rule("threads.serialized"))
+CASE("turns/walk", every_phase(), rule("threads.serialized"))
 {
     require_level(MPI_THREAD_SERIALIZED);
     const std::vector<Snapshot> snapshots = look_alone();

@@ -111,7 +111,7 @@ constexpr auto is_unbound = [](const auto& variable) { return variable.bind == M
 
 } // namespace
 
-EVERY_PHASE(errors, every_index, rule("errors.code-from-table event.safety.not-accessible-rare"), scout())
+CASE("errors/every_index", every_phase(), rule("errors.code-from-table event.safety.not-accessible-rare"), scout())
 {
     with_subject("update number", [] {
         int number = 0;
@@ -127,27 +127,27 @@ EVERY_PHASE(errors, every_index, rule("errors.code-from-table event.safety.not-a
     }
 }
 
-EVERY_PHASE(cvar, read, binding_rules("cvar", true), scout())
+CASE("cvar/read", every_phase(), binding_rules("cvar", true), scout())
 {
     sweep(some(cvars(), "unbound cvar", is_unbound), check_cvar);
 }
 
-CASE(cvar, read_bound, binding_rules("cvar", false))
+CASE("cvar/read_bound", binding_rules("cvar", false))
 {
     sweep(some(cvars(), "cvar that binds to an object", std::not_fn(is_unbound)), check_cvar);
 }
 
-EVERY_PHASE(pvar, read, binding_rules("pvar", true), scout())
+CASE("pvar/read", every_phase(), binding_rules("pvar", true), scout())
 {
     sweep(some(pvars(), "unbound pvar", is_unbound), check_pvar);
 }
 
-CASE(pvar, read_bound, binding_rules("pvar", false))
+CASE("pvar/read_bound", binding_rules("pvar", false))
 {
     sweep(some(pvars(), "pvar that binds to an object", std::not_fn(is_unbound)), check_pvar);
 }
 
-EVERY_PHASE(pvar, sessions, rule("pvar.session.create pvar.session.free-nulls"))
+CASE("pvar/sessions", every_phase(), rule("pvar.session.create pvar.session.free-nulls"))
 {
     std::array<PvarSession, 3> sessions;
     std::set<MPI_T_pvar_session> distinct{MPI_T_PVAR_SESSION_NULL};

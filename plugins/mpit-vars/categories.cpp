@@ -159,7 +159,7 @@ void compare(const Snapshot& earlier, const Snapshot& later)
 
 } // namespace
 
-EVERY_PHASE(category, member_counts, rule("category.get-info.counts category.events"))
+CASE("category/member_counts", every_phase(), rule("category.get-info.counts category.events"))
 {
     for_members([](const Entity& category, const MemberKind& kind, const std::vector<int>& all) {
         const int count = stated_count(category, kind);
@@ -170,7 +170,7 @@ EVERY_PHASE(category, member_counts, rule("category.get-info.counts category.eve
     });
 }
 
-EVERY_PHASE(category, member_indices, rule("category.members.valid-indices"))
+CASE("category/member_indices", every_phase(), rule("category.members.valid-indices"))
 {
     for_members([](const Entity&, const MemberKind& kind, const std::vector<int>& all) {
         const int count = count_of(kind.area);
@@ -181,7 +181,7 @@ EVERY_PHASE(category, member_indices, rule("category.members.valid-indices"))
     });
 }
 
-EVERY_PHASE(category, short_array, rule("category.members.short-array"))
+CASE("category/short_array", every_phase(), rule("category.members.short-array"))
 {
     for_members([](const Entity& category, const MemberKind& kind, const std::vector<int>& all) {
         const std::multiset<int> full(all.begin(), all.end());
@@ -201,7 +201,7 @@ EVERY_PHASE(category, short_array, rule("category.members.short-array"))
     });
 }
 
-EVERY_PHASE(category, long_array, rule("category.members.long-array"))
+CASE("category/long_array", every_phase(), rule("category.members.long-array"))
 {
     for_members([](const Entity& category, const MemberKind& kind, const std::vector<int>& all) {
         for (const std::size_t length : {all.size(), all.size() + 1, all.size() + spare_entries}) {
@@ -216,7 +216,7 @@ EVERY_PHASE(category, long_array, rule("category.members.long-array"))
     });
 }
 
-EVERY_PHASE(category, acyclic, rule("category.acyclic"))
+CASE("category/acyclic", every_phase(), rule("category.acyclic"))
 {
     const std::vector<Entity> all = some(entities(category_area()), "category");
     std::map<int, std::vector<int>> children;
@@ -236,7 +236,7 @@ EVERY_PHASE(category, acyclic, rule("category.acyclic"))
     });
 }
 
-EVERY_PHASE(category, update_number, rule("category.changed.monotonic category.changed.higher-means-grown"))
+CASE("category/update_number", every_phase(), rule("category.changed.monotonic category.changed.higher-means-grown"))
 {
     const Snapshot first = take_snapshot();
     const int before = update_number();
@@ -251,7 +251,7 @@ EVERY_PHASE(category, update_number, rule("category.changed.monotonic category.c
         EXPECT(after <= before, "the same number while nothing changes", "a higher number");
 }
 
-CASE(category, across_lifecycle, bare(), one_rank(),
+CASE("category/across_lifecycle", bare(), one_rank(),
      rule("category.index.stable category.members.never-removed category.members.order-kept category.changed.monotonic "
           "category.changed.equal-means-same"))
 {

@@ -52,12 +52,12 @@ void check_info_calls()
 
 } // namespace
 
-CASE(datatype, verbosity_order, rule("datatype.verbosity.order"), bare(), local())
+CASE("datatype/verbosity_order", rule("datatype.verbosity.order"), bare(), local())
 {
     expect_ascending("verbosity");
 }
 
-CASE(datatype, bind_constants, rule("datatype.bind.constants datatype.bind.session-constant"), bare(), local())
+CASE("datatype/bind_constants", rule("datatype.bind.constants datatype.bind.session-constant"), bare(), local())
 {
     own_header();
     std::vector<HeaderConstant> earlier;
@@ -68,7 +68,7 @@ CASE(datatype, bind_constants, rule("datatype.bind.constants datatype.bind.sessi
     }
 }
 
-CASE(datatype, scope_and_class_constants, rule("cvar.get-info.scope pvar.get-info.class"), bare(), local())
+CASE("datatype/scope_and_class_constants", rule("cvar.get-info.scope pvar.get-info.class"), bare(), local())
 {
     own_header();
     for (const auto& [group, id] : {std::pair{"scope", "cvar.get-info.scope"}, {"class", "pvar.get-info.class"}}) {
@@ -78,22 +78,22 @@ CASE(datatype, scope_and_class_constants, rule("cvar.get-info.scope pvar.get-inf
     }
 }
 
-CASE(datatype, abi_values, rule("datatype.abi.values"), bare(), local())
+CASE("datatype/abi_values", rule("datatype.abi.values"), bare(), local())
 {
     check_abi_values({"verbosity", "bind", "scope", "class", "safety", "order", "handle"});
 }
 
-CASE(init, abi_values, rule("abi.thread-levels"), bare(), local())
+CASE("init/abi_values", rule("abi.thread-levels"), bare(), local())
 {
     check_abi_values({"thread"});
 }
 
-CASE(errors, abi_values, rule("errors.abi.values"), bare(), local())
+CASE("errors/abi_values", rule("errors.abi.values"), bare(), local())
 {
     check_abi_values({"code", "other"});
 }
 
-CASE(errors, constants, rule("errors.constants.defined errors.constants.distinct errors.constants.range"), bare(),
+CASE("errors/constants", rule("errors.constants.defined errors.constants.distinct errors.constants.range"), bare(),
      local())
 {
     own_header();
@@ -119,7 +119,7 @@ CASE(errors, constants, rule("errors.constants.defined errors.constants.distinct
     expect_equal(find_constant("MPI_SUCCESS")->value, 0, "MPI_SUCCESS of");
 }
 
-CASE(errors, codes_are_classes, rule("errors.class-string.v3 errors.class-string.v41"), local())
+CASE("errors/codes_are_classes", rule("errors.class-string.v3 errors.class-string.v41"), local())
 {
     // Under the standard ABI, every library has the codes of this header.
     if (!standard_abi())
@@ -131,7 +131,7 @@ CASE(errors, codes_are_classes, rule("errors.class-string.v3 errors.class-string
             with_subject(code.name, [&] { check_class_and_message(static_cast<int>(code.value)); });
 }
 
-CASE(init, always_available, rule("init.info-calls-always-available errors.class-string.any-time"), bare(), one_rank())
+CASE("init/always_available", rule("init.info-calls-always-available errors.class-string.any-time"), bare(), one_rank())
 {
     const auto check = [](const char* moment) {
         with_subject(fmt::format("info calls {}", moment), check_info_calls);

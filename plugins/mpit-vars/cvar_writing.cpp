@@ -231,18 +231,18 @@ Trait write_rules()
 } // namespace
 
 // On one rank, that rank is every member of any scope.
-EVERY_PHASE(cvar, write, write_rules(), local(), one_rank())
+CASE("cvar/write", every_phase(), write_rules(), local(), one_rank())
 {
     check_writes(some(cvars(), "unbound cvar", [](const Cvar& it) { return it.bind == MPI_T_BIND_NO_OBJECT; }));
 }
 
-CASE(cvar, write_bound, write_rules(), alone(), one_rank())
+CASE("cvar/write_bound", write_rules(), alone(), one_rank())
 {
     check_writes(
         some(cvars(), "cvar that binds to an object", [](const Cvar& it) { return it.bind != MPI_T_BIND_NO_OBJECT; }));
 }
 
-CASE(cvar, local_scope, rule("cvar.scope.local cvar.write.guessed-value"), alone(), ranks({2}, 2))
+CASE("cvar/local_scope", rule("cvar.scope.local cvar.write.guessed-value"), alone(), ranks({2}, 2))
 {
     const bool some_legal = check_local_scope(false);
     if (!check_local_scope(true) && !some_legal)
@@ -251,7 +251,7 @@ CASE(cvar, local_scope, rule("cvar.scope.local cvar.write.guessed-value"), alone
 
 // The values are guesses, so MPI_Init may do anything with them. Doubled sizes and limits are the likeliest to be
 // harmless.
-CASE(cvar, write_before_mpi_starts, rule("cvar.write.survives-init cvar.write.guessed-value"), bare(), one_rank(),
+CASE("cvar/write_before_mpi_starts", rule("cvar.write.survives-init cvar.write.guessed-value"), bare(), one_rank(),
      time_limit(20))
 {
     constexpr std::size_t enough = 8;
@@ -291,7 +291,7 @@ CASE(cvar, write_before_mpi_starts, rule("cvar.write.survives-init cvar.write.gu
     MPI_Finalize();
 }
 
-CASE(cvar, writes_across_lifecycle, bare(), one_rank(), rule("cvar.write.never-is-final init.startup-cvars-early"))
+CASE("cvar/writes_across_lifecycle", bare(), one_rank(), rule("cvar.write.never-is-final init.startup-cvars-early"))
 {
     std::map<std::string, Reading> refused_for_good;
     std::map<std::string, bool> listed_early;

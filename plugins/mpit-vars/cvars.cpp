@@ -33,7 +33,7 @@ void with_environment(const std::string& value, const std::function<void(const C
 
 } // namespace
 
-EVERY_PHASE(cvar, metadata, rule("cvar.get-info.verbosity cvar.get-info.bind cvar.get-info.scope"))
+CASE("cvar/metadata", every_phase(), rule("cvar.get-info.verbosity cvar.get-info.bind cvar.get-info.scope"))
 {
     sweep(some(cvars(), "cvar"), [](const Cvar& cvar) {
         under("cvar.get-info.verbosity", "MPI_T_cvar_get_info");
@@ -45,7 +45,7 @@ EVERY_PHASE(cvar, metadata, rule("cvar.get-info.verbosity cvar.get-info.bind cva
     });
 }
 
-EVERY_PHASE(cvar, constant, rule("cvar.scope.constant"))
+CASE("cvar/constant", every_phase(), rule("cvar.scope.constant"))
 {
     sweep(some(cvars(), "constant cvar", [](const Cvar& it) { return it.scope == MPI_T_SCOPE_CONSTANT; }),
           [](const Cvar& cvar) {
@@ -60,13 +60,13 @@ EVERY_PHASE(cvar, constant, rule("cvar.scope.constant"))
           });
 }
 
-CASE(cvar, environment, rule("cvar.environment.read-back"), bare(), local(),
+CASE("cvar/environment", rule("cvar.environment.read-back"), bare(), local(),
      parameter("environment_cvars", "mpi_add_procs_cutoff,MPIR_CVAR_BCAST_SHORT_MSG_SIZE,MPITCHECK_REF_EAGER_LIMIT"))
 {
     with_environment("7777", [](const Cvar& cvar) { expect_equal(CvarHandle(cvar).read().text(), "7777", "value"); });
 }
 
-CASE(cvar, long_string, rule("datatype.char.count-covers"), bare(), local(),
+CASE("cvar/long_string", rule("datatype.char.count-covers"), bare(), local(),
      parameter("environment_cvars", "mpi_show_mca_params_file,MPIR_CVAR_NAMESERV_FILE_PUBDIR,MPITCHECK_REF_LABEL"))
 {
     constexpr std::size_t length = 3000;

@@ -79,17 +79,17 @@ void expect_listed(const Entity& variable, const Reading& value)
 
 const AtLoad variable_cases([] {
     for (const Area* area : {&cvar_area(), &pvar_area()}) {
-        add_in_every_phase(area->name + "/enumerations",
-                           {rule(fmt::format("{0}.get-info.enum-int {0}.get-info.enum-non-int", area->name))},
-                           [area] { check_enumerations_of(*area); });
-        add_in_every_phase("datatype/" + area->name + "s", {rule("datatype.set.v3 datatype.set.v4")},
-                           [area] { check_datatypes_of(*area); });
+        add_case(area->name + "/enumerations",
+                 {every_phase(), rule(fmt::format("{0}.get-info.enum-int {0}.get-info.enum-non-int", area->name))},
+                 [area] { check_enumerations_of(*area); });
+        add_case("datatype/" + area->name + "s", {every_phase(), rule("datatype.set.v3 datatype.set.v4")},
+                 [area] { check_datatypes_of(*area); });
     }
 });
 
 } // namespace
 
-EVERY_PHASE(enum, counts, rule("enum.get-info.count-positive enum.get-info.count-fixed"))
+CASE("enum/counts", every_phase(), rule("enum.get-info.count-positive enum.get-info.count-fixed"))
 {
     sweep(enumerations(), [](const Enumeration& enumeration) {
         const int count = item_count(enumeration.handle);
@@ -105,7 +105,7 @@ EVERY_PHASE(enum, counts, rule("enum.get-info.count-positive enum.get-info.count
 }
 
 // Each look takes the handles anew, since one may go with its variable.
-CASE(enum, across_lifecycle, rule("enum.get-info.count-fixed"), bare(), one_rank())
+CASE("enum/across_lifecycle", rule("enum.get-info.count-fixed"), bare(), one_rank())
 {
     std::map<std::string, int> first_counts;
     across_lifecycle([&] {
@@ -119,7 +119,7 @@ CASE(enum, across_lifecycle, rule("enum.get-info.count-fixed"), bare(), one_rank
     some(first_counts, "enumeration");
 }
 
-EVERY_PHASE(enum, names, rule("enum.get-info.name-nonempty enum.get-info.name-unique"))
+CASE("enum/names", every_phase(), rule("enum.get-info.name-nonempty enum.get-info.name-unique"))
 {
     std::map<std::string, std::map<std::string, int>> by_name;
     const std::vector<Enumeration> all = enumerations();
@@ -136,7 +136,7 @@ EVERY_PHASE(enum, names, rule("enum.get-info.name-nonempty enum.get-info.name-un
     });
 }
 
-EVERY_PHASE(enum, items, rule("enum.get-item.in-range enum.get-item.name-nonempty enum.get-item.name-unique"))
+CASE("enum/items", every_phase(), rule("enum.get-item.in-range enum.get-item.name-nonempty enum.get-item.name-unique"))
 {
     sweep(enumerations(), [](const Enumeration& enumeration) {
         std::set<std::string> names;
@@ -153,7 +153,7 @@ EVERY_PHASE(enum, items, rule("enum.get-item.in-range enum.get-item.name-nonempt
     });
 }
 
-EVERY_PHASE(enum, values_listed, rule("enum.value-is-listed"))
+CASE("enum/values_listed", every_phase(), rule("enum.value-is-listed"))
 {
     sweep(cvars(), [](const Cvar& cvar) {
         if (cvar.datatype == MPI_INT && cvar.has_enumeration())

@@ -72,7 +72,7 @@ int on_deletion(MPI_Comm /*comm*/, int /*key*/, void* attribute, void* /*extra*/
 
 } // namespace
 
-CASE(init, inside_finalize, rule(own_rule), bare(), one_rank())
+CASE("init/inside_finalize", rule(own_rule), bare(), one_rank())
 {
     leave_open();
     open_tool();

@@ -148,7 +148,7 @@ void expect_indices_kept(const Area& area, const Census& before)
 
 } // namespace
 
-CASE(cvar, constant_across_lifecycle, rule("cvar.scope.constant"), bare(), one_rank())
+CASE("cvar/constant_across_lifecycle", rule("cvar.scope.constant"), bare(), one_rank())
 {
     std::map<std::string, Reading> first;
     across_lifecycle([&] {
@@ -164,7 +164,7 @@ CASE(cvar, constant_across_lifecycle, rule("cvar.scope.constant"), bare(), one_r
     some(first, "constant cvar");
 }
 
-CASE(init, inactive_variables, rule("cvar.inactive.access pvar.inactive.access"), bare(), one_rank())
+CASE("init/inactive_variables", rule("cvar.inactive.access pvar.inactive.access"), bare(), one_rank())
 {
     leave_open();
     open_tool();
@@ -199,7 +199,7 @@ CASE(init, inactive_variables, rule("cvar.inactive.access pvar.inactive.access")
         skip("no variable goes inactive at MPI_Finalize");
 }
 
-CASE(init, handles_after_mpi_init, rule("init.inherited-by-created-processes"), bare(), ranks({2}, 2))
+CASE("init/handles_after_mpi_init", rule("init.inherited-by-created-processes"), bare(), ranks({2}, 2))
 {
     // A process that the library makes inside MPI_Init comes back from it with another process id.
     const auto process = getpid();
@@ -218,8 +218,8 @@ CASE(init, handles_after_mpi_init, rule("init.inherited-by-created-processes"), 
         skip("the launcher creates the ranks, and not MPI_Init");
 }
 
-EVERY_PHASE(init, nested, local(),
-            rule("init.init-thread.nested init.init-thread.nested-keeps-state init.finalize.refcount"))
+CASE("init/nested", every_phase(), local(),
+     rule("init.init-thread.nested init.init-thread.nested-keeps-state init.finalize.refcount"))
 {
     Holdings holdings;
     holdings.add_new();
@@ -265,7 +265,7 @@ EVERY_PHASE(init, nested, local(),
         holdings.expect_usable();
 }
 
-CASE(init, indices_after_reopening, rule("init.reinit.indices-kept"), bare(), local())
+CASE("init/indices_after_reopening", rule("init.reinit.indices-kept"), bare(), local())
 {
     open_tool();
     std::vector<std::pair<const Area*, Census>> before;
@@ -278,7 +278,7 @@ CASE(init, indices_after_reopening, rule("init.reinit.indices-kept"), bare(), lo
         with_subject(entry.first->name + " indices", [&] { expect_indices_kept(*entry.first, entry.second); });
 }
 
-CASE(init, calls_are_local, rule("init.api.local"), alone(), ranks({2}, 2), time_limit(10))
+CASE("init/calls_are_local", rule("init.api.local"), alone(), ranks({2}, 2), time_limit(10))
 {
     // Together first, so that what fails for other reasons is passed over.
     std::vector<Cvar> usable_cvars;

@@ -51,7 +51,7 @@ void record_class(const std::string& name, int code)
 
 } // namespace
 
-CASE(named, cvars, rule("named.recorded"), alone(), parameter("names", ""))
+CASE("named/cvars", rule("named.recorded"), alone(), parameter("names", ""))
 {
     for_named<Cvar>(cvars(), [](const Cvar& cvar) {
         record(cvar.name + ".scope", scope_name(cvar.scope));
@@ -63,7 +63,7 @@ CASE(named, cvars, rule("named.recorded"), alone(), parameter("names", ""))
     });
 }
 
-CASE(named, pvars, rule("named.recorded"), parameter("names", ""))
+CASE("named/pvars", rule("named.recorded"), parameter("names", ""))
 {
     for_named<Pvar>(pvars(), [](const Pvar& pvar) {
         record(pvar.name + ".class", pvar_class_name(pvar.var_class));

@@ -43,7 +43,8 @@ void check_class_datatype(const Pvar& pvar)
 
 } // namespace
 
-EVERY_PHASE(pvar, metadata, rule("pvar.get-info.verbosity pvar.get-info.class pvar.get-info.bind pvar.get-info.flags"))
+CASE("pvar/metadata", every_phase(),
+     rule("pvar.get-info.verbosity pvar.get-info.class pvar.get-info.bind pvar.get-info.flags"))
 {
     sweep(some(pvars(), "pvar"), [](const Pvar& pvar) {
         under("pvar.get-info.verbosity", "MPI_T_pvar_get_info");
@@ -60,7 +61,7 @@ EVERY_PHASE(pvar, metadata, rule("pvar.get-info.verbosity pvar.get-info.class pv
     });
 }
 
-EVERY_PHASE(pvar, wrong_class, rule("pvar.get-index.wrong-class"))
+CASE("pvar/wrong_class", every_phase(), rule("pvar.get-index.wrong-class"))
 {
     const std::vector<Pvar> all = some(pvars(), "pvar");
     std::set<std::pair<std::string, int>> known;
@@ -80,9 +81,9 @@ EVERY_PHASE(pvar, wrong_class, rule("pvar.get-index.wrong-class"))
     });
 }
 
-EVERY_PHASE(pvar, class_datatypes,
-            rule("pvar.class.numeric.datatype pvar.class.counter.datatype pvar.class.percentage.datatype "
-                 "pvar.class.state.datatype pvar.class.state.enum pvar.class.wide-enough"))
+CASE("pvar/class_datatypes", every_phase(),
+     rule("pvar.class.numeric.datatype pvar.class.counter.datatype pvar.class.percentage.datatype "
+          "pvar.class.state.datatype pvar.class.state.enum pvar.class.wide-enough"))
 {
     sweep(some(pvars(), "pvar"), check_class_datatype);
 }

@@ -128,33 +128,33 @@ void check_start_values()
 
 } // namespace
 
-TRAFFIC_CASE(pvar, activity, workload_rules())
+CASE("pvar/activity", with_traffic(), workload_rules())
 {
     record_movers();
 }
 
-TRAFFIC_CASE(pvar, activity_with_counters, workload_rules(), with_counters())
+CASE("pvar/activity_with_counters", with_traffic(), workload_rules(), with_counters())
 {
     record_movers();
 }
 
-TRAFFIC_EVERY_PHASE(pvar, movement, movement_rules())
+CASE("pvar/movement", every_phase_with_traffic(), movement_rules())
 {
     check_all_movement();
 }
 
-TRAFFIC_CASE(pvar, movement_with_counters, movement_rules(), with_counters())
+CASE("pvar/movement_with_counters", with_traffic(), movement_rules(), with_counters())
 {
     check_all_movement();
 }
 
 // Alone, since only the first handle of a process is bound to read zero.
-TRAFFIC_EVERY_PHASE(pvar, start_value, rule("pvar.class.sums.start-value"), alone())
+CASE("pvar/start_value", every_phase_with_traffic(), rule("pvar.class.sums.start-value"), alone())
 {
     check_start_values();
 }
 
-TRAFFIC_CASE(pvar, start_value_with_counters, rule("pvar.class.sums.start-value"), with_counters(), alone())
+CASE("pvar/start_value_with_counters", with_traffic(), rule("pvar.class.sums.start-value"), with_counters(), alone())
 {
     check_start_values();
 }

@@ -159,7 +159,7 @@ void check_mixed_session(const PvarSession& session, const Pvar& pvar)
 
 } // namespace
 
-EVERY_PHASE(pvar, continuous, rule("pvar.continuous.active pvar.continuous.no-start-stop"))
+CASE("pvar/continuous", every_phase(), rule("pvar.continuous.active pvar.continuous.no-start-stop"))
 {
     for_pvars(
         "continuous pvar", [](const Pvar& it) { return it.continuous; },
@@ -176,7 +176,7 @@ EVERY_PHASE(pvar, continuous, rule("pvar.continuous.active pvar.continuous.no-st
         });
 }
 
-EVERY_PHASE(pvar, start_stop, rule("pvar.start-stop.succeed"))
+CASE("pvar/start_stop", every_phase(), rule("pvar.start-stop.succeed"))
 {
     for_pvars(
         "startable pvar", [](const Pvar& it) { return !it.continuous; },
@@ -188,7 +188,7 @@ EVERY_PHASE(pvar, start_stop, rule("pvar.start-stop.succeed"))
         });
 }
 
-EVERY_PHASE(pvar, read_before_start, rule("pvar.read.before-start"))
+CASE("pvar/read_before_start", every_phase(), rule("pvar.read.before-start"))
 {
     for_pvars(
         "startable pvar", [](const Pvar& it) { return !it.continuous; },
@@ -205,28 +205,29 @@ EVERY_PHASE(pvar, read_before_start, rule("pvar.read.before-start"))
 
 // Alone, since workloads free communicators. After that, a stop of Open MPI 5's pml_monitoring_flush writes to freed
 // memory, which would crash some later case now and then.
-CASE(pvar, switch_strings, rule("pvar.stopped.others-frozen pvar.start-all.starts pvar.stop-all.stops"),
+CASE("pvar/switch_strings", rule("pvar.stopped.others-frozen pvar.start-all.starts pvar.stop-all.stops"),
      with_counters(), alone())
 {
     check_strings();
 }
 
-TRAFFIC_CASE(pvar, frozen, rule("pvar.stopped.sums-frozen pvar.stopped.others-frozen"))
+CASE("pvar/frozen", with_traffic(), rule("pvar.stopped.sums-frozen pvar.stopped.others-frozen"))
 {
     check_frozen();
 }
 
-TRAFFIC_CASE(pvar, frozen_with_counters, rule("pvar.stopped.sums-frozen pvar.stopped.others-frozen"), with_counters())
+CASE("pvar/frozen_with_counters", with_traffic(), rule("pvar.stopped.sums-frozen pvar.stopped.others-frozen"),
+     with_counters())
 {
     check_frozen();
 }
 
-TRAFFIC_CASE(pvar, isolated_switching, rule("pvar.session.isolated-start-stop"), with_counters())
+CASE("pvar/isolated_switching", with_traffic(), rule("pvar.session.isolated-start-stop"), with_counters())
 {
     check_isolation();
 }
 
-TRAFFIC_CASE(pvar, switch_all, rule("pvar.start-all.starts pvar.stop-all.stops"), with_counters())
+CASE("pvar/switch_all", with_traffic(), rule("pvar.start-all.starts pvar.stop-all.stops"), with_counters())
 {
     constexpr const char* kind = "startable pvar that holds numbers";
     const auto is_wanted = [](const Pvar& it) { return !it.continuous && it.datatype != MPI_CHAR; };
@@ -260,7 +261,7 @@ TRAFFIC_CASE(pvar, switch_all, rule("pvar.start-all.starts pvar.stop-all.stops")
     });
 }
 
-TRAFFIC_EVERY_PHASE(pvar, switch_all_mixed, rule("pvar.start-stop-all.skips"))
+CASE("pvar/switch_all_mixed", every_phase_with_traffic(), rule("pvar.start-stop-all.skips"))
 {
     const std::vector<Pvar> startable = some(pvars(), "startable pvar", [](const Pvar& it) { return !it.continuous; });
     find_pvar_activity();
@@ -270,7 +271,7 @@ TRAFFIC_EVERY_PHASE(pvar, switch_all_mixed, rule("pvar.start-stop-all.skips"))
     take_turns([&] { sweep(startable, [&](const Pvar& pvar) { check_mixed_session(session, pvar); }); });
 }
 
-EVERY_PHASE(pvar, nothing_to_do, rule("pvar.start-stop-all.nothing-to-do pvar.reset-all.nothing-to-do"))
+CASE("pvar/nothing_to_do", every_phase(), rule("pvar.start-stop-all.nothing-to-do pvar.reset-all.nothing-to-do"))
 {
     for (const bool empty : {true, false}) {
         const PvarSession unswitchable;

@@ -77,7 +77,7 @@ void sample(int /*signal*/)
 } // namespace
 
 // A library that lets these through changes only handles of sessions that the case made itself.
-EVERY_PHASE(pvar, write_read_only, rule("pvar.write.read-only"))
+CASE("pvar/write_read_only", every_phase(), rule("pvar.write.read-only"))
 {
     for_pvars(
         "read-only pvar", [](const Pvar& it) { return it.readonly; },
@@ -87,7 +87,7 @@ EVERY_PHASE(pvar, write_read_only, rule("pvar.write.read-only"))
         });
 }
 
-EVERY_PHASE(pvar, reset_read_only, rule("pvar.reset.read-only"))
+CASE("pvar/reset_read_only", every_phase(), rule("pvar.reset.read-only"))
 {
     for_pvars(
         "read-only pvar", [](const Pvar& it) { return it.readonly; },
@@ -97,7 +97,7 @@ EVERY_PHASE(pvar, reset_read_only, rule("pvar.reset.read-only"))
         });
 }
 
-EVERY_PHASE(pvar, readreset_refused, rule("pvar.readreset.not-atomic pvar.readreset.read-only"))
+CASE("pvar/readreset_refused", every_phase(), rule("pvar.readreset.not-atomic pvar.readreset.read-only"))
 {
     for_pvars(
         "pvar that is read-only or not atomic", [](const Pvar& it) { return it.readonly || !it.atomic; },
@@ -111,7 +111,7 @@ EVERY_PHASE(pvar, readreset_refused, rule("pvar.readreset.not-atomic pvar.readre
         });
 }
 
-TRAFFIC_EVERY_PHASE(pvar, write, rule("pvar.write.succeeds pvar.write.takes-effect"), alone())
+CASE("pvar/write", every_phase_with_traffic(), rule("pvar.write.succeeds pvar.write.takes-effect"), alone())
 {
     for_moved_pvars(any_writable_sum, is_any_writable_sum, [](const Pvar& pvar, const PvarTrial& trial) {
         for (const int number : {41, 0, 1'000'003}) {
@@ -130,7 +130,7 @@ TRAFFIC_EVERY_PHASE(pvar, write, rule("pvar.write.succeeds pvar.write.takes-effe
     });
 }
 
-TRAFFIC_EVERY_PHASE(pvar, reset, rule("pvar.reset.to-start-value"))
+CASE("pvar/reset", every_phase_with_traffic(), rule("pvar.reset.to-start-value"))
 {
     for_moved_pvars(writable_sum, is_writable_sum, [](const Pvar&, const PvarTrial& trial) {
         if (is_zero(charge(trial.pvar, trial.session, trial.handle, true)))
@@ -140,7 +140,7 @@ TRAFFIC_EVERY_PHASE(pvar, reset, rule("pvar.reset.to-start-value"))
     });
 }
 
-TRAFFIC_EVERY_PHASE(pvar, reset_all, rule("pvar.reset-all.resets"))
+CASE("pvar/reset_all", every_phase_with_traffic(), rule("pvar.reset-all.resets"))
 {
     const std::vector<Pvar> all = pvars();
     const auto bystander = std::ranges::find_if(
@@ -174,7 +174,7 @@ TRAFFIC_EVERY_PHASE(pvar, reset_all, rule("pvar.reset-all.resets"))
         });
 }
 
-TRAFFIC_EVERY_PHASE(pvar, readreset, rule("pvar.readreset.effect"))
+CASE("pvar/readreset", every_phase_with_traffic(), rule("pvar.readreset.effect"))
 {
     for_moved_pvars(
         "atomic, writable pvar", [](const Pvar& it) { return it.atomic && !it.readonly; },
@@ -196,7 +196,7 @@ TRAFFIC_EVERY_PHASE(pvar, readreset, rule("pvar.readreset.effect"))
         });
 }
 
-TRAFFIC_EVERY_PHASE(pvar, isolated_values, rule("pvar.session.isolated-value"), alone())
+CASE("pvar/isolated_values", every_phase_with_traffic(), rule("pvar.session.isolated-value"), alone())
 {
     for_moved_pvars(any_writable_sum, is_any_writable_sum, [](const Pvar& pvar, const PvarTrial& trial) {
         const PvarTrial other(pvar);
@@ -226,7 +226,7 @@ TRAFFIC_EVERY_PHASE(pvar, isolated_values, rule("pvar.session.isolated-value"), 
     });
 }
 
-EVERY_PHASE(pvar, wrong_session, rule("pvar.handle.wrong-session"), alone())
+CASE("pvar/wrong_session", every_phase(), rule("pvar.handle.wrong-session"), alone())
 {
     sweep(some(pvars(), "pvar"), [](const Pvar& pvar) {
         PvarTrial trial(pvar);
@@ -265,7 +265,7 @@ EVERY_PHASE(pvar, wrong_session, rule("pvar.handle.wrong-session"), alone())
 }
 
 // As a sampling tool does it: a timer interrupts the application's communication.
-CASE(pvar, in_signal_handler, rule("pvar.signal-context"), alone(), one_rank(), time_limit(5))
+CASE("pvar/in_signal_handler", rule("pvar.signal-context"), alone(), one_rank(), time_limit(5))
 {
     std::signal(SIGALRM, sample);
     for_pvars(

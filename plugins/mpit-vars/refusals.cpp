@@ -131,7 +131,7 @@ void refuse_read_only_variables()
 
 } // namespace
 
-CASE(init, never_opened, rule("init.finalize.excess init.not-initialized init.finalize.balanced"), bare(), local())
+CASE("init/never_opened", rule("init.finalize.excess init.not-initialized init.finalize.balanced"), bare(), local())
 {
     expect_closed();
     expect_excess_refused();
@@ -139,7 +139,7 @@ CASE(init, never_opened, rule("init.finalize.excess init.not-initialized init.fi
     NEED("init.finalize.balanced", MPI_T_finalize());
 }
 
-CASE(init, closed_again, rule("init.finalize.excess init.not-initialized"), bare(), local())
+CASE("init/closed_again", rule("init.finalize.excess init.not-initialized"), bare(), local())
 {
     open_tool();
     NEED("init.finalize.balanced", MPI_T_finalize());
@@ -148,17 +148,17 @@ CASE(init, closed_again, rule("init.finalize.excess init.not-initialized"), bare
     expect_excess_refused();
 }
 
-CASE(init, never_opened_inside_mpi, rule("init.finalize.excess init.not-initialized"), bare(), one_rank())
+CASE("init/never_opened_inside_mpi", rule("init.finalize.excess init.not-initialized"), bare(), one_rank())
 {
     check_refusals_inside_mpi(false);
 }
 
-CASE(init, closed_again_inside_mpi, rule("init.finalize.excess init.not-initialized"), bare(), one_rank())
+CASE("init/closed_again_inside_mpi", rule("init.finalize.excess init.not-initialized"), bare(), one_rank())
 {
     check_refusals_inside_mpi(true);
 }
 
-CASE(init, never_opened_after_mpi, rule("init.finalize.excess init.not-initialized"), bare(), one_rank())
+CASE("init/never_opened_after_mpi", rule("init.finalize.excess init.not-initialized"), bare(), one_rank())
 {
     start_mpi();
     finalize_mpi();
@@ -166,7 +166,7 @@ CASE(init, never_opened_after_mpi, rule("init.finalize.excess init.not-initializ
     expect_excess_refused();
 }
 
-CASE(errors, failures_are_harmless, rule("errors.no-handler errors.no-after-effect"), bare(), one_rank())
+CASE("errors/failures_are_harmless", rule("errors.no-handler errors.no-after-effect"), bare(), one_rank())
 {
     start_mpi();
     expect_harmless([] { return MPI_T_finalize(); });

@@ -122,7 +122,7 @@ void check_overrun(const GuardedBuffer& buffer)
 
 } // namespace
 
-EVERY_PHASE(string, fits, rule("string.fits.content string.fits.length string.no-overrun"))
+CASE("string/fits", every_phase(), rule("string.fits.content string.fits.length string.no-overrun"))
 {
     for_each_text([](const Text& text) {
         // Both kinds of size query against the full string; where only one differs, it is that one's finding.
@@ -153,7 +153,7 @@ EVERY_PHASE(string, fits, rule("string.fits.content string.fits.length string.no
     });
 }
 
-EVERY_PHASE(string, truncated, rule("string.truncate.content string.truncate.length string.no-overrun"))
+CASE("string/truncated", every_phase(), rule("string.truncate.content string.truncate.length string.no-overrun"))
 {
     for_each_text([](const Text& text) {
         for (const int room : std::set{1, 2, text.size() / 2, text.size()}) {
@@ -174,7 +174,7 @@ EVERY_PHASE(string, truncated, rule("string.truncate.content string.truncate.len
     });
 }
 
-EVERY_PHASE(string, size_query, rule("string.null-buffer string.zero-length"))
+CASE("string/size_query", every_phase(), rule("string.null-buffer string.zero-length"))
 {
     for_each_text([](const Text& text) {
         under("string.null-buffer");
@@ -190,7 +190,7 @@ EVERY_PHASE(string, size_query, rule("string.null-buffer string.zero-length"))
     });
 }
 
-EVERY_PHASE(string, null_length, rule("string.null-length"))
+CASE("string/null_length", every_phase(), rule("string.null-length"))
 {
     for_each_text([](const Text& text) {
         const GuardedBuffer buffer(text.size() + 1);
@@ -200,7 +200,7 @@ EVERY_PHASE(string, null_length, rule("string.null-length"))
     });
 }
 
-EVERY_PHASE(string, pairs_independent, rule("string.pairs-independent"))
+CASE("string/pairs_independent", every_phase(), rule("string.pairs-independent"))
 {
     for_each_text([](const Text& text) {
         if (!text.source.description)

@@ -110,13 +110,13 @@ void check_tool_interception()
 
 } // namespace
 
-CASE(names, mixed, rule("pmpi.same-behaviour"), ranks({2}))
+CASE("names/mixed", rule("pmpi.same-behaviour"), ranks({2}))
 {
     check_mixed(false);
     check_mixed(true);
 }
 
-CASE(names, tool_state, rule("pmpi.tool-interface.name-shift"), bare(), local())
+CASE("names/tool_state", rule("pmpi.tool-interface.name-shift"), bare(), local())
 {
     for (const char* name : {"MPI_T_init_thread", "MPI_T_finalize", "MPI_T_cvar_get_num", "MPI_T_cvar_handle_alloc",
                              "MPI_T_pvar_session_create"})
@@ -161,7 +161,7 @@ CASE(names, tool_state, rule("pmpi.tool-interface.name-shift"), bare(), local())
         EXPECT(by_twin != MPI_SUCCESS, "one count for both names", "an interface that is still open");
 }
 
-CASE(intercept, calls, rule("pmpi.intercept pmpi.partial-replacement"), ranks({2}), intercepted())
+CASE("intercept/calls", rule("pmpi.intercept pmpi.partial-replacement"), ranks({2}), intercepted())
 {
     with_subject("MPI_Init_thread", [] { expect_equal(seen("MPI_Init_thread").calls, 1, "wrapper call count"); });
     const int next = (rank() + 1) % rank_count();
@@ -187,17 +187,17 @@ CASE(intercept, calls, rule("pmpi.intercept pmpi.partial-replacement"), ranks({2
     expect_intercepted("MPI_Barrier", [] { return MPI_Barrier(MPI_COMM_WORLD); });
 }
 
-CASE(intercept, tool_calls, rule("pmpi.tool-interface.intercept"), ranks({2}), intercepted())
+CASE("intercept/tool_calls", rule("pmpi.tool-interface.intercept"), ranks({2}), intercepted())
 {
     check_tool_interception();
 }
 
-CASE(intercept, tool_calls_before_init, rule("pmpi.tool-interface.intercept"), bare(), one_rank(), intercepted())
+CASE("intercept/tool_calls_before_init", rule("pmpi.tool-interface.intercept"), bare(), one_rank(), intercepted())
 {
     check_tool_interception();
 }
 
-CASE(pcontrol, replaced, rule("pmpi.pcontrol.exists"), ranks({2}), intercepted())
+CASE("pcontrol/replaced", rule("pmpi.pcontrol.exists"), ranks({2}), intercepted())
 {
     for (const int level : {0, 2, 1}) {
         expect_intercepted("MPI_Pcontrol", [&] {
@@ -210,7 +210,7 @@ CASE(pcontrol, replaced, rule("pmpi.pcontrol.exists"), ranks({2}), intercepted()
     }
 }
 
-CASE(pcontrol, does_nothing, rule("pmpi.pcontrol.no-op"), ranks({2}), time_limit(10))
+CASE("pcontrol/does_nothing", rule("pmpi.pcontrol.no-op"), ranks({2}), time_limit(10))
 {
     for (const int level : {0, 1, 2, -1, 1000}) {
         if (rank() != 0)

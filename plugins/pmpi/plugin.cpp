@@ -52,7 +52,7 @@ void expect_twin(const HeaderFunction& function)
 
 } // namespace
 
-CASE(symbols, tool_functions, rule("init.api.c-binding pmpi.tool-interface.name-shift"), bare(), local())
+CASE("symbols/tool_functions", rule("init.api.c-binding pmpi.tool-interface.name-shift"), bare(), local())
 {
     for_functions([](const HeaderFunction& function) {
         if (!is_tool_function(function.name) || !expect_callable(function.name, function.plain))
@@ -62,22 +62,25 @@ CASE(symbols, tool_functions, rule("init.api.c-binding pmpi.tool-interface.name-
     });
 }
 
-CASE(symbols, twins, rule("pmpi.name-shift pmpi.macro-has-twin pmpi.pcontrol.exists"), bare(), local())
+CASE("symbols/twins", rule("pmpi.name-shift pmpi.macro-has-twin pmpi.pcontrol.exists"), bare(), local())
 {
     for_functions([](const HeaderFunction& function) {
         const std::string_view name = function.name;
         if (is_tool_function(name) || (function.optional && !exported(function.name)) ||
             (runtime_only() && may_be_macro(name)))
             return;
-        under(name == "MPI_Pcontrol" ? "pmpi.pcontrol.exists" : function.plain.macro ? "pmpi.macro-has-twin" : "pmpi.name-shift");
-        if (name != "MPI_Pcontrol" && !function.plain.macro && !exported(function.name) && !exported("P" + std::string(name)))
+        under(name == "MPI_Pcontrol" ? "pmpi.pcontrol.exists"
+              : function.plain.macro ? "pmpi.macro-has-twin"
+                                     : "pmpi.name-shift");
+        if (name != "MPI_Pcontrol" && !function.plain.macro && !exported(function.name) &&
+            !exported("P" + std::string(name)))
             pass_over("the build has them under neither name, so there is no name to shift");
         if (expect_callable(function.name, function.plain))
             expect_twin(function);
     });
 }
 
-CASE(symbols, macros, rule("pmpi.macros.v3 pmpi.macros.v41"), bare(), local())
+CASE("symbols/macros", rule("pmpi.macros.v3 pmpi.macros.v41"), bare(), local())
 {
     own_header();
     for_functions([](const HeaderFunction& function) {
@@ -86,7 +89,7 @@ CASE(symbols, macros, rule("pmpi.macros.v3 pmpi.macros.v41"), bare(), local())
     });
 }
 
-CASE(symbols, macro_twins_agree, rule("pmpi.macro-has-twin"), workload())
+CASE("symbols/macro_twins_agree", rule("pmpi.macro-has-twin"), workload())
 {
     own_header();
     for_functions([](const HeaderFunction& function) {

@@ -101,7 +101,7 @@ private:
 /// Checks the registration and the user data that these event callbacks were given.
 void expect_own_arguments(const Listener& listener, const std::vector<const Heard*>& events, const std::string& when);
 
-/// Checks the code of a call that a callback made, and under the rule `id` that it succeeded.
+/// Checks the code of a call that a callback made, and under the current rule that it succeeded.
 bool expect_in_callback(const char* call, int code);
 /// The first part of that alone.
 bool expect_accessible(const char* call, int code);

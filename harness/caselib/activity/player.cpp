@@ -122,18 +122,24 @@ const Prompter& prompter()
 /// True while the other ranks are inside a workload, where they hear no prompt.
 bool partners_busy = false;
 
-} // namespace
-
 void add_traffic_case(const std::string& path, const std::vector<Trait>& traits, const std::function<void()>& body)
 {
     add_in_phase(path, {world(), ranks({2}), time_limit(60)}, traits, body);
 }
 
-void add_traffic_in_every_phase(const std::string& path, const std::vector<Trait>& traits,
-                                const std::function<void()>& body)
+} // namespace
+
+Trait with_traffic()
 {
-    add_traffic_case(path, traits, body);
-    add_outside_mpi(path, traits, body);
+    return Trait(add_traffic_case);
+}
+
+Trait every_phase_with_traffic()
+{
+    return Trait([](const std::string& path, const std::vector<Trait>& traits, const std::function<void()>& body) {
+        add_traffic_case(path, traits, body);
+        add_outside_mpi(path, traits, body);
+    });
 }
 
 Trait workload_rules()

@@ -14,15 +14,10 @@ using Workloads = std::vector<const Catalogued*>;
 /// The workloads that affect each pvar or event type, by its index. One that could not be watched has no entry.
 using Activity = std::map<int, Workloads>;
 
-/// Registers a case that plays workloads: on two ranks unless --np says otherwise, with time for the whole catalogue.
-void add_traffic_case(const std::string& path, const std::vector<Trait>& traits, const std::function<void()>& body);
-/// The same, and PATH_before_init and PATH_after_finalize, in which it has to do without.
-void add_traffic_in_every_phase(const std::string& path, const std::vector<Trait>& traits,
-                                const std::function<void()>& body);
-
-#define TRAFFIC_CASE(group, name, ...) MPITCHECK_GENERATED_CASE(add_traffic_case, group, name, __VA_ARGS__)
-#define TRAFFIC_EVERY_PHASE(group, name, ...)                                                                          \
-    MPITCHECK_GENERATED_CASE(add_traffic_in_every_phase, group, name, __VA_ARGS__)
+/// The case plays workloads: on two ranks unless --np says otherwise, with time for the whole catalogue.
+Trait with_traffic();
+/// The same, and it also runs as PATH_before_init and PATH_after_finalize, where nothing is played.
+Trait every_phase_with_traffic();
 
 /// The rules for a workload that ends badly, without a tool and under one.
 Trait workload_rules();

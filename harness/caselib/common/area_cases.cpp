@@ -349,7 +349,7 @@ void across_lifecycle(const std::function<void()>& look)
 void add_area_cases(const Area& area)
 {
     const auto add = [&](const char* name, const std::string& rules, void (*check)(const Area&)) {
-        add_in_every_phase(area.name + "/" + name, {rule(rules)}, [&area, check] { check(area); });
+        add_case(area.name + "/" + name, {every_phase(), rule(rules)}, [&area, check] { check(area); });
     };
     const std::string info = area.name + ".get-info.";
     add("count", area.name + ".get-num.valid", check_count);

@@ -49,10 +49,12 @@ void add_outside_mpi(const std::string& path, const std::vector<Trait>& traits, 
     add_in_phase(path + "_after_finalize", {finalized(), time_limit(sweep_seconds)}, traits, body);
 }
 
-void add_in_every_phase(const std::string& path, const std::vector<Trait>& traits, const std::function<void()>& body)
+Trait every_phase()
 {
-    add_in_phase(path, {world(), time_limit(sweep_seconds)}, traits, body);
-    add_outside_mpi(path, traits, body);
+    return Trait([](const std::string& path, const std::vector<Trait>& traits, const std::function<void()>& body) {
+        add_in_phase(path, {world(), time_limit(sweep_seconds)}, traits, body);
+        add_outside_mpi(path, traits, body);
+    });
 }
 
 Trait one_rank()

@@ -16,17 +16,8 @@ void add_in_phase(const std::string& path, std::vector<Trait> defaults, const st
                   const std::function<void()>& body);
 /// Registers PATH_before_init and PATH_after_finalize.
 void add_outside_mpi(const std::string& path, const std::vector<Trait>& traits, const std::function<void()>& body);
-/// Registers those, and PATH in the world.
-void add_in_every_phase(const std::string& path, const std::vector<Trait>& traits, const std::function<void()>& body);
-
-/// EVERY_PHASE(group, name, traits...) { body }
-#define EVERY_PHASE(group, name, ...) MPITCHECK_GENERATED_CASE(add_in_every_phase, group, name, __VA_ARGS__)
-/// The same for one case, in files that need nothing else of Boost.Test and so save its headers.
-#define CASE(group, name, ...) MPITCHECK_GENERATED_CASE(add_case, group, name, __VA_ARGS__)
-#define MPITCHECK_GENERATED_CASE(add, group, name, ...)                                                                \
-    static void group##_##name();                                                                                      \
-    static const AtLoad group##_##name##_added([] { add(#group "/" #name, {__VA_ARGS__}, group##_##name); });          \
-    static void group##_##name()
+/// The case runs as those two, and as PATH in the world.
+Trait every_phase();
 
 /// One rank, whatever --np says.
 Trait one_rank();

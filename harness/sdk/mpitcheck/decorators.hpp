@@ -1,5 +1,7 @@
-// Boost.Test decorators that say what a case checks and how it is to be run. On a suite, they hold for its cases.
+// CASE, and the Boost.Test decorators that say what a case checks and how it is to be run.
 #pragma once
+
+#include <mpitcheck/join.hpp>
 
 #include <boost/test/tree/decorator.hpp>
 
@@ -15,17 +17,25 @@ struct CaseInfo;
 
 namespace mpitcheck::sdk {
 
+class Trait;
+using AddCase =
+    std::function<void(const std::string& path, const std::vector<Trait>& traits, const std::function<void()>& body)>;
+
 class Trait : public boost::unit_test::decorator::base {
 public:
     explicit Trait(std::function<void(CaseInfo&)> edit);
+    /// One that registers the case itself, such as under several names. `add` gets the other traits.
+    explicit Trait(AddCase add);
     Trait(const Trait& other);
     ~Trait() override;
 
     void apply(boost::unit_test::test_unit& unit) override;
     boost::unit_test::decorator::base_ptr clone() const override;
+    const AddCase& own_registration() const { return add_; }
 
 private:
     std::function<void(CaseInfo&)> edit_;
+    AddCase add_;
 };
 
 /// The rules that the case owns, separated by spaces. It starts under the first.
@@ -74,7 +84,15 @@ Trait quick_steps();
 /// The case makes one invalid call, whose outcome reports compare between libraries.
 Trait invalid_call();
 
-/// Registers a generated case, as "group/name" or "name", while the plugin loads.
+/// CASE("group/name", traits...) { body }
+#define CASE(...) MPITCHECK_CASE(MPITCHECK_JOIN(case_at_line_, __LINE__), __VA_ARGS__)
+#define MPITCHECK_CASE(body, path, ...)                                                                                \
+    static void body();                                                                                                \
+    static const ::mpitcheck::sdk::AtLoad MPITCHECK_JOIN(body, _added)(                                                \
+        [] { ::mpitcheck::sdk::add_case(path, {__VA_ARGS__}, body); });                                                \
+    static void body()
+
+/// What CASE calls while the plugin loads. Call it yourself for cases that are the rows of a table.
 void add_case(const std::string& path, const std::vector<Trait>& traits, const std::function<void()>& body);
 
 /// Runs `registration` when the plugin loads: `const AtLoad cases([] { add_case(...); });`

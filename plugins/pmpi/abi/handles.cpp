@@ -215,12 +215,12 @@ void check_all_created()
 
 } // namespace
 
-CASE(abi, predefined_handles, rule("abi.handles.predefined"), workload(), one_rank())
+CASE("abi/predefined_handles", rule("abi.handles.predefined"), workload(), one_rank())
 {
     check_all_predefined();
 }
 
-CASE(abi, created_handles, rule("abi.handles.created"), workload(), one_rank(), alone())
+CASE("abi/created_handles", rule("abi.handles.created"), workload(), one_rank(), alone())
 {
     check_all_created();
 }

@@ -74,7 +74,7 @@ const AtLoad thread_levels([] {
 
 } // namespace
 
-CASE(abi, version, rule("abi.version"), bare(), one_rank())
+CASE("abi/version", rule("abi.version"), bare(), one_rank())
 {
     if (!runtime_only() && !header_claims("5.0"))
         skip("this mpi.h is older than the standard ABI");
@@ -102,7 +102,7 @@ CASE(abi, version, rule("abi.version"), bare(), one_rank())
     });
 }
 
-CASE(abi, info, rule("abi.info"), bare(), one_rank())
+CASE("abi/info", rule("abi.info"), bare(), one_rank())
 {
     need_standard_abi();
     const auto get_info = mandatory<int(MPI_Info*)>("MPI_Abi_get_info");

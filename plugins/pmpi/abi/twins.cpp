@@ -38,7 +38,7 @@ std::string home_of(void* library, const std::string& name)
 
 } // namespace
 
-CASE(abi, twins, rule("abi.twins-in-library"), bare(), local())
+CASE("abi/twins", rule("abi.twins-in-library"), bare(), local())
 {
     need_standard_abi();
     const std::string file = abi_library().l_name;

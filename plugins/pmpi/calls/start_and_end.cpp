@@ -92,7 +92,7 @@ void add_cases(const std::string& name, bool with_threads)
                  start_and_end(with_threads, Names::plain, &sightings);
                  sightings.judge();
              });
-    add_case("tool/" + name, tool_traits({rule(tool_rule), bare(), one_rank(), seconds}),
+    add_case("tool/" + name, {for_a_tool(), rule(tool_rule), bare(), one_rank(), seconds},
              [=] { start_and_end(with_threads, Names::plain); });
 }
 

@@ -142,7 +142,7 @@ std::string mpi_of_tool()
     return file_of(dlsym(tool, "PMPI_Initialized"));
 }
 
-void survey_tool()
+CASE("tool/survey", for_a_tool(), bare(), one_rank())
 {
     // A tool's exit handlers may count on an MPI that has been started.
     leave_open();
@@ -161,8 +161,6 @@ void survey_tool()
     record_functions("misses.fortran", survey.missed_fortran);
     record_functions("misses.other_forms", survey.missed_forms);
 }
-
-const AtLoad survey_case([] { add_case("tool/survey", tool_traits({bare(), one_rank()}), survey_tool); });
 
 } // namespace
 } // namespace mpitcheck::pmpi

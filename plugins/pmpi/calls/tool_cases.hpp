@@ -6,7 +6,7 @@
 namespace mpitcheck::pmpi {
 
 /// Those, and what each of these cases needs.
-std::vector<sdk::Trait> tool_traits(std::vector<sdk::Trait> own);
+sdk::Trait for_a_tool();
 
 /// The file that the parameter `tool` names; empty in the run without it.
 std::string tool_file();

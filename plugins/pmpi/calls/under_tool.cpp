@@ -77,15 +77,16 @@ void check_family(workloads::Family family)
     record_functions("called", culprits.judged());
 }
 
-const sdk::AtLoad cases([] { add_family_cases("tool", tool_rule, "", tool_traits({}), check_family); });
+const sdk::AtLoad cases([] { add_family_cases("tool", tool_rule, "", {for_a_tool()}, check_family); });
 
 } // namespace
 
-std::vector<sdk::Trait> tool_traits(std::vector<sdk::Trait> own)
+sdk::Trait for_a_tool()
 {
-    for (const sdk::Trait& trait : {sdk::auxiliary(), sdk::parameter("tool", ""), sdk::parameter(unsound, "")})
-        own.push_back(trait);
-    return own;
+    return sdk::Trait([](const std::string& path, std::vector<sdk::Trait> traits, const std::function<void()>& body) {
+        traits.insert(traits.end(), {sdk::auxiliary(), sdk::parameter("tool", ""), sdk::parameter(unsound, "")});
+        sdk::add_case(path, traits, body);
+    });
 }
 
 std::string tool_file()
