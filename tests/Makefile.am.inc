@@ -3,6 +3,7 @@ EXTRA_DIST += tests/lib tests/run $(srcdir)/tests/*.test
 if !IN_TARGET
 check_PROGRAMS += tests/unit-tests
 tests_unit_tests_SOURCES = \
+    tests/unit/answers_test.cpp \
     tests/unit/attribution_test.cpp \
     tests/unit/bench.hpp \
     tests/unit/counter_files_test.cpp \

@@ -1,6 +1,8 @@
 if !IN_TARGET
 noinst_LTLIBRARIES += libmodel.la
 libmodel_la_SOURCES = \
+    harness/model/answers.cpp \
+    harness/model/answers.hpp \
     harness/model/argument_vector.hpp \
     harness/model/case.cpp \
     harness/model/case.hpp \
@@ -15,6 +17,7 @@ libmodel_la_SOURCES = \
     harness/model/finding.cpp \
     harness/model/finding.hpp \
     harness/model/format.hpp \
+    harness/model/functions.txt \
     harness/model/inventory.cpp \
     harness/model/inventory.hpp \
     harness/model/json.cpp \

@@ -1,5 +1,4 @@
-// What each argument of an MPI function is. The trace captures calls by this, and reports and C programs spell them by
-// it.
+// What functions.txt says of an MPI function. The trace captures calls by this, and reports and C programs print them.
 #pragma once
 
 #include <string>
@@ -71,16 +70,22 @@ struct Formal {
     Sort sort = Sort::memory;
 };
 
+/// A row of functions.txt.
 struct Signature {
     std::string function;
+    std::vector<std::string> traits;
+    std::string rule;
+    bool has_formals = false;
     std::vector<Formal> formals;
 
     bool has(Role role) const;
+    bool is(std::string_view trait) const;
+    bool is_of_tool() const { return function.starts_with("MPI_T_"); }
 };
 
-/// All 51 functions of the tool interface, and the ordinary ones that the cases and the explorer build on.
-const std::vector<Signature>& signatures();
-/// Null for any other function.
+/// A PMPI name has the row of its function, and an unknown name an empty one. The result lasts for ever.
+const Signature& describe_function(std::string_view function);
+/// Null unless the row lists the arguments: it does for MPI_T, and for what the cases and the explorer build on.
 const Signature* find_signature(std::string_view function);
 
 } // namespace mpitcheck

@@ -39,10 +39,9 @@ struct Balance {
     void add(const Call& call)
     {
         const std::string& name = call.function;
-        messages += glob_match("MPI_*[Ss]end", name)                         ? 1
-                    : glob_match("MPI_[IM]recv", name) || name == "MPI_Recv" ? -1
-                                                                             : 0;
-        requests += name.starts_with("MPI_I") ? 1 : 0;
+        const Signature& function = describe_function(name);
+        messages += function.is("sends") ? 1 : function.is("receives") ? -1 : 0;
+        requests += function.is("starts-request") ? 1 : 0;
         for (std::size_t i = 0; i < call.arguments.size(); ++i)
             if (call.formal(i).sort == Sort::request && frees(call.formal(i)))
                 requests -= static_cast<int>(call.arguments[i].objects.size());
@@ -287,7 +286,7 @@ std::vector<Positions> History::guesses() const
                                     : failure_.finding.subject;
     std::set<std::size_t> on_subject, of_tool, still_live;
     for (const auto& [part, members] : parts_) {
-        if (members.size() == 1 && calls_[part].of_tool() && calls_[part].function.ends_with("_alloc"))
+        if (members.size() == 1 && describe_function(calls_[part].function).is("allocates"))
             still_live.insert(part);
         if (!subject.empty() && subject_of(calls_[part], failure_.trace) == subject)
             on_subject.insert(part);

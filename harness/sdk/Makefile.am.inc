@@ -1,7 +1,5 @@
 header_probe = \
     harness/sdk/constants.txt \
-    harness/sdk/declarations.txt \
-    harness/sdk/functions.txt \
     harness/sdk/probe-header \
     harness/sdk/probe-header.awk
 EXTRA_DIST += $(header_probe) harness/sdk/mpitcheck.pc.in
@@ -27,6 +25,8 @@ sdk_sources = \
     harness/sdk/own_job.cpp \
     harness/sdk/ranks.cpp \
     harness/sdk/registry.hpp \
+    harness/sdk/reply.cpp \
+    harness/sdk/reply.hpp \
     harness/sdk/stop_point.cpp \
     harness/sdk/stop_point.hpp \
     harness/sdk/tool_events.cpp \

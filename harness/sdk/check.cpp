@@ -3,6 +3,7 @@
 
 #include "harness/model/text.hpp"
 #include "harness/sdk/journal.hpp"
+#include "harness/sdk/reply.hpp"
 #include "harness/sdk/stop_point.hpp"
 #include "harness/sdk/trail.hpp"
 
@@ -35,6 +36,13 @@ bool is_narrowed_away()
     return is_narrowed() && !context().focus.concerns && running && !running->id.empty();
 }
 
+void record_datum(const std::string& name, Datum datum)
+{
+    journal::write(message::Measured{{printable(name), 0, std::move(datum)}});
+}
+
+} // namespace
+
 void tally_call(const std::string& error_class)
 {
     const Context& thread = context();
@@ -54,13 +62,6 @@ void tally_call(const std::string& error_class)
     if (!same->more_subjects)
         same->subjects.emplace_back(subject);
 }
-
-void record_datum(const std::string& name, Datum datum)
-{
-    journal::write(message::Measured{{printable(name), 0, std::move(datum)}});
-}
-
-} // namespace
 
 bool held()
 {
@@ -170,9 +171,11 @@ int step(std::string_view rule, const std::function<int()>& call)
 void need(std::string_view rule, const std::function<int()>& call, const std::vector<int>& tolerated, Here here)
 {
     const int code = step(rule, call);
-    // These two pass over the subject by themselves, except while calls are unjudged.
-    if (std::ranges::find(tolerated, code) != tolerated.end() ||
-        (context().unjudged > 0 && (code == MPI_T_ERR_MEMORY || code == MPI_T_ERR_NOT_ACCESSIBLE)))
+    const bool is_legal =
+        is_tool_error(code) &&
+        (is_refusal(context().call, code) ||
+         (code == MPI_T_ERR_INVALID_INDEX && legality_of(context().call, {}, code) != Legality::wrong));
+    if (is_legal || std::ranges::find(tolerated, code) != tolerated.end())
         pass_over(fmt::format("{} returned {}", context().call, class_name(code)));
     under(rule);
     if ((owns(rule) || code != MPI_SUCCESS) && !expect_class(code, {MPI_SUCCESS}, here))

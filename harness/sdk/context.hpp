@@ -137,6 +137,8 @@ void note_listed(const std::string& name);
 std::optional<std::string> listed_name_of(const std::string& subject);
 constexpr const char* concerns_no_subject = "it concerns none of the names in --subject";
 
+/// Counts the return code of this thread's last call, for suite files.
+void tally_call(const std::string& error_class);
 /// Writes a finding of this thread's, at the rule's level unless `advice`. It counts as a check.
 void report(const std::string& expected, const std::string& actual, const std::string& detail, bool advice, Here here);
 

@@ -1,6 +1,7 @@
 #include <mpitcheck/handles.hpp>
 
 #include "harness/sdk/context.hpp"
+#include "harness/sdk/reply.hpp"
 
 #include <cstring>
 #include <utility>
@@ -107,18 +108,19 @@ Reading Binding::read_by(const std::function<int(void*)>& call) const
     const GuardedBuffer value = buffer();
     const int code = step(rule, [&] { return call(value.data()); });
     if (is_tool_error(code)) {
-        // Any code may come from an inactive variable. Only one that denies a live handle, while the variable is
-        // listed and MPI is up, is plainly false.
-        Entity now;
-        if (const Aside aside;
-            code == MPI_T_ERR_INVALID_INDEX || !mpi_active() || query(area_, index_, now) != MPI_SUCCESS)
-            pass_over("they are inactive");
-        if (code == MPI_T_ERR_INVALID || code == MPI_T_ERR_NOT_SUPPORTED) {
-            under(rule);
-            if (owns(rule))
-                warn("MPI_SUCCESS", class_name(code));
-            pass_over("they cannot be read");
+        CallState state;
+        {
+            const Aside aside;
+            Entity now;
+            state.mpi_is_active = mpi_active();
+            state.variable.may_be_inactive = state.mpi_is_active && query(area_, index_, now) != MPI_SUCCESS;
         }
+        const Answers answers = answers_for("MPI_T_" + area_.name + "_read", state);
+        const Legality legality = answers.judge(class_name(code)).legality;
+        if (legality == Legality::discouraged && owns(rule))
+            expect_answer(answers, code);
+        if (legality != Legality::wrong)
+            pass_over(legality == Legality::excused ? "they are inactive" : "they cannot be read");
     }
     NEED(rule, code);
     if (owns(rule)) {
@@ -132,8 +134,7 @@ Reading Binding::read_by(const std::function<int(void*)>& call) const
 
 CvarHandle::CvarHandle(const Cvar& cvar) : Binding(cvar_area(), cvar, cvar.bind)
 {
-    NEED("cvar.handle-alloc.succeeds", MPI_T_cvar_handle_alloc(cvar.index, object_.address(), &handle_, &count_),
-         MPI_T_ERR_INVALID_INDEX);
+    NEED("cvar.handle-alloc.succeeds", MPI_T_cvar_handle_alloc(cvar.index, object_.address(), &handle_, &count_));
     if (handle_ == MPI_T_CVAR_HANDLE_NULL && !owns("cvar.handle-alloc.succeeds"))
         pass_over("their handle is null");
 }
@@ -174,7 +175,7 @@ PvarHandle::PvarHandle(const PvarSession& session, const Pvar& pvar)
     : Binding(pvar_area(), pvar, pvar.bind), session_(session), continuous_(pvar.continuous)
 {
     NEED("pvar.handle-alloc.succeeds",
-         MPI_T_pvar_handle_alloc(session, pvar.index, object_.address(), &handle_, &count_), MPI_T_ERR_INVALID_INDEX);
+         MPI_T_pvar_handle_alloc(session, pvar.index, object_.address(), &handle_, &count_));
     if ((handle_ == MPI_T_PVAR_HANDLE_NULL || handle_ == MPI_T_PVAR_ALL_HANDLES) && !owns("pvar.handle-alloc.succeeds"))
         pass_over("their handle is a special one");
 }
@@ -204,13 +205,13 @@ Reading PvarHandle::read() const
 void PvarHandle::start() const
 {
     if (!continuous_)
-        NEED("pvar.start-stop.succeed", MPI_T_pvar_start(session_, handle_), MPI_T_ERR_INVALID_INDEX);
+        NEED("pvar.start-stop.succeed", MPI_T_pvar_start(session_, handle_));
 }
 
 void PvarHandle::stop() const
 {
     if (!continuous_)
-        NEED("pvar.start-stop.succeed", MPI_T_pvar_stop(session_, handle_), MPI_T_ERR_INVALID_INDEX);
+        NEED("pvar.start-stop.succeed", MPI_T_pvar_stop(session_, handle_));
 }
 
 MPI_T_pvar_handle PvarHandle::release()

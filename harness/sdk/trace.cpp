@@ -1,5 +1,6 @@
 // What happens around each MPI call of a plugin.
 #include "harness/sdk/crash_handler.hpp"
+#include "harness/sdk/reply.hpp"
 #include "harness/sdk/stop_point.hpp"
 #include "harness/sdk/trail.hpp"
 
@@ -12,58 +13,23 @@
 namespace mpitcheck::sdk {
 namespace {
 
-enum Traits : unsigned { resolved = 1, of_tool = 2, allocates = 4, opens = 8, always_accessible = 16, aborts = 32 };
-/// Above those come a byte with a hash of the function's name, and then the position of its signature, plus one.
-constexpr unsigned hash_shift = 8, signature_shift = 16;
-
 constinit thread_local std::int64_t calls_made = 0;
-
-unsigned traits_of(std::string_view name)
-{
-    constexpr std::array<std::string_view, 11> accessible{
-        "MPI_T_event_copy", "MPI_T_event_read",     "MPI_T_event_get_source",    "MPI_T_event_get_timestamp",
-        "MPI_T_pvar_read",  "MPI_T_pvar_readreset", "MPI_T_pvar_reset",          "MPI_T_pvar_start",
-        "MPI_T_pvar_stop",  "MPI_T_pvar_write",     "MPI_T_source_get_timestamp"};
-    const Signature* signature = find_signature(name);
-    const auto hash = static_cast<std::uint8_t>(std::hash<std::string_view>()(name));
-    // A twin acts like its function.
-    if (name.starts_with("PMPI_"))
-        name.remove_prefix(1);
-    const auto when = [](bool condition, Traits trait) { return condition ? unsigned{trait} : 0U; };
-    const auto position = static_cast<unsigned>(signature ? signature - signatures().data() + 1 : 0);
-    return position << signature_shift | unsigned{hash} << hash_shift | resolved |
-           when(name.starts_with("MPI_T_"), of_tool) |
-           when(name.ends_with("_handle_alloc") || name == "MPI_T_pvar_session_create", allocates) |
-           when(name.ends_with("_init_thread") || name.starts_with("MPI_Init") || name == "MPI_Session_init", opens) |
-           when(std::ranges::find(accessible, name) != accessible.end(), always_accessible) |
-           when(name == "MPI_Abort", aborts);
-}
 
 void resolve(detail::Site& site)
 {
-    if (std::atomic_ref(site.traits).load(std::memory_order_acquire) != 0)
+    if (std::atomic_ref(site.function).load(std::memory_order_acquire))
         return;
     static std::mutex lock;
     const std::scoped_lock held_lock(lock);
-    if (site.traits == 0) {
+    if (!site.function) {
         site.address = dlsym(RTLD_DEFAULT, site.name);
-        std::atomic_ref(site.traits).store(traits_of(site.name), std::memory_order_release);
+        std::atomic_ref(site.function).store(&describe_function(site.name), std::memory_order_release);
     }
 }
 
 bool opens_tool(const detail::Site& site)
 {
-    return (site.traits & (opens | of_tool)) == (opens | of_tool);
-}
-
-bool is_legal_refusal(const detail::Site& site, int code)
-{
-    // Only an interface that has never opened may say that it cannot.
-    return code == MPI_T_ERR_MEMORY ||
-           (code == MPI_T_ERR_CANNOT_INIT && (site.traits & opens) != 0 && case_state().tool != ToolUse::opened) ||
-           ((code == MPI_T_ERR_OUT_OF_HANDLES || code == MPI_T_ERR_OUT_OF_SESSIONS) &&
-            (site.traits & allocates) != 0) ||
-           (code == MPI_T_ERR_NOT_ACCESSIBLE && claims("4.0") && (site.traits & always_accessible) == 0);
+    return site.function->is("opens") && site.function->is_of_tool();
 }
 
 void report_under(const char* rule, const char* expected, int code)
@@ -75,13 +41,13 @@ void report_under(const char* rule, const char* expected, int code)
 /// The rules that hold for every call of the tool interface.
 void judge_failure(const detail::Site& site, int code)
 {
-    if (code == MPI_T_ERR_NOT_ACCESSIBLE && (site.traits & always_accessible) != 0)
+    if (code == MPI_T_ERR_NOT_ACCESSIBLE && site.function->is("always-accessible"))
         report_under("event.safety.always-accessible", "any other code", code);
     else if (code == MPI_T_ERR_NOT_ACCESSIBLE)
         report_under("event.safety.not-accessible-rare", "no refusal outside a callback", code);
     else if (!is_tool_error(code) && !context().focus.misusing)
         report_under("errors.code-from-table", "MPI_SUCCESS or an MPI_T_ERR_ code", code);
-    if (is_legal_refusal(site, code))
+    if (is_refusal(site.name, code))
         pass_over(fmt::format("{} declined with {}", site.name, class_name(code)));
 }
 
@@ -138,21 +104,20 @@ void* detail::enter(Site& site, const Argument* arguments, int count)
     TracedCall& call = thread.trail[thread.calls++ % thread.trail.size()];
     call.name = site.name;
     call.count = std::min(count, static_cast<int>(call.arguments.size()));
-    const unsigned position = site.traits >> signature_shift;
-    call.signature = position > 0 ? &signatures()[position - 1] : nullptr;
+    call.signature = site.function->has_formals && site.function->function == site.name ? site.function : nullptr;
     call.serial = ++calls_made;
     call.depth = thread.depth++;
     call.returned = false;
     call.rule = thread.focus.rule;
     call.visit = thread.focus.visit;
     auto& counts = thread.focus.calls_by_function;
-    call.ordinal = ++counts[(site.traits >> hash_shift) % counts.size()];
+    call.ordinal = ++counts[std::hash<std::string_view>()(site.name) % counts.size()];
     capture_inputs(call, arguments);
     full_trace::add(thread, call);
     set_call(thread, site.name, true);
     if (ToolUse untried = ToolUse::none; opens_tool(site))
         case_state().tool.compare_exchange_strong(untried, ToolUse::tried);
-    if ((site.traits & aborts) != 0)
+    if (site.function->is("aborts"))
         crash_handler::record_abort(fmt::format("MPI_Abort({})", arguments[1].value));
     stop_if_asked(thread, call);
     return site.address;
@@ -176,16 +141,16 @@ int detail::leave(const Site& site, int code)
     --thread.depth;
     set_call(thread, site.name, false);
     thread.note_return();
-    if ((site.traits & aborts) != 0)
+    if (site.function->is("aborts"))
         crash_handler::await_end();
     // Libraries install handlers of their own as they start.
-    if ((site.traits & opens) != 0 && thread.leads) {
+    if (site.function->is("opens") && thread.leads) {
         crash_handler::catch_signals();
         let_mpi_settle(site);
     }
     if (code == MPI_SUCCESS && opens_tool(site))
         case_state().tool = ToolUse::opened;
-    if (code != MPI_SUCCESS && (site.traits & of_tool) != 0 && thread.unjudged == 0)
+    if (code != MPI_SUCCESS && site.function->is_of_tool() && thread.unjudged == 0)
         judge_failure(site, code);
     return code;
 }

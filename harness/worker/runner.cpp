@@ -7,6 +7,7 @@
 #include "harness/sdk/crash_handler.hpp"
 #include "harness/sdk/file_barrier.hpp"
 #include "harness/sdk/journal.hpp"
+#include "harness/sdk/reply.hpp"
 #include "harness/worker/boost_bridge.hpp"
 
 #include <chrono>
@@ -54,9 +55,9 @@ void close_tool()
     set_rule("init.finalize.balanced");
     const Unjudged unjudged;
     int code = MPI_T_ERR_MEMORY;
-    for (int tries = 0; tries < 3 && (code == MPI_T_ERR_MEMORY || code == MPI_T_ERR_NOT_ACCESSIBLE); ++tries)
+    for (int tries = 0; tries < 3 && is_refusal("MPI_T_finalize", code); ++tries)
         code = MPI_T_finalize();
-    if (code == MPI_T_ERR_MEMORY || code == MPI_T_ERR_NOT_ACCESSIBLE || !EXPECT_CLASS(code, MPI_SUCCESS))
+    if (!expect_answer(answers_for("MPI_T_finalize", {}), code))
         opened.unbalanced = true;
 }
 
@@ -241,7 +242,7 @@ std::string open_lifecycle(Lifecycle lifecycle)
         const int code = MPI_T_init_thread(MPI_THREAD_MULTIPLE, &provided);
         opened.tool = code == MPI_SUCCESS;
         worker_config().tool_thread_level = provided;
-        if (code == MPI_T_ERR_CANNOT_INIT || code == MPI_T_ERR_MEMORY || code == MPI_T_ERR_NOT_ACCESSIBLE)
+        if (is_refusal("MPI_T_init_thread", code))
             obstacle = "MPI_T_init_thread declined with " + class_name(code);
         else if (code != MPI_SUCCESS && !journal::is_open())
             journal::give_up(("MPI_T_init_thread returned " + class_name(code)).c_str());

@@ -3,6 +3,7 @@
 #include "harness/caselib/common/area_cases.hpp"
 #include "harness/caselib/common/constants.hpp"
 #include "harness/caselib/common/misuse.hpp"
+#include "harness/sdk/reply.hpp"
 
 #include <mpitcheck/stamp.hpp>
 
@@ -13,6 +14,7 @@
 
 MPITCHECK_PLUGIN("mpit-events");
 
+using namespace mpitcheck;
 using namespace mpitcheck::sdk;
 
 namespace {
@@ -102,7 +104,7 @@ void check_clock(int index, const SourceFacts& source)
         MPI_Count ticks = unwritten;
         under("source.get-timestamp.result");
         const int code = MPI_T_source_get_timestamp(index, &ticks);
-        if (!EXPECT_CLASS(code, MPI_SUCCESS, MPI_T_ERR_NOT_SUPPORTED) || code != MPI_SUCCESS ||
+        if (!expect_answer(answers_for("MPI_T_source_get_timestamp", {}), code) || code != MPI_SUCCESS ||
             !EXPECT(ticks != unwritten, "a timestamp", "none"))
             pass_over("they give no timestamp on demand");
         under("source.get-info.max-ticks");
@@ -202,8 +204,8 @@ CASE("event/bad_index", every_phase(), rule("event.get-info.bad-index"), local()
     for (const int index : bad_indices(event_area())) {
         with_subject(index < 0 ? "index -1" : "an index far above the count", [&] {
             Entity entity;
-            misusing("event.get-info.bad-index");
-            EXPECT_CLASS(query(event_area(), index, entity), MPI_T_ERR_INVALID_INDEX);
+            EXPECT_ANSWER_TO("MPI_T_event_get_info", query(event_area(), index, entity),
+                             {.arguments = Arguments::bad_index});
         });
     }
 }
@@ -292,8 +294,7 @@ CASE("source/bad_index", every_phase(), rule("source.get-timestamp.bad-index"), 
     for (const int index : bad_indices(source_area())) {
         with_subject(index < 0 ? "index -1" : "an index far above the count", [&] {
             MPI_Count ticks = 0;
-            misusing("source.get-timestamp.bad-index");
-            EXPECT_CLASS(MPI_T_source_get_timestamp(index, &ticks), MPI_T_ERR_INVALID_INDEX);
+            EXPECT_ANSWER(MPI_T_source_get_timestamp(index, &ticks), {.arguments = Arguments::bad_index});
         });
     }
 }

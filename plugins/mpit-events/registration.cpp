@@ -1,5 +1,6 @@
 // Registrations: making and freeing them, their hints, and which callback gets an event.
 #include "harness/caselib/activity/event_activity.hpp"
+#include "harness/sdk/reply.hpp"
 
 #include <algorithm>
 #include <map>
@@ -130,7 +131,7 @@ CASE("registration/make_and_free", every_phase(),
         const GuardedBuffer unrelated(sizeof(void*));
         MPI_T_event_registration handle{};
         NEED("event.handle-alloc.succeeds",
-             MPI_T_event_handle_alloc(type.index, unrelated.data(), MPI_INFO_NULL, &handle), MPI_T_ERR_INVALID_INDEX);
+             MPI_T_event_handle_alloc(type.index, unrelated.data(), MPI_INFO_NULL, &handle));
         NEED("event.handle-free.succeeds", MPI_T_event_handle_free(handle, nullptr, nullptr));
     });
 }
@@ -207,7 +208,7 @@ CASE("registration/freed_in_callback", with_traffic(), rule("event.handle-free.i
         if (*code == MPI_SUCCESS)
             listener.forget();
         under("event.handle-free.in-callback", "MPI_T_event_handle_free");
-        EXPECT_CLASS(*code, MPI_SUCCESS, MPI_T_ERR_NOT_ACCESSIBLE, MPI_T_ERR_MEMORY);
+        expect_class(*code, {is_refusal("MPI_T_event_handle_free", *code) ? code->load() : MPI_SUCCESS});
     });
 }
 

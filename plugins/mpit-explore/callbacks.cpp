@@ -56,16 +56,16 @@ void inspect(MPI_T_event_instance instance, const Subscription& subscription)
 {
     int source = 0;
     MPI_Count ticks = 0;
-    answered(TRY("event.get-source", MPI_T_event_get_source(instance, &source)));
-    answered(TRY("event.get-timestamp", MPI_T_event_get_timestamp(instance, &ticks)));
+    ASK(MPI_T_event_get_source(instance, &source)).succeeded();
+    ASK(MPI_T_event_get_timestamp(instance, &ticks)).succeeded();
     // A copy reads the same data.
     if (is_avoided("event.read.element", "MPI_T_event_read"))
         return;
     for (int element = 0; element < std::ssize(subscription.sizes); ++element)
         if (const GuardedBuffer value(subscription.sizes[element]); value.size() > 0)
-            answered(TRY("event.read.element", MPI_T_event_read(instance, element, value.data())));
+            ASK(MPI_T_event_read(instance, element, value.data())).succeeded();
     if (const GuardedBuffer copy(subscription.extent); copy.size() > 0)
-        answered(TRY("event.copy.layout", MPI_T_event_copy(instance, copy.data())));
+        ASK(MPI_T_event_copy(instance, copy.data())).succeeded();
 }
 
 void judge_event(const Note& note, const Tag& tag, bool after_traffic)

@@ -61,9 +61,9 @@ std::string same_in_c(const Value& one, const Value& other)
 std::optional<Value> read(const Handle& it)
 {
     const GuardedBuffer buffer(it.count * datatype_size(it.variable->datatype));
-    const int code = TRY("cvar.read.value", MPI_T_cvar_read(it.handle, buffer.data()));
+    const Reply reply = ASK(MPI_T_cvar_read(it.handle, buffer.data()));
     const std::int64_t call = last_call();
-    if (!has_read(code, *it.variable, buffer))
+    if (!has_read(reply, *it.variable, buffer))
         return std::nullopt;
     Value now{{it.variable->datatype, it.count, std::string(buffer.bytes())}, call};
     Setting& setting = *it.setting;
@@ -82,26 +82,25 @@ std::optional<Value> read(const Handle& it)
     return now;
 }
 
-int write(const Handle& it, const Reading& value, const char* rule)
+Reply write(const Handle& it, const Reading& value, Arguments arguments = Arguments::plain)
 {
     // Two names may stand for one setting.
     if (const std::shared_ptr<Setting> earlier = std::exchange(state().last_written, it.setting))
         earlier->replaced.reset();
     const GuardedBuffer input = value.input();
-    return is_avoided("cvar.write.returns", "MPI_T_cvar_write") ? avoided
-                                                                : TRY(rule, MPI_T_cvar_write(it.handle, input.data()));
+    // A crash that is known of legal values is avoided for guesses too.
+    const bool is_fatal = is_avoided("cvar.write.returns", "MPI_T_cvar_write");
+    return {"MPI_T_cvar_write", {{.readonly = is_read_only(*it.variable)}, arguments}, "", [&] {
+                return is_fatal ? avoided : MPI_T_cvar_write(it.handle, input.data());
+            }};
 }
 
-void judge_legal_write(const Handle& it, const Reading& value, int code)
+void judge_legal_write(const Handle& it, const Reading& value, const Reply& reply)
 {
-    if (declined(code) || may_be_inactive(code, *it.variable))
+    const int code = reply.code();
+    reply.succeeded(it.variable.get());
+    if (reply.declined() || is_read_only(*it.variable) || (code != MPI_SUCCESS && may_be_inactive(*it.variable)))
         return;
-    if (is_read_only(*it.variable)) {
-        under("cvar.write.read-only");
-        if (code != MPI_T_ERR_CVAR_SET_NOT_NOW)
-            answered(code, {MPI_T_ERR_CVAR_SET_NEVER});
-        return;
-    }
     std::vector<Reading>& never = it.setting->never;
     const bool refused_for_good = std::ranges::any_of(never, [&](const Reading& one) { return one.same_as(value); });
     under("cvar.write.never-is-final");
@@ -109,8 +108,6 @@ void judge_legal_write(const Handle& it, const Reading& value, int code)
         EXPECT(code != MPI_SUCCESS, "a refusal, as before", "MPI_SUCCESS");
     else if (code == MPI_T_ERR_CVAR_SET_NEVER)
         never.push_back(value);
-    under("cvar.write.refusal-code");
-    answered(code, {MPI_SUCCESS, MPI_T_ERR_CVAR_SET_NOT_NOW, MPI_T_ERR_CVAR_SET_NEVER});
 }
 
 /// Writes the current value, an item of the enumeration, or the next int, which is a guess.
@@ -130,10 +127,11 @@ void change(int slot, const Handle& it, int form)
                           : guessed
                               ? before->reading.filled_with(static_cast<long long>(before->reading.numbers()[0]) ^ 1)
                               : before->reading;
-    const int code = write(it, value, guessed ? "cvar.write.guessed-value" : "cvar.write.returns");
+    const Reply reply = write(it, value, guessed ? Arguments::guessed_value : Arguments::plain);
+    const int code = reply.code();
     if (!guessed)
-        judge_legal_write(it, value, code);
-    if (value.same_as(before->reading) || declined(code))
+        judge_legal_write(it, value, reply);
+    if (value.same_as(before->reading) || reply.declined())
         return;
     if (code == MPI_SUCCESS && !it.setting->original) {
         it.setting->original = before->reading;
@@ -162,9 +160,9 @@ void restore(int slot)
         return;
     const Handle& it = state().handles.at(slot);
     const Reading original = *std::exchange(it.setting->original, std::nullopt);
-    int code = MPI_T_ERR_MEMORY;
-    for (int tries = 0; tries < 3 && declined(code); ++tries)
-        about(*it.variable, [&] { code = write(it, original, "cvar.write.returns"); });
+    bool declined = true;
+    for (int tries = 0; tries < 3 && declined; ++tries)
+        about(*it.variable, [&] { declined = write(it, original).declined(); });
 }
 
 void release(int slot)
@@ -181,7 +179,7 @@ void release(int slot)
     restore(slot);
     Handle it = std::move(state().handles.extract(found).mapped());
     about(*it.variable, [&] {
-        if (answered(TRY("cvar.handle-free.nulls", MPI_T_cvar_handle_free(&it.handle))))
+        if (const Reply reply = ASK(MPI_T_cvar_handle_free(&it.handle)); reply.succeeded())
             CHECK(it.handle == MPI_T_CVAR_HANDLE_NULL, traced(last_call(), 0) + " == MPI_T_CVAR_HANDLE_NULL",
                   "MPI_T_CVAR_HANDLE_NULL in the variable", "the old handle");
         else if (it.anchor.exists)
@@ -210,10 +208,9 @@ void bind(const Step& step)
         return;
     about(*variable, [&] {
         Handle it{.variable = variable, .anchor = anchor_for(*variable, step), .count = unwritten};
-        const int code = TRY("cvar.handle-alloc.succeeds",
-                             MPI_T_cvar_handle_alloc(variable->index, it.anchor.address(), &it.handle, &it.count));
+        const Reply reply = ASK(MPI_T_cvar_handle_alloc(variable->index, it.anchor.address(), &it.handle, &it.count));
         const std::int64_t call = last_call();
-        if (code == MPI_T_ERR_OUT_OF_HANDLES || code == MPI_T_ERR_INVALID_INDEX || !answered(code) ||
+        if (!reply.succeeded() ||
             !CHECK(it.handle != MPI_T_CVAR_HANDLE_NULL, traced(call, 2) + " != MPI_T_CVAR_HANDLE_NULL", "a handle",
                    "MPI_T_CVAR_HANDLE_NULL"))
             return;

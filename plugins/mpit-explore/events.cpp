@@ -27,7 +27,7 @@ void learn_elements(Subscription& subscription)
     const auto ask = [&] {
         return query_elements(subscription.type->index, datatypes.data(), displacements.data(), &count);
     };
-    if (attempt("event.get-info.num-elements", "MPI_T_event_get_info", ask) != MPI_SUCCESS || count > most)
+    if (Reply("MPI_T_event_get_info", {}, "event.get-info.num-elements", ask).code() != MPI_SUCCESS || count > most)
         return;
     bool laid_out = true;
     for (int i = 0; i < count; ++i) {
@@ -48,11 +48,10 @@ void release(int slot, bool with_callback)
     if (tag)
         *tag = {.subscription = it.subscription};
     about(*it.subscription->type, [&] {
-        const int code = TRY("event.handle-free.succeeds",
-                             MPI_T_event_handle_free(it.subscription->handle, tag, tag ? on_free : nullptr));
+        const Reply reply = ASK(MPI_T_event_handle_free(it.subscription->handle, tag, tag ? on_free : nullptr));
         if (tag)
             tag->in_c = traced(last_call(), 1);
-        if (!answered(code) && it.anchor.exists)
+        if (!reply.succeeded() && it.anchor.exists)
             abandon();
     });
 }
@@ -67,11 +66,10 @@ void subscribe(const Step& step)
         return;
     about(*type, [&] {
         Registration it{std::make_shared<Subscription>(Subscription{.type = type}), anchor_for(*type, step)};
-        const int code =
-            TRY("event.handle-alloc.succeeds",
-                MPI_T_event_handle_alloc(type->index, it.anchor.address(), MPI_INFO_NULL, &it.subscription->handle));
+        const Reply reply =
+            ASK(MPI_T_event_handle_alloc(type->index, it.anchor.address(), MPI_INFO_NULL, &it.subscription->handle));
         it.subscription->call = last_call();
-        if (code != MPI_T_ERR_OUT_OF_HANDLES && code != MPI_T_ERR_INVALID_INDEX && answered(code))
+        if (reply.succeeded())
             registrations()[step.slot] = std::move(it);
     });
 }
@@ -90,11 +88,11 @@ void listen(Registration& it, int level, bool removes, bool inspects)
     const char* rule = removes   ? "event.register.null-removes"
                        : current ? "event.register.replaces"
                                  : "event.register.each-level";
-    const int code = TRY(rule, MPI_T_event_register_callback(subscription.handle, safety_levels[level], MPI_INFO_NULL,
-                                                             tag, tag ? on_event : nullptr));
+    const Reply reply = ASK_UNDER(rule, MPI_T_event_register_callback(subscription.handle, safety_levels[level],
+                                                                      MPI_INFO_NULL, tag, tag ? on_event : nullptr));
     if (tag)
         tag->in_c = traced(last_call(), 3);
-    if (!answered(code))
+    if (!reply.succeeded())
         return;
     // With another rank, a message can raise an event at any time.
     if (current && current->since == model().mpi_calls && rank_count() == 1)
@@ -108,35 +106,38 @@ void listen(Registration& it, int level, bool removes, bool inspects)
 
 void handle_losses(const Registration& it, bool removes)
 {
-    answered(TRY(removes ? "event.dropped.null-handler" : "event.dropped.set-handler",
-                 MPI_T_event_set_dropped_handler(it.subscription->handle, removes ? nullptr : on_loss)));
+    ASK_UNDER(removes ? "event.dropped.null-handler" : "event.dropped.set-handler",
+              MPI_T_event_set_dropped_handler(it.subscription->handle, removes ? nullptr : on_loss))
+        .succeeded();
 }
 
 void use_hints(const Registration& it, int form)
 {
     const int level = form / 4 % 4;
     const bool of_callback = form % 2 == 1;
-    if (model().phase != Phase::active || (of_callback && !it.tags[level]))
+    if (model().tool.phase != MpiPhase::active || (of_callback && !it.tags[level]))
         return;
     restore_cvars();
     ++model().mpi_calls;
     const MPI_T_event_registration handle = it.subscription->handle;
     MPI_Info info = MPI_INFO_NULL;
     if (form / 2 % 2 == 0) {
-        const char* rule = "event.hints.get-info";
-        if (answered(of_callback ? TRY(rule, MPI_T_event_callback_get_info(handle, safety_levels[level], &info))
-                                 : TRY(rule, MPI_T_event_handle_get_info(handle, &info))) &&
+        const Reply reply = of_callback ? ASK(MPI_T_event_callback_get_info(handle, safety_levels[level], &info))
+                                        : ASK(MPI_T_event_handle_get_info(handle, &info));
+        if (reply.succeeded() &&
             CHECK(info != MPI_INFO_NULL, traced(last_call(), of_callback ? 2 : 1) + " != MPI_INFO_NULL",
                   "an info object", "MPI_INFO_NULL"))
-            answered(TRY(rule, MPI_Info_free(&info)));
+            ASK_UNDER("event.hints.get-info", MPI_Info_free(&info)).succeeded();
         return;
     }
-    const char* rule = "event.hints.set-keeps-others";
-    if (!answered(TRY(rule, MPI_Info_create(&info))))
+    const Reply created = ASK_UNDER("event.hints.set-keeps-others", MPI_Info_create(&info));
+    if (!created.succeeded())
         return;
     MPI_Info_set(info, "no_such_hint", "true");
-    answered(of_callback ? TRY(rule, MPI_T_event_callback_set_info(handle, safety_levels[level], info))
-                         : TRY(rule, MPI_T_event_handle_set_info(handle, info)));
+    if (of_callback)
+        ASK(MPI_T_event_callback_set_info(handle, safety_levels[level], info)).succeeded();
+    else
+        ASK(MPI_T_event_handle_set_info(handle, info)).succeeded();
     MPI_Info_free(&info);
 }
 

@@ -18,7 +18,8 @@ bool has_hazard(const char* rule)
 bool may_close()
 {
     const auto strikes_next = [](const std::string& call) {
-        return model().phase == Phase::before || (model().phase == Phase::active && !call.starts_with("MPI_Init"));
+        return model().tool.phase == MpiPhase::before ||
+               (model().tool.phase == MpiPhase::active && !call.starts_with("MPI_Init"));
     };
     return !has_hazard("init.reinit") && std::ranges::none_of(avoided_calls("init.independent-of-mpi"), strikes_next);
 }
@@ -28,27 +29,22 @@ void probe_interface()
 {
     doubt_inventories();
     int count = 0;
-    if (model().depth > 0)
-        answered(TRY(lifecycle_rule(), MPI_T_cvar_get_num(&count)));
+    if (model().tool.depth > 0)
+        ASK_UNDER(model().tool.rule_of_staying_open(), MPI_T_cvar_get_num(&count)).succeeded();
 }
 
 void open(int level)
 {
     Model& now = model();
-    const bool nested = now.depth > 0;
-    if (!nested && ((now.openings > 0 && has_hazard("init.reinit")) ||
-                    (now.phase == Phase::after && has_hazard("init.after-mpi-finalize"))))
+    const bool nested = now.tool.depth > 0;
+    if (!nested && ((now.tool.count > 0 && has_hazard("init.reinit")) ||
+                    (now.tool.phase == MpiPhase::after && has_hazard("init.after-mpi-finalize"))))
         return;
-    const char* rule = nested                      ? "init.init-thread.nested"
-                       : now.openings > 0          ? "init.reinit"
-                       : now.phase == Phase::after ? "init.after-mpi-finalize"
-                                                   : "init.init-thread.succeeds";
     int provided = unwritten;
-    const int code = TRY(rule, MPI_T_init_thread(level, &provided));
-    if ((code == MPI_T_ERR_CANNOT_INIT && now.openings == 0) || !answered(code))
+    if (!ASK(MPI_T_init_thread(level, &provided)).succeeded())
         return;
-    ++now.depth;
-    ++(nested ? now.nested_openings : now.openings);
+    now.tool.open();
+    now.nested_openings += nested ? 1 : 0;
     under("threads.provided.valid");
     CHECK(std::ranges::count(levels, provided) > 0,
           fmt::format("{0} >= MPI_THREAD_SINGLE && {0} <= MPI_THREAD_MULTIPLE", traced(last_call(), 1)),
@@ -61,7 +57,7 @@ void open(int level)
 void close(bool tidy)
 {
     Model& now = model();
-    const bool last = now.depth == 1;
+    const bool last = now.tool.depth == 1;
     if (last) {
         restore_cvars();
         free_registrations([](const Anchor&) { return true; });
@@ -69,19 +65,18 @@ void close(bool tidy)
         if (tidy)
             free_sessions();
     }
-    const bool plain = !last || (now.openings == 1 && now.phase != Phase::after);
-    under(plain ? "init.finalize.balanced" : lifecycle_rule());
+    // A closing is never avoided, since the program could not end without it.
+    const Answers answers = answers_for("MPI_T_finalize", {.openings = now.tool});
+    under(answers.rule);
     int code = MPI_T_ERR_MEMORY;
-    for (int tries = 0; tries < 3 && declined(code); ++tries)
+    for (int tries = 0; tries < 3 && is_refusal("MPI_T_finalize", code); ++tries)
         code = MPI_T_finalize();
     // The count is no longer known.
-    if (declined(code) || !EXPECT_CLASS(code, MPI_SUCCESS))
+    if (!expect_answer(answers, code))
         abandon();
-    --now.depth;
-    now.inner_closing = !last;
+    now.tool.close();
     if (!last)
         return;
-    now.spans_mpi = false;
     now.inventories.clear();
     now.update_number.reset();
     now.item_counts.clear();
@@ -91,26 +86,26 @@ void close(bool tidy)
 
 void close_fully()
 {
-    while (model().depth > 0)
+    while (model().tool.depth > 0)
         close(true);
 }
 
-void under_mpi_rule()
+const char* mpi_rule()
 {
-    under(model().openings > 0 ? "init.independent-of-mpi" : "workload.plain");
+    return model().tool.count > 0 ? "init.independent-of-mpi" : "workload.plain";
 }
 
 void start_mpi(int form)
 {
     restore_cvars();
-    under_mpi_rule();
+    under(mpi_rule());
     int provided = 0;
-    const bool plain = form % 5 == 0 || model().openings > (model().depth > 0 ? 1 : 0);
+    const bool plain = form % 5 == 0 || model().tool.count > (model().tool.depth > 0 ? 1 : 0);
     if (!EXPECT_CLASS(plain ? MPI_Init(nullptr, nullptr)
                             : MPI_Init_thread(nullptr, nullptr, levels[form % levels.size()], &provided),
                       MPI_SUCCESS))
         abandon();
-    model().phase = Phase::active;
+    model().tool.enter(MpiPhase::active);
     ++model().mpi_calls;
     probe_interface();
 }
@@ -124,11 +119,10 @@ void end_mpi()
         take_mpi_step({.verb = Verb::comm_free, .slot = now.comms.begin()->first});
     if (has_hazard("init.survives-mpi-lifecycle") || rank() != 0)
         close_fully();
-    under_mpi_rule();
+    under(mpi_rule());
     if (!EXPECT_CLASS(MPI_Finalize(), MPI_SUCCESS))
         abandon();
-    now.phase = Phase::after;
-    now.spans_mpi = now.depth > 0;
+    now.tool.enter(MpiPhase::after);
     now.over = rank() != 0;
     ++now.mpi_calls;
     probe_interface();
@@ -137,10 +131,8 @@ void end_mpi()
 /// Only in a new process, where no library has opened the interface for itself.
 void close_unopened()
 {
-    if (model().openings > 0 || model().phase != Phase::before)
-        return;
-    if (const int code = TRY("init.finalize.excess", MPI_T_finalize()); !is_tool_error(code))
-        answered(code, {MPI_T_ERR_NOT_INITIALIZED});
+    if (model().tool.count == 0 && model().tool.phase == MpiPhase::before)
+        ASK(MPI_T_finalize()).succeeded();
 }
 
 } // namespace
@@ -157,25 +149,25 @@ void take_lifecycle_step(const Step& step)
     const Model& now = model();
     if (step.verb == Verb::open)
         open(levels[step.form % levels.size()]);
-    else if (step.verb == Verb::close && (now.depth > 1 || (now.depth == 1 && may_close())))
+    else if (step.verb == Verb::close && (now.tool.depth > 1 || (now.tool.depth == 1 && may_close())))
         close(step.form % 4 != 3);
     else if (step.verb == Verb::close_unopened)
         close_unopened();
-    else if (step.verb == Verb::init && now.phase == Phase::before)
+    else if (step.verb == Verb::init && now.tool.phase == MpiPhase::before)
         start_mpi(step.form);
-    else if (step.verb == Verb::finalize && now.phase == Phase::active)
+    else if (step.verb == Verb::finalize && now.tool.phase == MpiPhase::active)
         end_mpi();
 }
 
 void finish_program()
 {
-    if (model().phase == Phase::active) {
+    if (model().tool.phase == MpiPhase::active) {
         free_handles([](const Anchor&) { return true; });
         while (!model().comms.empty())
             take_mpi_step({.verb = Verb::comm_free, .slot = model().comms.begin()->first});
     }
     close_fully();
-    if (model().phase == Phase::active)
+    if (model().tool.phase == MpiPhase::active)
         end_mpi();
     judge_callbacks(false);
 }

@@ -16,67 +16,59 @@ Model& model()
     return *only;
 }
 
-int attempt(const std::string& rule, std::string_view text, const std::function<int()>& call)
+Reply::Reply(std::string_view text, const CallState& state, const std::string& rule, const std::function<int()>& call)
+    : function_(text.substr(0, text.find('('))),
+      rule_(rule), state_{state.variable, state.arguments, model().tool, model().tool.phase == MpiPhase::active},
+      scope_(answers().rule), code_(is_avoided(answers().rule, function_) ? avoided : call())
 {
-    if (is_avoided(rule, text.substr(0, text.find('('))))
-        return avoided;
-    under(rule);
-    return call();
+    // This is what a function gives that the library lacks.
+    if (code_ == MPI_ERR_UNSUPPORTED_OPERATION)
+        code_ = avoided;
 }
 
-bool declined(int code)
+Answers Reply::answers() const
 {
-    // The last is what a function gives that the library lacks.
-    return code == avoided || code == MPI_T_ERR_MEMORY || code == MPI_T_ERR_NOT_ACCESSIBLE ||
-           code == MPI_ERR_UNSUPPORTED_OPERATION;
+    Answers answers = answers_for(function_, state_);
+    if (!rule_.empty())
+        answers.rule = answers.code_rule = rule_;
+    return answers;
 }
 
-bool answered(int code, const std::vector<int>& accepted, Here here)
+bool Reply::succeeded(const Described* variable, Here here) const
 {
-    if (declined(code))
+    if (code_ == avoided)
         return false;
-    if (code == MPI_T_ERR_NOT_INITIALIZED && model().depth > 0)
-        under(model().inner_closing ? "init.finalize.refcount" : lifecycle_rule());
-    return expect_class(code, accepted, here) && code == MPI_SUCCESS;
+    if (variable && is_tool_error(code_) && (code_ == MPI_T_ERR_INVALID_INDEX || may_be_inactive(*variable))) {
+        CallState inactive = state_;
+        inactive.variable.may_be_inactive = true;
+        if (legality_of(function_, inactive, code_) == Legality::excused)
+            return false;
+    }
+    return expect_answer(answers(), code_, here) && code_ == MPI_SUCCESS;
 }
 
-bool may_be_inactive(int code, const Described& variable)
+bool Reply::was_refused() const
 {
-    if (!is_tool_error(code) || code == MPI_T_ERR_NOT_INITIALIZED)
-        return false;
-    if (code == MPI_T_ERR_INVALID_INDEX || model().phase == Phase::after)
-        return true;
+    return is_tool_error(code_) && code_ != MPI_T_ERR_INVALID_INDEX && !declined() &&
+           legality_of(function_, state_, code_) != Legality::wrong;
+}
+
+bool may_be_inactive(const Described& variable)
+{
     const Aside aside;
     Entity now;
-    return query(*variable.area, variable.index, now) != MPI_SUCCESS;
+    return model().tool.phase == MpiPhase::after || query(*variable.area, variable.index, now) != MPI_SUCCESS;
 }
 
-bool has_read(int code, const Described& variable, const GuardedBuffer& value)
+bool has_read(const Reply& reply, const Described& variable, const GuardedBuffer& value)
 {
     const std::int64_t call = last_call();
-    if (declined(code) || may_be_inactive(code, variable) ||
-        (is_tool_error(code) && code != MPI_T_ERR_NOT_INITIALIZED && model().phase != Phase::active))
-        return false;
-    if (code == MPI_T_ERR_INVALID || code == MPI_T_ERR_NOT_SUPPORTED)
-        return warn("MPI_SUCCESS", class_name(code));
-    if (!answered(code))
+    if (!reply.succeeded(&variable))
         return false;
     if (!value.intact())
         holds_in_c(fmt::format("((unsigned char *){})[{}] == filler",
                                traced(call, variable.area == &pvar_area() ? 2 : 1), value.size()));
     return value.expect_intact();
-}
-
-const char* lifecycle_rule()
-{
-    const Model& now = model();
-    if (now.spans_mpi)
-        return "init.survives-mpi-lifecycle";
-    if (now.openings > 1)
-        return "init.reinit";
-    return now.phase == Phase::after    ? "init.after-mpi-finalize"
-           : now.phase == Phase::active ? "init.independent-of-mpi"
-                                        : "init.before-mpi-init";
 }
 
 void about(const Described& variable, const std::function<void()>& body)

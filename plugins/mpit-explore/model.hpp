@@ -5,6 +5,7 @@
 // Whether a step makes a collective call depends on the steps and on MPI's phase alone, so the ranks stay together.
 #pragma once
 
+#include "harness/sdk/reply.hpp"
 #include "harness/steps/steps.hpp"
 
 #include <mpitcheck/evidence.hpp>
@@ -18,8 +19,6 @@
 namespace mpitcheck::explore {
 
 using namespace sdk;
-
-enum class Phase { before, active, after };
 
 /// A number that a call gave, and the C variable that holds it.
 struct Seen {
@@ -56,11 +55,7 @@ struct Inventory {
 };
 
 struct Model {
-    Phase phase = Phase::before;
-    int depth = 0;              ///< openings of MPI_T less its closings
-    int openings = 0;           ///< how often the depth has left 0
-    bool spans_mpi = false;     ///< this opening has lasted through MPI_Finalize
-    bool inner_closing = false; ///< this opening has had one that left it open
+    Openings tool;
     int nested_openings = 0;
     int mpi_calls = 0; ///< steps that made some; any of them may move a pvar or raise an event
     bool over = false; ///< this rank need not outlive MPI_Finalize
@@ -77,24 +72,41 @@ Model& model();
 /// In place of a code, for a call that is known to kill the process.
 constexpr int avoided = -1;
 
-/// Makes the call under `rule`, unless it is to be avoided.
-#define TRY(rule, call) ::mpitcheck::explore::attempt(rule, #call, [&] { return call; })
-int attempt(const std::string& rule, std::string_view text, const std::function<int()>& call);
+/// One call and its code. Its rule stays in force for as long as this lives.
+class Reply {
+public:
+    /// `text` is the call or its function. Without `rule`, it has the one that answers.hpp gives it in `state`.
+    Reply(std::string_view text, const CallState& state, const std::string& rule, const std::function<int()>& call);
 
-/// Whether the call was avoided, or refused in a way that any call may be.
-bool declined(int code);
-/// Checks that it is among `accepted`, unless it is declined. True if it is MPI_SUCCESS, and that is accepted.
-bool answered(int code, const std::vector<int>& accepted = {MPI_SUCCESS}, Here here = {});
-/// Whether the code may be that of a variable that has become inactive.
-bool may_be_inactive(int code, const Described& variable);
-/// The same for the code of a read, which has a reading of its own. True if there is a value.
-bool has_read(int code, const Described& variable, const GuardedBuffer& value);
+    int code() const { return code_; }
+    /// Whether the call was avoided, or declined for a reason that has nothing to do with its arguments.
+    bool declined() const { return code_ == avoided || is_refusal(function_, code_); }
+    /// Judges the code. True if it is MPI_SUCCESS, and that is right. An inactive `variable` excuses an error.
+    bool succeeded(const Described* variable = nullptr, Here here = {}) const;
+    /// Whether the library has rightly refused the call for its arguments, and so has changed nothing.
+    bool was_refused() const;
+
+private:
+    Answers answers() const;
+
+    std::string function_, rule_;
+    CallState state_;
+    RuleScope scope_;
+    int code_;
+};
+
+/// ASK(call[, state]) makes the call, unless it is to be avoided. ASK_UNDER does so under a narrower rule.
+#define ASK(call, ...) Reply(#call, CallState{__VA_ARGS__}, "", [&] { return call; })
+#define ASK_UNDER(rule, call) Reply(#call, {}, rule, [&] { return call; })
+
+/// Whether the variable may be inactive by now, and so may have given an error for any call.
+bool may_be_inactive(const Described& variable);
+/// Judges the code of a read and the bounds of its buffer. True if there is a value.
+bool has_read(const Reply& reply, const Described& variable, const GuardedBuffer& value);
 
 /// CHECK(condition, the same in C, expected, actual[, detail])
 #define CHECK(condition, in_c, ...) ((condition) ? held() : (holds_in_c(in_c), fail(__VA_ARGS__)))
 
-/// The rule that keeps the interface open at this point.
-const char* lifecycle_rule();
 /// Runs `body` with the variable as the subject.
 void about(const Described& variable, const std::function<void()>& body);
 

@@ -29,7 +29,7 @@ void take(const Step& step)
         take_lifecycle_step(step);
     else if (group == VerbGroup::mpi)
         take_mpi_step(step);
-    else if (model().depth == 0)
+    else if (model().tool.depth == 0)
         return;
     else if (group == VerbGroup::query)
         take_query(step);

@@ -47,26 +47,19 @@ void start_or_stop(PvarState& it, Change change)
 {
     if (it.facts().continuous != 0)
         return;
-    const char* rule = "pvar.start-stop.succeed";
-    const int code = change == Change::start ? TRY(rule, MPI_T_pvar_start(it.session, it.handle))
-                                             : TRY(rule, MPI_T_pvar_stop(it.session, it.handle));
-    const bool may_repeat = it.running != (change == Change::start ? Running::no : Running::yes);
-    if (code == avoided || (code == MPI_T_ERR_PVAR_NO_STARTSTOP && may_repeat))
+    const Reply reply = change == Change::start ? ASK(MPI_T_pvar_start(it.session, it.handle), it.state())
+                                                : ASK(MPI_T_pvar_stop(it.session, it.handle), it.state());
+    if (reply.code() == avoided || (reply.code() == MPI_T_ERR_PVAR_NO_STARTSTOP && reply.was_refused()))
         return;
-    note_switch(it, change, !may_be_inactive(code, *it.variable) && answered(code));
+    note_switch(it, change, reply.succeeded(it.variable.get()));
     note_change(it, change);
 }
 
 /// True if the variable has been given a new value.
-bool was_set(PvarState& it, int code, const std::vector<int>& refusals, bool may_succeed)
+bool was_set(PvarState& it, const Reply& reply)
 {
-    if (code == avoided)
-        return false;
-    std::vector<int> accepted = refusals;
-    if (may_succeed)
-        accepted.insert(accepted.begin(), MPI_SUCCESS);
-    const bool done = !may_be_inactive(code, *it.variable) && answered(code, accepted);
-    if (std::ranges::count(refusals, code) == 0) {
+    const bool done = reply.succeeded(it.variable.get());
+    if (reply.code() != avoided && !reply.was_refused()) {
         it.forget_value();
         note_change(it, Change::value);
     }
@@ -82,73 +75,57 @@ void write(PvarState& it, int number)
         return;
     const GuardedBuffer input =
         Reading{datatype, it.count, std::string(it.buffer().bytes())}.filled_with(number).input();
-    const int code = TRY(read_only ? "pvar.write.read-only" : "pvar.write.succeeds",
-                         MPI_T_pvar_write(it.session, it.handle, input.data()));
-    if (was_set(it, code, {MPI_T_ERR_PVAR_NO_WRITE}, !read_only))
+    if (was_set(it, ASK(MPI_T_pvar_write(it.session, it.handle, input.data()), it.state())))
         it.now_holds(number, "pvar.write.takes-effect", "the value just written", "another value");
 }
 
 void reset(PvarState& it)
 {
-    const bool read_only = it.facts().readonly != 0;
-    const int code =
-        TRY(read_only ? "pvar.reset.read-only" : "pvar.reset.to-start-value", MPI_T_pvar_reset(it.session, it.handle));
-    if (was_set(it, code, {MPI_T_ERR_PVAR_NO_WRITE}, !read_only))
+    if (was_set(it, ASK(MPI_T_pvar_reset(it.session, it.handle), it.state())))
         it.now_holds(0, "pvar.reset.to-start-value", "0 afterwards", "another value");
 }
 
 void read_and_reset(PvarState& it)
 {
-    const bool read_only = it.facts().readonly != 0;
-    const bool atomic = it.facts().atomic != 0;
     // It is a read too, which a library may refuse before the first start.
     if (!it.is_readable() || !it.ever_started)
         return;
     const GuardedBuffer buffer = it.buffer();
-    const char* rule = !atomic     ? "pvar.readreset.not-atomic"
-                       : read_only ? "pvar.readreset.read-only"
-                                   : "pvar.readreset.effect";
-    const int code = TRY(rule, MPI_T_pvar_readreset(it.session, it.handle, buffer.data()));
-    std::vector<int> refusals;
-    if (!atomic || read_only)
-        refusals.push_back(MPI_T_ERR_PVAR_NO_ATOMIC);
-    if (atomic || read_only)
-        refusals.push_back(MPI_T_ERR_PVAR_NO_WRITE);
-    if (code == MPI_SUCCESS && atomic && !read_only) {
+    const Reply reply = ASK(MPI_T_pvar_readreset(it.session, it.handle, buffer.data()), it.state());
+    if (reply.code() == MPI_SUCCESS && it.facts().atomic != 0 && it.facts().readonly == 0)
         judge_value(it, buffer, last_call());
-        under(rule);
-    }
-    if (was_set(it, code, refusals, atomic && !read_only))
-        it.now_holds(0, rule, "0 afterwards", "another value");
+    if (was_set(it, reply))
+        it.now_holds(0, "pvar.readreset.effect", "0 afterwards", "another value");
 }
 
 void change_all(int session_slot, Change change)
 {
     std::vector<PvarState*> members;
-    bool has_work = false;
+    Arguments arguments = Arguments::all_unchangeable;
     for (auto& [slot, it] : pvar_state().handles) {
         if (it.session_slot != session_slot)
             continue;
         members.push_back(&it);
-        has_work = has_work ||
-                   (change == Change::value ? it.facts().readonly == 0
-                                            : it.facts().continuous == 0 &&
-                                                  it.running != (change == Change::start ? Running::yes : Running::no));
+        const bool changeable = change == Change::value ? it.facts().readonly == 0 : it.facts().continuous == 0;
+        const bool as_wanted =
+            change != Change::value && it.running == (change == Change::start ? Running::yes : Running::no);
+        if (changeable && arguments != Arguments::all_with_work)
+            arguments = as_wanted ? Arguments::all_already_done : Arguments::all_with_work;
     }
     const MPI_T_pvar_session session = pvar_state().sessions.at(session_slot);
-    const char* idle_rule = members.empty() ? "pvar.start-stop-all.nothing-to-do" : "pvar.start-stop-all.skips";
-    const int code =
-        change == Change::start
-            ? TRY(has_work ? "pvar.start-all.starts" : idle_rule, MPI_T_pvar_start(session, MPI_T_PVAR_ALL_HANDLES))
-        : change == Change::stop
-            ? TRY(has_work ? "pvar.stop-all.stops" : idle_rule, MPI_T_pvar_stop(session, MPI_T_PVAR_ALL_HANDLES))
-            : TRY(has_work ? "pvar.reset-all.resets" : "pvar.reset-all.nothing-to-do",
-                  MPI_T_pvar_reset(session, MPI_T_PVAR_ALL_HANDLES));
-    if (code == avoided)
+    const Reply reply = change == Change::start ? ASK(MPI_T_pvar_start(session, MPI_T_PVAR_ALL_HANDLES), {}, arguments)
+                        : change == Change::stop
+                            ? ASK(MPI_T_pvar_stop(session, MPI_T_PVAR_ALL_HANDLES), {}, arguments)
+                            : ASK(MPI_T_pvar_reset(session, MPI_T_PVAR_ALL_HANDLES), {}, arguments);
+    if (reply.code() == avoided)
         return;
-    const int refusal = change == Change::value ? MPI_T_ERR_PVAR_NO_WRITE : MPI_T_ERR_PVAR_NO_STARTSTOP;
-    const auto explains = [&](const PvarState* it) { return may_be_inactive(code, *it->variable); };
-    const bool done = !(has_work && code == refusal) && std::ranges::none_of(members, explains) && answered(code);
+    // An error is excused if any member is inactive.
+    const auto explains = [&](const PvarState* it) {
+        return is_tool_error(reply.code()) &&
+               (reply.code() == MPI_T_ERR_INVALID_INDEX || may_be_inactive(*it->variable));
+    };
+    const auto inactive = std::ranges::find_if(members, explains);
+    const bool done = reply.succeeded(inactive == members.end() ? nullptr : (*inactive)->variable.get());
     for (PvarState* it : members) {
         if (change != Change::value)
             note_switch(*it, change, done);
@@ -165,21 +142,17 @@ void use_in_foreign_session(PvarState& it, int session_slot, int form)
         !it.is_readable())
         return;
     const MPI_T_pvar_session session = pvar_state().sessions.at(session_slot);
-    const char* rule = "pvar.handle.wrong-session";
     const GuardedBuffer buffer = it.buffer();
     const int kind = it.facts().continuous != 0 ? form % 2 : form % 4;
     if ((kind == 1 && it.facts().readonly != 0) || (kind == 0 && !it.ever_started))
         return;
-    const int code = kind == 0   ? TRY(rule, MPI_T_pvar_read(session, it.handle, buffer.data()))
-                     : kind == 1 ? TRY(rule, MPI_T_pvar_reset(session, it.handle))
-                     : kind == 2 ? TRY(rule, MPI_T_pvar_start(session, it.handle))
-                                 : TRY(rule, MPI_T_pvar_stop(session, it.handle));
-    // Of two reasons to refuse a call, a library may give either.
-    if (code == MPI_T_ERR_PVAR_NO_STARTSTOP && kind >= 2 && it.running != (kind == 2 ? Running::no : Running::yes))
-        return;
-    if (code == MPI_T_ERR_INVALID_HANDLE || !may_be_inactive(code, *it.variable))
-        answered(code, {MPI_T_ERR_INVALID_HANDLE});
-    if (code == MPI_T_ERR_INVALID_HANDLE || code == avoided || kind == 0)
+    const CallState foreign{it.state(), Arguments::foreign_session};
+    const Reply reply = kind == 0   ? ASK(MPI_T_pvar_read(session, it.handle, buffer.data()), foreign)
+                        : kind == 1 ? ASK(MPI_T_pvar_reset(session, it.handle), foreign)
+                        : kind == 2 ? ASK(MPI_T_pvar_start(session, it.handle), foreign)
+                                    : ASK(MPI_T_pvar_stop(session, it.handle), foreign);
+    reply.succeeded(it.variable.get());
+    if (reply.code() == avoided || reply.was_refused() || kind == 0)
         return;
     it.forget_value();
     it.running = kind == 1 ? it.running : Running::unknown;

@@ -117,13 +117,9 @@ std::optional<PvarValue> read_pvar(PvarState& it)
     if (!it.is_readable())
         return std::nullopt;
     const GuardedBuffer buffer = it.buffer();
-    const int code = TRY("pvar.read.value", MPI_T_pvar_read(it.session, it.handle, buffer.data()));
+    const Reply reply = ASK(MPI_T_pvar_read(it.session, it.handle, buffer.data()), it.state());
     const std::int64_t call = last_call();
-    const bool denies_handle =
-        code == MPI_T_ERR_INVALID_HANDLE || code == MPI_T_ERR_INVALID_SESSION || code == MPI_T_ERR_NOT_INITIALIZED;
-    if (!it.ever_started && is_tool_error(code) && !denies_handle)
-        under("pvar.read.before-start");
-    if (!has_read(code, *it.variable, buffer))
+    if (!has_read(reply, *it.variable, buffer))
         return std::nullopt;
     return judge_value(it, buffer, call);
 }

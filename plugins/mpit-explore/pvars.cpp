@@ -22,7 +22,7 @@ void release(int slot)
         return;
     PvarState& it = found->second;
     about(*it.variable, [&] {
-        if (answered(TRY("pvar.handle-free.nulls", MPI_T_pvar_handle_free(it.session, &it.handle))))
+        if (const Reply reply = ASK(MPI_T_pvar_handle_free(it.session, &it.handle)); reply.succeeded())
             CHECK(it.handle == MPI_T_PVAR_HANDLE_NULL, traced(last_call(), 1) + " == MPI_T_PVAR_HANDLE_NULL",
                   "MPI_T_PVAR_HANDLE_NULL in the variable", "the old handle");
         else if (it.anchor.exists)
@@ -38,11 +38,10 @@ void bind(int slot, int session_slot, const Variable& variable, Anchor anchor)
                  .variable = variable,
                  .anchor = std::move(anchor),
                  .count = unwritten};
-    const int code =
-        TRY("pvar.handle-alloc.succeeds",
-            MPI_T_pvar_handle_alloc(it.session, variable->index, it.anchor.address(), &it.handle, &it.count));
+    const Reply reply =
+        ASK(MPI_T_pvar_handle_alloc(it.session, variable->index, it.anchor.address(), &it.handle, &it.count));
     const std::int64_t call = last_call();
-    if (code == MPI_T_ERR_OUT_OF_HANDLES || code == MPI_T_ERR_INVALID_INDEX || !answered(code) ||
+    if (!reply.succeeded() ||
         !CHECK(it.handle != MPI_T_PVAR_HANDLE_NULL && it.handle != MPI_T_PVAR_ALL_HANDLES,
                fmt::format("{0} != MPI_T_PVAR_HANDLE_NULL && {0} != MPI_T_PVAR_ALL_HANDLES", traced(call, 3)),
                "a handle", "a special handle"))
@@ -84,7 +83,7 @@ void free_session(int slot, bool tidy)
             forget_handle(handle);
     }
     MPI_T_pvar_session& session = gone.mapped();
-    if (answered(TRY("pvar.session.free-nulls", MPI_T_pvar_session_free(&session))))
+    if (const Reply reply = ASK(MPI_T_pvar_session_free(&session)); reply.succeeded())
         CHECK(session == MPI_T_PVAR_SESSION_NULL, traced(last_call(), 0) + " == MPI_T_PVAR_SESSION_NULL",
               "MPI_T_PVAR_SESSION_NULL in the variable", "the old session");
 }
@@ -93,8 +92,8 @@ void create_session(int slot)
 {
     free_session(slot, true);
     MPI_T_pvar_session session = MPI_T_PVAR_SESSION_NULL;
-    const int code = TRY("pvar.session.create", MPI_T_pvar_session_create(&session));
-    if (code == MPI_T_ERR_OUT_OF_SESSIONS || !answered(code))
+    const Reply reply = ASK(MPI_T_pvar_session_create(&session));
+    if (!reply.succeeded())
         return;
     static std::map<MPI_T_pvar_session, std::pair<int, std::int64_t>> made; ///< the slot and the call
     const auto [earlier_slot, earlier_call] = std::exchange(made[session], {slot, last_call()});
@@ -108,7 +107,7 @@ void create_session(int slot)
 
 void compare(PvarState& it)
 {
-    if (model().phase != Phase::active || !it.is_sum() || it.running != Running::yes)
+    if (model().tool.phase != MpiPhase::active || !it.is_sum() || it.running != Running::yes)
         return;
     create_session(twin_session);
     if (pvar_state().sessions.contains(twin_session))

@@ -25,8 +25,6 @@ struct Fixed {
 /// A COUNTER, AGGREGATE or TIMER.
 bool is_sum(const Entity& pvar);
 
-enum class Running { no, yes, unknown };
-
 struct PvarState {
     MPI_T_pvar_handle handle = MPI_T_PVAR_HANDLE_NULL;
     MPI_T_pvar_session session = MPI_T_PVAR_SESSION_NULL;
@@ -43,6 +41,10 @@ struct PvarState {
     Entity::PvarNumbers facts() const { return variable->as_pvar(); }
     bool is_sum() const { return explore::is_sum(*variable); }
     bool is_readable() const;
+    VariableState state() const
+    {
+        return {facts().readonly != 0, facts().continuous != 0, facts().atomic != 0, running, ever_started};
+    }
     GuardedBuffer buffer() const { return GuardedBuffer(count * datatype_size(variable->datatype)); }
 
     /// It has been set to `number` in every element.

@@ -63,10 +63,10 @@ void describe_in_part(const Described& whole, int form)
     outputs.name = name.data(), outputs.name_length = &name_length;
     outputs.description = description.data(), outputs.description_length = &description_length;
     const Area& area = *whole.area;
-    const int code =
-        attempt("string.truncate.content", area.info_call, [&] { return area.get_info(whole.index, outputs); });
+    const Reply reply(area.info_call, {}, "string.truncate.content",
+                      [&] { return area.get_info(whole.index, outputs); });
     const std::string in_c = traced(last_call(), 1);
-    if (may_be_inactive(code, whole) || !answered(code))
+    if (!reply.succeeded(&whole))
         return;
     CHECK(name.terminated() && name.text() == whole.name.substr(0, room - 1),
           fmt::format("{0}[{2}] != (char)filler && strlen({0}) == {2} && strncmp({0}, {1}, {2}) == 0", in_c,
@@ -78,15 +78,15 @@ void describe_in_part(const Described& whole, int form)
     name.expect_intact();
 }
 
-int find_index(const Area& area, const std::string& rule, const char* name, int var_class, int& index)
+Reply find_index(const Area& area, Arguments arguments, const char* name, int var_class, int& index)
 {
     if (&area == &cvar_area())
-        return TRY(rule, MPI_T_cvar_get_index(name, &index));
+        return ASK(MPI_T_cvar_get_index(name, &index), {}, arguments);
     if (&area == &pvar_area())
-        return TRY(rule, MPI_T_pvar_get_index(name, var_class, &index));
+        return ASK(MPI_T_pvar_get_index(name, var_class, &index), {}, arguments);
     if (&area == &category_area())
-        return TRY(rule, MPI_T_category_get_index(name, &index));
-    return TRY(rule, MPI_T_event_get_index(name, &index));
+        return ASK(MPI_T_category_get_index(name, &index), {}, arguments);
+    return ASK(MPI_T_event_get_index(name, &index), {}, arguments);
 }
 
 void look_up(const Described& entry)
@@ -95,10 +95,9 @@ void look_up(const Described& entry)
     if (!claims("3.1") || &area == &source_area() || entry.name.empty())
         return;
     int index = unwritten;
-    const int code =
-        find_index(area, area.name + ".get-index.round-trip", entry.name.c_str(), entry.as_pvar().var_class, index);
+    const Reply reply = find_index(area, Arguments::plain, entry.name.c_str(), entry.as_pvar().var_class, index);
     const std::string in_c = traced(last_call(), &area == &pvar_area() ? 2 : 1);
-    if (!may_be_inactive(code, entry) && answered(code))
+    if (reply.succeeded(&entry))
         CHECK(index == entry.index, fmt::format("{} == {}", in_c, entry.index), "the index of that name",
               "another index");
 }
@@ -111,14 +110,11 @@ void miss(const Area& area, int form)
     Entity none;
     constexpr int beyond = 1'000'000;
     if (&area == &source_area())
-        answered(TRY("source.get-timestamp.bad-index", MPI_T_source_get_timestamp(beyond, &ticks)),
-                 {MPI_T_ERR_INVALID_INDEX});
+        ASK(MPI_T_source_get_timestamp(beyond, &ticks), {}, Arguments::bad_index).succeeded();
     else if (&area == &event_area() && form % 2 == 0)
-        answered(attempt("event.get-info.bad-index", area.info_call, [&] { return query(area, beyond, none); }),
-                 {MPI_T_ERR_INVALID_INDEX});
+        Reply(area.info_call, {{}, Arguments::bad_index}, "", [&] { return query(area, beyond, none); }).succeeded();
     else if (claims("3.1"))
-        answered(find_index(area, area.name + ".get-index.unknown", "no_such_name", MPI_T_PVAR_CLASS_COUNTER, index),
-                 {MPI_T_ERR_INVALID_NAME});
+        find_index(area, Arguments::unknown_name, "no_such_name", MPI_T_PVAR_CLASS_COUNTER, index).succeeded();
 }
 
 void list_members(const Described& category, int form)
@@ -126,7 +122,7 @@ void list_members(const Described& category, int form)
     const std::array kinds{&cvar_area(), &pvar_area(), &category_area(), &event_area()};
     const int kind = form % (claims("4.0") ? 4 : 3);
     int count = category.numbers[kind % 3];
-    if (kind == 3 && !answered(TRY("category.events", MPI_T_category_get_num_events(category.index, &count))))
+    if (kind == 3 && !ASK(MPI_T_category_get_num_events(category.index, &count)).succeeded())
         return;
     if (count <= 0 || count > max_count)
         return;
@@ -134,12 +130,12 @@ void list_members(const Described& category, int form)
     std::vector<int> members(count + 64, -1);
     const std::string rule = room < count ? "category.members.short-array" : "category.members.long-array";
     const int index = category.index;
-    const int code = kind == 0   ? TRY(rule, MPI_T_category_get_cvars(index, room, members.data()))
-                     : kind == 1 ? TRY(rule, MPI_T_category_get_pvars(index, room, members.data()))
-                     : kind == 2 ? TRY(rule, MPI_T_category_get_categories(index, room, members.data()))
-                                 : TRY(rule, MPI_T_category_get_events(index, room, members.data()));
+    const Reply reply = kind == 0   ? ASK_UNDER(rule, MPI_T_category_get_cvars(index, room, members.data()))
+                        : kind == 1 ? ASK_UNDER(rule, MPI_T_category_get_pvars(index, room, members.data()))
+                        : kind == 2 ? ASK_UNDER(rule, MPI_T_category_get_categories(index, room, members.data()))
+                                    : ASK_UNDER(rule, MPI_T_category_get_events(index, room, members.data()));
     const std::int64_t call = last_call();
-    if (may_be_inactive(code, category) || !answered(code) || count_entries(*kinds[kind]) < 0)
+    if (!reply.succeeded(&category) || count_entries(*kinds[kind]) < 0)
         return;
     const Seen& bound = *model().inventories[kinds[kind]].count;
     const auto end = members.begin() + room;
@@ -156,7 +152,8 @@ void list_members(const Described& category, int form)
 void ask_update_number()
 {
     int number = 0;
-    if (!answered(TRY("category.changed.monotonic", MPI_T_category_changed(&number))))
+    const Reply reply = ASK(MPI_T_category_changed(&number));
+    if (!reply.succeeded())
         return;
     const Seen now{number, traced(last_call(), 0)};
     if (const std::optional<Seen> before = std::exchange(model().update_number, now))
@@ -166,8 +163,7 @@ void ask_update_number()
 void ask_clock(const Described& source)
 {
     MPI_Count ticks = 0;
-    answered(TRY("source.get-timestamp.result", MPI_T_source_get_timestamp(source.index, &ticks)),
-             {MPI_SUCCESS, MPI_T_ERR_NOT_SUPPORTED});
+    ASK(MPI_T_source_get_timestamp(source.index, &ticks)).succeeded();
 }
 
 void enumerate(const Area& area, int pick, int form)
@@ -182,8 +178,8 @@ void enumerate(const Area& area, int pick, int form)
 int count_entries(const Area& area)
 {
     int count = unwritten;
-    if (!answered(
-            attempt(area.name + ".get-num.valid", call_of(area, "get_num"), [&] { return area.get_num(&count); })))
+    const Reply reply(call_of(area, "get_num"), {}, "", [&] { return area.get_num(&count); });
+    if (!reply.succeeded())
         return -1;
     const Seen now{count, traced(last_call(), 0)};
     if (!CHECK(count >= 0, now.in_c + " >= 0", "a count of 0 or more", "a negative count") || count > max_count)
@@ -201,9 +197,7 @@ Variable describe(const Area& area, int index)
     Variable found;
     with_subject(fmt::format("{} #{}", area.name, index), [&] {
         Described entry;
-        const int code = attempt("errors.code-from-table", area.info_call, [&] { return query(area, index, entry); });
-        under(area.name + ".get-info.in-range");
-        if (!answered(code, {MPI_SUCCESS, MPI_T_ERR_INVALID_INDEX}))
+        if (!Reply(area.info_call, {}, "", [&] { return query(area, index, entry); }).succeeded())
             return;
         entry.area = &area;
         entry.call = last_call();
@@ -249,7 +243,8 @@ std::optional<int> some_item(const Described& variable, int pick)
     const MPI_T_enum enumeration = listed->enumeration;
     int count = unwritten;
     const char* rule = variable.area == &event_area() ? "event.get-info.enum" : "enum.get-info.count-positive";
-    if (!answered(attempt(rule, "MPI_T_enum_get_info", [&] { return query_enumeration(enumeration, count); })))
+    const Reply reply("MPI_T_enum_get_info", {}, rule, [&] { return query_enumeration(enumeration, count); });
+    if (!reply.succeeded())
         return std::nullopt;
     const Seen now{count, traced(last_call(), 1)};
     if (!CHECK(count >= 1, now.in_c + " >= 1", "one item or more", "no item"))
@@ -260,8 +255,7 @@ std::optional<int> some_item(const Described& variable, int pick)
     std::array<char, 256> name{};
     int length = name.size();
     int value = 0;
-    if (!answered(TRY("enum.get-item.in-range",
-                      MPI_T_enum_get_item(enumeration, pick % count, &value, name.data(), &length))))
+    if (!ASK(MPI_T_enum_get_item(enumeration, pick % count, &value, name.data(), &length)).succeeded())
         return std::nullopt;
     return value;
 }

@@ -107,22 +107,20 @@ constexpr std::array<Traffic, traffic_forms> traffic{{
     {"a put", one_sided},
 }};
 
-const char* mpi_rule()
-{
-    return model().depth > 0 ? "workload.watched" : model().openings > 0 ? "init.independent-of-mpi" : "workload.plain";
-}
-
-void begin_mpi_calls()
+/// Returns the rule for the calls that follow.
+const char* begin_mpi_calls()
 {
     restore_cvars();
     judge_callbacks(false);
     ++model().mpi_calls;
-    under(mpi_rule());
+    if (model().tool.depth > 0)
+        return "workload.watched";
+    return model().tool.count > 0 ? "init.independent-of-mpi" : "workload.plain";
 }
 
 void play(const std::string& name, const std::function<void()>& calls)
 {
-    begin_mpi_calls();
+    under(begin_mpi_calls());
     with_subject(name, [&] {
         if (avoided_calls("workload.plain").empty() && avoided_calls("workload.watched").empty())
             calls();
@@ -156,7 +154,7 @@ void free_comm(int slot)
     if (found == model().comms.end())
         return;
     free_handles([&](const Anchor& anchor) { return anchor.comm_slot == slot; });
-    begin_mpi_calls();
+    under(begin_mpi_calls());
     must(MPI_Comm_free(&found->second));
     model().comms.erase(found);
 }
@@ -171,7 +169,7 @@ MPI_Comm comm_of(const Step& step)
 
 void take_mpi_step(const Step& step)
 {
-    if (model().phase != Phase::active)
+    if (model().tool.phase != MpiPhase::active)
         return;
     if (step.verb == Verb::workload) {
         play_workload(step.pick);
@@ -182,7 +180,7 @@ void take_mpi_step(const Step& step)
     } else {
         free_comm(step.slot);
         if (step.verb == Verb::comm_create) {
-            begin_mpi_calls();
+            under(begin_mpi_calls());
             const MPI_Comm parent = comm_of(step);
             must(MPI_Comm_dup(parent, &model().comms[step.slot]));
         }
@@ -198,7 +196,8 @@ void talk_to_self(MPI_Comm comm)
 bool can_bind(const Described& variable, const char* rule, const char* freeing)
 {
     return variable.bind() == MPI_T_BIND_NO_OBJECT ||
-           (model().phase == Phase::active && !bind_name(variable.bind()).empty() && !is_avoided(rule, freeing));
+           (model().tool.phase == MpiPhase::active && !bind_name(variable.bind()).empty() &&
+            !is_avoided(rule, freeing));
 }
 
 Anchor anchor_for(const Described& variable, const Step& step)
@@ -212,9 +211,9 @@ Anchor anchor_for(const Described& variable, const Step& step)
     }
     std::shared_ptr<BoundObject> object = model().objects[variable.bind()].lock();
     if (!object) {
-        begin_mpi_calls();
+        under(begin_mpi_calls());
         object.reset(new BoundObject(variable.bind()), [](const BoundObject* unused) {
-            begin_mpi_calls();
+            under(begin_mpi_calls());
             delete unused;
         });
         model().objects[variable.bind()] = object;

@@ -1,5 +1,6 @@
 // Threads that open and close the tool interface at once. A lost update of its count shows as an interface that closes
 // too early or too late. Openings and closings race apart first, since their lost updates would cancel out.
+#include "harness/sdk/reply.hpp"
 #include "plugins/mpit-threads/collisions.hpp"
 
 using namespace mpitcheck::sdk;
@@ -61,7 +62,7 @@ private:
 
     static void pass_over_refusal(int code)
     {
-        if (code == MPI_T_ERR_MEMORY || code == MPI_T_ERR_NOT_ACCESSIBLE || code == MPI_T_ERR_CANNOT_INIT)
+        if (is_refusal("MPI_T_init_thread", code))
             pass_over("the library declines to be opened that often");
         if (!EXPECT_CLASS(code, MPI_SUCCESS))
             abandon();

@@ -1,4 +1,5 @@
 // Several threads in the tool interface, in turns and at once. Each race repeats for a bounded time.
+#include "harness/sdk/reply.hpp"
 #include "plugins/mpit-threads/collisions.hpp"
 
 #include <algorithm>
@@ -276,8 +277,8 @@ CASE("race/after_nested_opening", racing(), tool(), local(), time_limit(10), rul
         return code == MPI_SUCCESS ? free(session, &handle) : code;
     };
     for (Collisions collisions; collisions.more_needed();)
-        EXPECT_CLASS(collisions.race(bind_and_free).failure, MPI_SUCCESS, MPI_T_ERR_MEMORY, MPI_T_ERR_NOT_ACCESSIBLE,
-                     MPI_T_ERR_OUT_OF_HANDLES);
+        if (const int code = collisions.race(bind_and_free).failure; !is_refusal("MPI_T_pvar_handle_alloc", code))
+            EXPECT_CLASS(code, MPI_SUCCESS);
 }
 
 CASE("race/readreset", racing(), rule("pvar.readreset.atomic"))

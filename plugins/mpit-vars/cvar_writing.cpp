@@ -1,12 +1,14 @@
 // Writing control variables. Only the current value and the items of an enumeration are known to be legal. Any other
 // value is a guess, which a library may refuse, adjust or choke on.
 #include "harness/caselib/common/area_cases.hpp"
+#include "harness/sdk/reply.hpp"
 
 #include <algorithm>
 #include <cmath>
 #include <list>
 #include <map>
 
+using namespace mpitcheck;
 using namespace mpitcheck::sdk;
 
 namespace {
@@ -66,14 +68,7 @@ void check_write(const Cvar& cvar, const CvarHandle& handle, const Reading& valu
     const int code = write(handle, value);
     under("cvar.write.returns");
     held();
-    if (cvar.read_only()) {
-        under("cvar.write.read-only");
-        if (EXPECT_CLASS(code, MPI_T_ERR_CVAR_SET_NEVER, MPI_T_ERR_CVAR_SET_NOT_NOW))
-            ADVISE(code == MPI_T_ERR_CVAR_SET_NEVER, "MPI_T_ERR_CVAR_SET_NEVER", class_name(code));
-    } else {
-        under("cvar.write.refusal-code");
-        EXPECT_CLASS(code, MPI_SUCCESS, MPI_T_ERR_CVAR_SET_NOT_NOW, MPI_T_ERR_CVAR_SET_NEVER);
-    }
+    expect_answer(answers_for("MPI_T_cvar_write", {{.readonly = cvar.read_only()}}), code);
     const Reading after = handle.read();
     if (code == MPI_SUCCESS) {
         const Reading elsewhere = has_one_object(cvar) ? CvarHandle(cvar).read() : after;

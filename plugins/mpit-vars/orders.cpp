@@ -3,10 +3,12 @@
 // After each step, the tool interface is queried if it is open, and the ranks communicate if they can. The simplest
 // word for each rule has a name and owns that rule, so that the generated ones do not report the same cause again.
 #include "harness/caselib/common/phases.hpp"
+#include "harness/sdk/reply.hpp"
 
 #include <algorithm>
 #include <set>
 
+using namespace mpitcheck;
 using namespace mpitcheck::sdk;
 
 namespace {
@@ -28,10 +30,11 @@ public:
         else
             session_step(letter == 'S');
         // Other ranks need not outlive MPI_Finalize.
-        if (ended_ && rank() != 0)
+        if (over())
             return;
-        if (depth_ > 0)
+        if (now_.depth > 0)
             query_tool();
+        under(mpi_rule());
         // A control has fewer steps, and must not get away with less communication than the words that it excuses.
         for (std::size_t round = 0; round < (control_ ? longest_word : 1); ++round) {
             check_world();
@@ -40,26 +43,17 @@ public:
         }
     }
 
-    bool over() const { return ended_ && rank() != 0; }
+    bool over() const { return has_ended() && rank() != 0; }
 
 private:
-    /// The rule that keeps the tool interface working at this point.
-    const char* tool_rule() const
-    {
-        if (reopened_ && !outlived_world_)
-            return "init.reinit";
-        if (spans_world_)
-            return "init.survives-mpi-lifecycle";
-        if (session_seen_ && !started_)
-            return "init.sessions-model";
-        return ended_ ? "init.after-mpi-finalize" : started_ ? "init.independent-of-mpi" : "init.before-mpi-init";
-    }
+    bool has_started() const { return now_.phase != MpiPhase::before; }
+    bool has_ended() const { return now_.phase == MpiPhase::after; }
 
-    void under_mpi_rule() const
+    const char* mpi_rule() const
     {
-        under(control_                     ? "harness.teardown"
-              : session_seen_ && !started_ ? "init.sessions-model"
-                                           : "init.independent-of-mpi");
+        if (control_)
+            return "harness.teardown";
+        return now_.had_session && !has_started() ? "init.sessions-model" : "init.independent-of-mpi";
     }
 
     static void must_succeed(int code)
@@ -70,35 +64,30 @@ private:
 
     void open_tool_step()
     {
-        reopened_ = reopened_ || (opened_ && depth_ == 0);
-        opened_ = true;
-        under(depth_ > 0 ? "init.init-thread.nested" : tool_rule());
         int provided = 0;
-        must_succeed(MPI_T_init_thread(MPI_THREAD_SINGLE, &provided));
-        ++depth_;
+        if (!EXPECT_ANSWER(MPI_T_init_thread(MPI_THREAD_SINGLE, &provided), {.openings = now_}))
+            abandon();
+        now_.open();
     }
 
     void close_tool_step()
     {
-        under(depth_ > 1 || (nested_ && !spans_world_) ? "init.finalize.balanced" : tool_rule());
-        must_succeed(MPI_T_finalize());
-        nested_ = --depth_ > 0;
-        outlived_world_ = outlived_world_ && nested_;
+        if (!EXPECT_ANSWER(MPI_T_finalize(), {.openings = now_}))
+            abandon();
+        now_.close();
     }
 
     void world_step(bool start)
     {
-        (start ? started_ : ended_) = true;
-        under_mpi_rule();
+        now_.enter(start ? MpiPhase::active : MpiPhase::after);
+        under(mpi_rule());
         must_succeed(start ? MPI_Init(nullptr, nullptr) : MPI_Finalize());
-        spans_world_ = spans_world_ || depth_ > 0;
-        outlived_world_ = !start && depth_ > 0;
     }
 
     void session_step(bool start)
     {
-        session_seen_ = true;
-        under_mpi_rule();
+        now_.had_session = true;
+        under(mpi_rule());
         if (start)
             return must_succeed(MPI_Session_init(MPI_INFO_NULL, MPI_ERRORS_RETURN, &sessions_.emplace_back()));
         must_succeed(MPI_Session_finalize(&sessions_.back()));
@@ -107,7 +96,7 @@ private:
 
     void query_tool() const
     {
-        under(nested_ ? "init.finalize.refcount" : tool_rule());
+        under(now_.rule_of_staying_open());
         bool answers = false;
         for (const Area* area : {&cvar_area(), &pvar_area(), &category_area()}) {
             int count = 0;
@@ -124,16 +113,15 @@ private:
 
     void check_world() const
     {
-        under_mpi_rule();
         int flag = 0;
         // In a process with sessions, libraries differ in what these say, and that is no matter of the tool interface.
-        if (!session_seen_) {
+        if (!now_.had_session) {
             must_succeed(MPI_Initialized(&flag));
-            expect_equal(flag != 0, started_, "flag");
+            expect_equal(flag != 0, has_started(), "flag");
             must_succeed(MPI_Finalized(&flag));
-            expect_equal(flag != 0, ended_, "flag");
+            expect_equal(flag != 0, has_ended(), "flag");
         }
-        if (started_ && !ended_)
+        if (now_.phase == MpiPhase::active)
             communicate(MPI_COMM_WORLD);
     }
 
@@ -170,11 +158,7 @@ private:
     }
 
     bool control_;
-    int depth_ = 0;
-    bool opened_ = false, reopened_ = false, spans_world_ = false;
-    bool outlived_world_ = false; ///< the interface has been open since before MPI_Finalize
-    bool nested_ = false;         ///< the last finalization left the interface open
-    bool started_ = false, ended_ = false, session_seen_ = false;
+    Openings now_;
     std::vector<MPI_Session> sessions_;
 };
 

@@ -4,6 +4,7 @@
 
 #include <list>
 
+using namespace mpitcheck;
 using namespace mpitcheck::sdk;
 
 namespace {
@@ -163,16 +164,15 @@ CASE("pvar/continuous", every_phase(), rule("pvar.continuous.active pvar.continu
 {
     for_pvars(
         "continuous pvar", [](const Pvar& it) { return it.continuous; },
-        [](const Pvar&, const PvarTrial& trial) {
+        [](const Pvar& pvar, const PvarTrial& trial) {
             const int first_read = step("pvar.read.value", [&] {
                 return MPI_T_pvar_read(trial.session, trial.handle, trial.handle.buffer().data());
             });
             if (first_read != MPI_T_ERR_PVAR_NO_STARTSTOP)
                 trial.handle.read();
             EXPECT_CLASS(first_read, MPI_SUCCESS);
-            under("pvar.continuous.no-start-stop");
-            EXPECT_CLASS(MPI_T_pvar_start(trial.session, trial.handle), MPI_T_ERR_PVAR_NO_STARTSTOP);
-            EXPECT_CLASS(MPI_T_pvar_stop(trial.session, trial.handle), MPI_T_ERR_PVAR_NO_STARTSTOP);
+            EXPECT_ANSWER(MPI_T_pvar_start(trial.session, trial.handle), state_of(pvar));
+            EXPECT_ANSWER(MPI_T_pvar_stop(trial.session, trial.handle), state_of(pvar));
         });
 }
 
@@ -280,10 +280,9 @@ CASE("pvar/nothing_to_do", every_phase(), rule("pvar.start-stop-all.nothing-to-d
             unswitchable, empty ? [](const Pvar&) { return false; } : +[](const Pvar& it) { return it.continuous; });
         const auto readonly = bind_all(
             unwritable, empty ? [](const Pvar&) { return false; } : +[](const Pvar& it) { return it.readonly; });
-        under("pvar.start-stop-all.nothing-to-do");
-        EXPECT_CLASS(MPI_T_pvar_start(unswitchable, MPI_T_PVAR_ALL_HANDLES), MPI_SUCCESS);
-        EXPECT_CLASS(MPI_T_pvar_stop(unswitchable, MPI_T_PVAR_ALL_HANDLES), MPI_SUCCESS);
-        under("pvar.reset-all.nothing-to-do");
-        EXPECT_CLASS(MPI_T_pvar_reset(unwritable, MPI_T_PVAR_ALL_HANDLES), MPI_SUCCESS);
+        const CallState state{.arguments = Arguments::all_unchangeable};
+        EXPECT_ANSWER(MPI_T_pvar_start(unswitchable, MPI_T_PVAR_ALL_HANDLES), state);
+        EXPECT_ANSWER(MPI_T_pvar_stop(unswitchable, MPI_T_PVAR_ALL_HANDLES), state);
+        EXPECT_ANSWER(MPI_T_pvar_reset(unwritable, MPI_T_PVAR_ALL_HANDLES), state);
     }
 }

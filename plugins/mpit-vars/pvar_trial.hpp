@@ -2,6 +2,7 @@
 #pragma once
 
 #include "harness/caselib/activity/pvar_activity.hpp"
+#include "harness/sdk/reply.hpp"
 
 #include <algorithm>
 #include <filesystem>

@@ -7,6 +7,7 @@
 #include <sys/time.h>
 #include <unistd.h>
 
+using namespace mpitcheck;
 using namespace mpitcheck::sdk;
 
 namespace {
@@ -23,7 +24,7 @@ bool is_any_writable_sum(const Pvar& pvar)
 /// A variable that is not read-only may still refuse.
 bool accepted(int code)
 {
-    if (code == MPI_T_ERR_PVAR_NO_WRITE)
+    if (legality_of(last_function(), {}, code) == Legality::excused)
         pass_over("they refuse to be written or reset");
     return EXPECT_CLASS(code, MPI_SUCCESS);
 }
@@ -81,9 +82,9 @@ CASE("pvar/write_read_only", every_phase(), rule("pvar.write.read-only"))
 {
     for_pvars(
         "read-only pvar", [](const Pvar& it) { return it.readonly; },
-        [](const Pvar&, const PvarTrial& trial) {
+        [](const Pvar& pvar, const PvarTrial& trial) {
             const GuardedBuffer value = trial.handle.read().input();
-            EXPECT_CLASS(MPI_T_pvar_write(trial.session, trial.handle, value.data()), MPI_T_ERR_PVAR_NO_WRITE);
+            EXPECT_ANSWER(MPI_T_pvar_write(trial.session, trial.handle, value.data()), state_of(pvar));
         });
 }
 
@@ -91,9 +92,9 @@ CASE("pvar/reset_read_only", every_phase(), rule("pvar.reset.read-only"))
 {
     for_pvars(
         "read-only pvar", [](const Pvar& it) { return it.readonly; },
-        [](const Pvar&, const PvarTrial& trial) {
+        [](const Pvar& pvar, const PvarTrial& trial) {
             trial.handle.read();
-            EXPECT_CLASS(MPI_T_pvar_reset(trial.session, trial.handle), MPI_T_ERR_PVAR_NO_WRITE);
+            EXPECT_ANSWER(MPI_T_pvar_reset(trial.session, trial.handle), state_of(pvar));
         });
 }
 
@@ -104,10 +105,7 @@ CASE("pvar/readreset_refused", every_phase(), rule("pvar.readreset.not-atomic pv
         [](const Pvar& pvar, const PvarTrial& trial) {
             trial.handle.read();
             const GuardedBuffer value = trial.handle.buffer();
-            under(pvar.readonly ? "pvar.readreset.read-only" : "pvar.readreset.not-atomic");
-            const int code = MPI_T_pvar_readreset(trial.session, trial.handle, value.data());
-            pvar.readonly ? EXPECT_CLASS(code, MPI_T_ERR_PVAR_NO_WRITE, MPI_T_ERR_PVAR_NO_ATOMIC)
-                          : EXPECT_CLASS(code, MPI_T_ERR_PVAR_NO_ATOMIC);
+            EXPECT_ANSWER(MPI_T_pvar_readreset(trial.session, trial.handle, value.data()), state_of(pvar));
         });
 }
 
@@ -233,25 +231,16 @@ CASE("pvar/wrong_session", every_phase(), rule("pvar.handle.wrong-session"), alo
         PvarSession wrong;
         const GuardedBuffer value = trial.handle.read().input();
         const GuardedBuffer room = trial.handle.buffer();
-        const auto expect_refusal = [](int code, std::initializer_list<std::pair<bool, int>> also) {
-            std::vector<int> codes{MPI_T_ERR_INVALID_HANDLE};
-            for (const auto& [legal, other] : also)
-                if (legal)
-                    codes.push_back(other);
-            expect_class(code, codes);
-        };
-        const std::pair no_switch{pvar.continuous, MPI_T_ERR_PVAR_NO_STARTSTOP};
-        const std::pair no_write{pvar.readonly, MPI_T_ERR_PVAR_NO_WRITE};
-        misusing("pvar.handle.wrong-session");
-        expect_refusal(MPI_T_pvar_read(wrong, trial.handle, room.data()), {});
-        expect_refusal(MPI_T_pvar_start(wrong, trial.handle), {no_switch});
-        expect_refusal(MPI_T_pvar_stop(wrong, trial.handle), {no_switch});
+        const CallState foreign = state_of(pvar, Arguments::foreign_session);
+        EXPECT_ANSWER(MPI_T_pvar_read(wrong, trial.handle, room.data()), foreign);
+        EXPECT_ANSWER(MPI_T_pvar_start(wrong, trial.handle), foreign);
+        EXPECT_ANSWER(MPI_T_pvar_stop(wrong, trial.handle), foreign);
         // Only a sum is known to take any number.
         if (pvar.readonly || pvar.is_sum())
-            expect_refusal(MPI_T_pvar_write(wrong, trial.handle, value.data()), {no_write});
-        expect_refusal(MPI_T_pvar_reset(wrong, trial.handle), {no_write});
-        expect_refusal(MPI_T_pvar_readreset(wrong, trial.handle, room.data()),
-                       {no_write, {!pvar.atomic, MPI_T_ERR_PVAR_NO_ATOMIC}});
+            EXPECT_ANSWER(MPI_T_pvar_write(wrong, trial.handle, value.data()), foreign);
+        EXPECT_ANSWER(MPI_T_pvar_reset(wrong, trial.handle), foreign);
+        EXPECT_ANSWER(MPI_T_pvar_readreset(wrong, trial.handle, room.data()), foreign);
+        misusing("pvar.handle.wrong-session");
         MPI_T_pvar_handle copy = trial.handle;
         const int code = MPI_T_pvar_handle_free(wrong, &copy);
         // A library that took the handle out of the wrong session may have damaged both.
@@ -260,7 +249,7 @@ CASE("pvar/wrong_session", every_phase(), rule("pvar.handle.wrong-session"), alo
             trial.session.release();
             wrong.release();
         }
-        expect_refusal(code, {});
+        expect_answer(answers_for("MPI_T_pvar_handle_free", foreign), code);
     });
 }
 

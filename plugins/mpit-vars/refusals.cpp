@@ -1,11 +1,15 @@
 // Calls that must be refused, in each state of MPI, and that a refusal does no harm.
 #include "harness/caselib/common/phases.hpp"
+#include "harness/sdk/reply.hpp"
 
 #include <utility>
 
+using namespace mpitcheck;
 using namespace mpitcheck::sdk;
 
 namespace {
+
+const CallState closed{.openings = Openings{}};
 
 void expect_excess_refused()
 {
@@ -13,7 +17,7 @@ void expect_excess_refused()
     const int code = MPI_T_finalize();
     if (is_tool_error(code) && code != MPI_T_ERR_NOT_INITIALIZED)
         note("an excess MPI_T_finalize returns " + class_name(code));
-    expect_class(code, {is_tool_error(code) ? code : MPI_T_ERR_NOT_INITIALIZED});
+    expect_answer(answers_for("MPI_T_finalize", closed), code);
 }
 
 void expect_closed()
@@ -25,7 +29,8 @@ void expect_closed()
     const auto probe = [](const char* name, const std::function<int()>& call) {
         with_subject(name, [&] {
             misusing("init.not-initialized");
-            EXPECT_CLASS(call(), MPI_T_ERR_NOT_INITIALIZED);
+            const int code = call();
+            expect_answer(answers_for(last_function(), closed), code);
         });
     };
     for (const Area* area : areas()) {

@@ -99,7 +99,7 @@ class Pilot {
 public:
     Pilot(const Flight& flight, const Manner& manner)
         : flight_(flight), manner_(manner),
-          pulse_(manner), landing_{.start = Clock::now(), .transfers = std::vector<Transfer>(flight.requests.size())}
+          pulse_(manner), landing_{.start = Clock::now(), .results = std::vector<RequestResult>(flight.requests.size())}
     {
     }
     Pilot(const Pilot&) = delete;
@@ -204,7 +204,7 @@ private:
         const int peer = flight_.folding.process_of(row.peer);
         const int tag = request.wire_tag;
         MPI_Comm comm = flight_.communicators[request.lane][row.subtype];
-        landing_.transfers[index].timing.injected = now();
+        landing_.results[index].timing.injected = now();
         const int code = !row.send ? MPI_Irecv(buffer, size, MPI_BYTE, peer, tag, comm, &open.handle)
                          : manner_.is_synchronous(row)
                              ? MPI_Issend(buffer, size, MPI_BYTE, peer, tag, comm, &open.handle)
@@ -235,13 +235,13 @@ private:
     void test(Open& open)
     {
         const Request& request = flight_.requests[open.index];
-        Transfer& transfer = landing_.transfers[open.index];
+        RequestResult& result = landing_.results[open.index];
         int done = 0;
         MPI_Status status{};
         const std::int64_t before = now();
         const int code = MPI_Test(&open.handle, &done, &status);
         const std::int64_t after = now();
-        transfer.timing.add_test(after - before);
+        result.timing.add_test(after - before);
         if (code != MPI_SUCCESS) {
             fail("MPI_SUCCESS", class_name(code), describe(request));
             open.handle = MPI_REQUEST_NULL;
@@ -249,9 +249,9 @@ private:
         } else if (done == 0) {
             return;
         } else {
-            transfer.timing.completed = after;
-            transfer.bytes = request.posting->size;
-            transfer.ok = request.posting->send ? held() : verify(request, open.buffer.get(), status, transfer.bytes);
+            result.timing.completed = after;
+            result.bytes = request.posting->size;
+            result.ok = request.posting->send ? held() : verify(request, open.buffer.get(), status, result.bytes);
             open.buffer.reset();
         }
         ++completed_;

@@ -34,7 +34,7 @@ struct Flight {
     std::uint64_t first_tick;                                ///< of any rank in this step
 };
 
-struct Transfer {
+struct RequestResult {
     Timing timing;
     std::uint32_t bytes = 0;
     bool ok = false;
@@ -42,8 +42,8 @@ struct Transfer {
 
 struct Landing {
     Clock::time_point start, end;
-    std::vector<Transfer> transfers; ///< one for each request
-    bool complete = false;           ///< if not, there is a finding, and requests may still be open
+    std::vector<RequestResult> results; ///< one for each request
+    bool complete = false;              ///< if not, there is a finding, and requests may still be open
 };
 
 Landing fly(const Flight& flight, const Manner& manner);

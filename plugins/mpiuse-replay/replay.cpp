@@ -152,7 +152,7 @@ public:
         busy_ += landing.end - landing.start;
         for (std::size_t i = 0; i < flight.requests.size(); ++i) {
             const Posting& row = *flight.requests[i].posting;
-            const auto& [timing, bytes, ok] = landing.transfers[i];
+            const auto& [timing, bytes, ok] = landing.results[i];
             const std::string& subtype = flight.log.subtypes[row.subtype];
             table_ << table_line({flight.step, flight.requests[i].rank, row.peer, rank(), row.send, subtype, row.tag,
                                   bytes, row.tick, timing, ok});

@@ -1,5 +1,6 @@
 // The two names of a function act alike, and a tool that replaces one sees the calls and can pass them on.
 #include "harness/caselib/common/phases.hpp"
+#include "harness/sdk/reply.hpp"
 #include "plugins/pmpi/calls/entry_points.hpp"
 #include "plugins/pmpi/interceptor.hpp"
 
@@ -123,8 +124,7 @@ CASE("names/tool_state", rule("pmpi.tool-interface.name-shift"), bare(), local()
         if (!pmpi::replacing_tool(name).empty())
             skip(fmt::format("a preloaded tool replaces {}", name));
     const auto succeeds = [](int code) {
-        if (code == MPI_T_ERR_CANNOT_INIT || code == MPI_T_ERR_MEMORY || code == MPI_T_ERR_NOT_ACCESSIBLE ||
-            code == MPI_T_ERR_OUT_OF_HANDLES)
+        if (is_refusal(last_function(), code))
             skip("the library declined with " + class_name(code));
         if (!EXPECT_CLASS(code, MPI_SUCCESS))
             abandon();

@@ -1,6 +1,7 @@
 // The names of the profiling interface: what mpi.h declares and what the library exports.
 #include "harness/caselib/common/constants.hpp"
 #include "harness/caselib/common/phases.hpp"
+#include "harness/model/signature.hpp"
 
 #include <mpitcheck/stamp.hpp>
 
@@ -24,8 +25,8 @@ bool is_tool_function(std::string_view name)
 
 bool may_be_macro(std::string_view name)
 {
-    return name.starts_with("MPI_Aint_") ||
-           (!header_claims("4.1") && (name.starts_with("MPI_Wti") || name.ends_with("_c2f") || name.ends_with("_f2c")));
+    const mpitcheck::Signature& function = mpitcheck::describe_function(name);
+    return function.is("macro") || (function.is("macro-before-4.1") && !header_claims("4.1"));
 }
 
 void for_functions(const std::function<void(const HeaderFunction&)>& check)

@@ -103,12 +103,6 @@ BOOST_AUTO_TEST_CASE(a_trail_names_handles_anew_when_their_address_comes_back)
     BOOST_TEST(readable_trail(released) == released);
 }
 
-BOOST_AUTO_TEST_CASE(all_of_the_tool_interface_has_a_signature)
-{
-    BOOST_TEST(std::ranges::count_if(signatures(),
-                                     [](const Signature& it) { return it.function.starts_with("MPI_T_"); }) == 51);
-}
-
 BOOST_AUTO_TEST_CASE(a_program_keeps_what_makes_its_failing_call_legal)
 {
     // Any library would give these codes without the opening, or without the stop.

@@ -1,4 +1,5 @@
 #include "harness/caselib/activity/listener.hpp"
+#include "harness/sdk/reply.hpp"
 
 #include <algorithm>
 #include <deque>
@@ -103,8 +104,7 @@ std::vector<EventType> listed_event_types()
                        std::vector<MPI_Aint>(count + 1)};
         const int room = count;
         NEED("event.get-info.num-elements",
-             query_elements(entity.index, type.datatypes.data(), type.displacements.data(), &count),
-             MPI_T_ERR_INVALID_INDEX);
+             query_elements(entity.index, type.datatypes.data(), type.displacements.data(), &count));
         type.datatypes.resize(room);
         type.displacements.resize(room);
         types.push_back(std::move(type));
@@ -147,8 +147,7 @@ Listener::Listener(const EventType& type, MPI_Comm comm, MPI_Info hints) : type_
     get_source = FUNCTION(MPI_T_event_get_source);
     get_timestamp = FUNCTION(MPI_T_event_get_timestamp);
     void* object = type.bind == MPI_T_BIND_MPI_COMM && comm != MPI_COMM_WORLD ? &comm_ : object_.address();
-    NEED("event.handle-alloc.succeeds", MPI_T_event_handle_alloc(type.index, object, hints, &handle_),
-         MPI_T_ERR_INVALID_INDEX);
+    NEED("event.handle-alloc.succeeds", MPI_T_event_handle_alloc(type.index, object, hints, &handle_));
     live_ = true;
     notes_ = &all_notes->emplace_back();
     notes_->tags.fill({notes_});

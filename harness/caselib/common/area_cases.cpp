@@ -1,4 +1,5 @@
 #include "harness/caselib/common/area_cases.hpp"
+#include "harness/sdk/reply.hpp"
 
 #include <cctype>
 #include <cstring>
@@ -65,8 +66,7 @@ void check_indices(const Area& area)
         with_subject(fmt::format("{} #{}", area.name, index), [&] {
             Entity entity;
             const int code = step("errors.code-from-table", [&] { return query(area, index, entity); });
-            is_category(area) ? EXPECT_CLASS(code, MPI_SUCCESS)
-                              : EXPECT_CLASS(code, MPI_SUCCESS, MPI_T_ERR_INVALID_INDEX);
+            expect_answer(answers_for(area.info_call, {}), code);
         });
     }
 }
@@ -234,7 +234,8 @@ void check_unknown_names(const Area& area)
     for (const std::string& name : names) {
         for (const int var_class : classes) {
             int index = 0;
-            EXPECT_CLASS(get_index(area, name, var_class, &index), MPI_T_ERR_INVALID_NAME);
+            EXPECT_ANSWER_TO("MPI_T_" + area.name + "_get_index", get_index(area, name, var_class, &index),
+                             {.arguments = Arguments::unknown_name});
         }
     }
     check_near_names(area, all);

@@ -7,7 +7,7 @@ function print_object(name,    large, names) {
         return
     print "#undef " name
     large = name "_c"
-    names = "{{\"" name "\", nullptr, 0}, {\"P" name "\", nullptr, 0}}"
+    names = "{{\"" name "\", nullptr, nullptr}, {\"P" name "\", nullptr, nullptr}}"
     if (!callable(name))
         print "inline constexpr routing::Undeclared " name "{\"" name "\"};"
     else if (callable(large) && (large in listed))
@@ -40,7 +40,7 @@ part == "text" {
 }
 
 part == "functions" && /^MPI_/ {
-    listed[$1] = 1
+    listed[$1] = $0
     functions[++count] = $1
 }
 
@@ -50,7 +50,7 @@ END {
     for (i = count; i > 0; --i) {
         if (what == "objects")
             print_object(functions[i])
-        else if (callable(functions[i]) && functions[i] != "MPI_Pcontrol")
+        else if (callable(functions[i]) && listed[functions[i]] !~ / variadic /)
             print_wrapper(functions[i])
     }
 }

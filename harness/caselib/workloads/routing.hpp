@@ -1,6 +1,6 @@
 // The MPI functions as workloads call them.
 //
-// Inside this namespace, each function of harness/sdk/functions.txt is an object of the same name. A call of it goes
+// Inside this namespace, each function of harness/model/functions.txt is an object of the same name. A call of it goes
 // to the MPI name, unless a Router sends it to the PMPI name or to the large-count form. One that mpi.h lacks throws,
 // so a workload compiles against any header.
 #pragma once

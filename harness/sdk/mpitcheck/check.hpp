@@ -94,7 +94,8 @@ public:
 };
 
 /// NEED(rule, call, tolerated...): a step that the case only builds on. If it fails, that is a finding under `rule`,
-/// left to the case that cites that rule, and the subject is passed over; a tolerated code only passes it over.
+/// left to the case that cites that rule, and the subject is passed over; a tolerated code only passes it over,
+/// and so does a legal refusal or the MPI_T_ERR_INVALID_INDEX of an inactive variable.
 #define NEED(rule, call, ...) ::mpitcheck::sdk::need(rule, [&] { return call; }, {__VA_ARGS__})
 void need(std::string_view rule, const std::function<int()>& call, const std::vector<int>& tolerated, Here here = {});
 

@@ -16,12 +16,16 @@
 #include <cstdint>
 #include <type_traits>
 
+namespace mpitcheck {
+struct Signature;
+}
+
 namespace mpitcheck::sdk::detail {
 
 struct Site {
     const char* name;
     void* address; ///< these two are filled in by the first call
-    unsigned traits;
+    const Signature* function;
 };
 
 struct Argument {
@@ -62,7 +66,7 @@ struct Traced<int(Parameters...)> {
 
 #define MPITCHECK_SITE(function)                                                                                       \
     namespace mpitcheck::sdk::detail {                                                                                 \
-    inline Site site_of_##function{#function, nullptr, 0};                                                             \
+    inline Site site_of_##function{#function, nullptr, nullptr};                                                       \
     }
 #define MPITCHECK_TRACED(function)                                                                                     \
     (::mpitcheck::sdk::detail::Traced<decltype(function)>{::mpitcheck::sdk::detail::site_of_##function})

@@ -5,7 +5,7 @@
 
 namespace mpitcheck::pmpi {
 
-/// Those, and what each of these cases needs.
+/// The case is auxiliary, and has the parameters that `mpitcheck tool` sets.
 sdk::Trait for_a_tool();
 
 /// The file that the parameter `tool` names; empty in the run without it.

@@ -2,6 +2,7 @@
 
 #include "harness/caselib/workloads/errors_return.hpp"
 #include "harness/caselib/workloads/functions/whole_catalogue.hpp"
+#include "harness/sdk/reply.hpp"
 #include "plugins/pmpi/calls/entry_points.hpp"
 
 #include <mpitcheck/check.hpp>
@@ -15,12 +16,6 @@ namespace mpitcheck::pmpi {
 namespace {
 
 using workloads::Family;
-
-bool is_legal_refusal(std::string_view function, int code)
-{
-    return function.starts_with("MPI_T_") && (code == MPI_T_ERR_MEMORY || code == MPI_T_ERR_NOT_ACCESSIBLE ||
-                                              code == MPI_T_ERR_OUT_OF_HANDLES || code == MPI_T_ERR_OUT_OF_SESSIONS);
-}
 
 class TrialRouter : public workloads::Router {
 public:
@@ -48,7 +43,7 @@ public:
 
     void returned(const char* function, int code) override
     {
-        result_.declined = result_.declined || is_legal_refusal(function, code);
+        result_.declined = result_.declined || sdk::is_refusal(function, code);
         if (trial_.watcher && is_offered(function) && !trial_.shifts(function))
             trial_.watcher->after(function);
     }

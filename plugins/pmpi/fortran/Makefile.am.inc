@@ -1,5 +1,5 @@
 fortran_probe_sources = \
-    harness/sdk/functions.txt \
+    harness/model/functions.txt \
     plugins/pmpi/fortran/build-probes \
     plugins/pmpi/fortran/calls.awk \
     plugins/pmpi/fortran/facts.awk \
