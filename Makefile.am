@@ -19,14 +19,16 @@ FIXTURE_LDFLAGS = $(MODULE_LDFLAGS) -rpath /nowhere
 PLUGIN_LIBS = $(BOOST_LIBS) $(FMT_LIBS)
 
 bin_PROGRAMS =
-check_LTLIBRARIES =
 check_PROGRAMS =
 noinst_LTLIBRARIES =
 plugin_LTLIBRARIES =
 target_LTLIBRARIES =
 target_PROGRAMS =
+## What only `make test-programs` builds.
+EXTRA_LTLIBRARIES =
+EXTRA_PROGRAMS =
 BUILT_SOURCES =
-CLEANFILES =
+CLEANFILES = $(EXTRA_LTLIBRARIES) $(EXTRA_PROGRAMS)
 DISTCLEANFILES =
 EXTRA_DIST = README.md autogen.sh ci configure.generated docs environment.yml examples m4/find-targets
 ## Phony targets that the fragments hang on Automake's hooks.
@@ -44,6 +46,7 @@ include harness/judge/Makefile.am.inc
 include harness/report/Makefile.am.inc
 include harness/reproduce/Makefile.am.inc
 include harness/steps/Makefile.am.inc
+include harness/schedule/Makefile.am.inc
 include harness/traffic/Makefile.am.inc
 include harness/profiler/Makefile.am.inc
 include harness/cli/Makefile.am.inc

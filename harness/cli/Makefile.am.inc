@@ -18,8 +18,6 @@ mpitcheck_SOURCES = \
     harness/cli/list.cpp \
     harness/cli/main.cpp \
     harness/cli/profile.cpp \
-    harness/cli/progress.cpp \
-    harness/cli/progress.hpp \
     harness/cli/replay.cpp \
     harness/cli/replay_summary.cpp \
     harness/cli/replay_summary.hpp \
@@ -29,8 +27,6 @@ mpitcheck_SOURCES = \
     harness/cli/rerun.hpp \
     harness/cli/run.cpp \
     harness/cli/run.hpp \
-    harness/cli/scheduler.cpp \
-    harness/cli/scheduler.hpp \
     harness/cli/stored_profile.cpp \
     harness/cli/stored_profile.hpp \
     harness/cli/summarize.cpp \
@@ -38,10 +34,8 @@ mpitcheck_SOURCES = \
     harness/cli/tool_report.cpp \
     harness/cli/tool_verdict.cpp \
     harness/cli/tool_verdict.hpp \
-    harness/cli/trials.cpp \
-    harness/cli/trials.hpp \
     harness/cli/vars.cpp
-mpitcheck_LDADD = libreproduce.la libsteps.la
+mpitcheck_LDADD = libschedule.la libreproduce.la libsteps.la
 mpitcheck_LDADD += liboptions.la libreport.la libjudge.la liblaunch.la libprofilefiles.la libtraffic.la libplan.la libmodel.la
 mpitcheck_LDADD += libmpiuse.la
 endif

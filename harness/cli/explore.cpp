@@ -1,10 +1,7 @@
 #include "harness/cli/commands.hpp"
 
 #include "harness/cli/run.hpp"
-#include "harness/cli/trials.hpp"
 #include "harness/judge/known.hpp"
-#include "harness/judge/next_launches.hpp"
-#include "harness/judge/stored_run.hpp"
 #include "harness/judge/verdict.hpp"
 #include "harness/model/exploring.hpp"
 #include "harness/model/format.hpp"
@@ -13,6 +10,7 @@
 #include "harness/model/text.hpp"
 #include "harness/report/causes.hpp"
 #include "harness/report/report.hpp"
+#include "harness/schedule/trials.hpp"
 #include "harness/steps/steps.hpp"
 
 #include <algorithm>
@@ -37,56 +35,42 @@ struct Request {
     std::optional<double> seconds;
 };
 
-/// The programs of one target.
+/// Chooses the programs of one target, each from what the earlier ones have shown.
 class Exploration {
 public:
-    Exploration(const Request& request, const Target& target, TargetPlan& plan, const FinishedRun& first)
-        : request_(request), plan_(plan), out_(first.out), trials_{target,
-                                                                   plan,
-                                                                   first.catalogue,
-                                                                   request.run.launching,
-                                                                   request.run.timeout,
-                                                                   out_ / stored::launches / ".trial"},
-          store_(plan, first.catalogue)
+    Exploration(const Request& request, PreparedRun& run, std::size_t target)
+        : request_(request), run_(run),
+          plan_(run.plan.targets[target]), trials_{run.settings.targets[target],
+                                                   plan_,
+                                                   run.catalogue,
+                                                   run.settings.launching,
+                                                   request.run.timeout,
+                                                   run.out.path() / stored::launches / ".trial"}
     {
     }
 
-    /// Calls `save` whenever the plan has gained something that must not be lost.
-    void run(const std::function<void()>& save)
+    /// None once the time is up.
+    std::vector<Entry> next(const AttemptStore& store)
     {
-        if (!plan_.trouble.empty())
-            return;
-        env_ = plan_.jobs.front().env;
-        plan_.jobs.clear();
-        if (std::ranges::any_of(plan_.baseline.known, [](const KnownFinding& it) { return !it.needs.empty(); }))
-            launch({{offers_case, 1, env_}});
-        baseline_ = for_build(plan_.baseline, store_.offers());
-        hazards_ = hazards_of(baseline_);
-        // A count of programs is meant to be reached, however long that takes.
-        const double seconds = request_.seconds.value_or(request_.programs ? 1e6 : default_seconds);
-        const Deadline end = seconds_from_now(seconds);
-        last_chance_ = seconds_from_now(seconds + std::max(shortening_seconds, seconds / 4));
-        for (int broken = 0; programs_ < request_.programs.value_or(max_programs) && broken < max_broken_launches;) {
-            const Job job = next_job();
-            plan_.jobs.push_back(job);
-            const LaunchLog& log = launch({job});
-            const std::size_t causes = causes_.size();
-            broken = log.trouble.empty() ? 0 : broken + 1;
-            learn_from(log, job);
-            if (causes_.size() > causes || programs_ % 100 == 1)
-                save();
-            if (has_passed(end))
-                break;
-            if (has_passed(next_report_))
-                say(standing());
-        }
-        // Such as the control that tells a crash in MPI_Init from a library that cannot start here.
-        for (const Entry& entry : stop_requested() ? std::vector<Entry>() : follow_ups(store_))
-            launch(entry);
+        if (programs_ == 0)
+            return start(store);
+        if (is_over_)
+            return {};
+        std::vector<Entry> shortened;
+        for (; logs_read_ < store.logs().size(); ++logs_read_)
+            learn_from(store.logs()[logs_read_], shortened);
+        is_over_ = shortened.empty() && (programs_ >= request_.programs.value_or(max_programs) ||
+                                         broken_launches_ >= max_broken_launches || has_passed(end_));
+        // A killed run is judged by its stored plan.
+        if (!shortened.empty() || is_over_ || stop_requested() || programs_ % 100 == 1)
+            replace_file(run_.out.path() / stored::plan, to_json(run_.plan));
         fs::remove_all(trials_.scratch);
+        if (!shortened.empty() || is_over_)
+            return shortened;
+        if (has_passed(next_report_))
+            say(standing());
+        return {{next_job()}};
     }
-
-    const AttemptStore& store() const { return store_; }
 
     std::string standing() const
     {
@@ -95,19 +79,33 @@ public:
     }
 
 private:
+    /// Asks what the build offers, if the baseline depends on that, and then begins with the programs.
+    std::vector<Entry> start(const AttemptStore& store)
+    {
+        env_ = plan_.jobs.front().env;
+        const Job offers{offers_case, 1, env_};
+        const auto depends_on_build = [](const KnownFinding& it) { return !it.needs.empty(); };
+        if (std::ranges::any_of(plan_.baseline.known, depends_on_build) && !store.history_of(offers) &&
+            !stop_requested())
+            return {{offers}};
+        baseline_ = for_build(plan_.baseline, store.offers());
+        hazards_ = hazards_of(baseline_);
+        // A count of programs is meant to be reached, however long that takes.
+        const double seconds = request_.seconds.value_or(request_.programs ? 1e6 : default_seconds);
+        end_ = seconds_from_now(seconds);
+        last_chance_ = seconds_from_now(seconds + std::max(shortening_seconds, seconds / 4));
+        logs_read_ = store.logs().size();
+        plan_.jobs.clear();
+        return {{next_job()}};
+    }
+
     Job next_job()
     {
         const std::int64_t seed = std::int64_t{request_.seed.value_or(0)} * max_programs + programs_;
         const int np = request_.np.value_or(programs_ % 4 == 1 ? 2 : 1);
         ++programs_;
-        return {explorer_case, np, env_, {{"seed", std::to_string(seed)}, {"avoid", hazards_text(hazards_)}}};
-    }
-
-    const LaunchLog& launch(const Entry& entry, bool traced = false)
-    {
-        Launch one = trials_.launch_of(entry);
-        one.traced = traced;
-        return store_.add(trials_.run(one, out_, stored::launch_directory(trials_.target.name, ++launches_)));
+        return plan_.jobs.emplace_back(
+            Job{explorer_case, np, env_, {{"seed", std::to_string(seed)}, {"avoid", hazards_text(hazards_)}}});
     }
 
     void say(const std::string& text)
@@ -129,8 +127,13 @@ private:
             hazards_.push_back(hazard);
     }
 
-    void learn_from(const LaunchLog& log, const Job& job)
+    /// Adds a shortened program for each new cause.
+    void learn_from(const LaunchLog& log, std::vector<Entry>& shortened)
     {
+        if (log.launch.traced)
+            return;
+        const Entry& entry = log.launch.entries.front();
+        broken_launches_ = log.trouble.empty() ? 0 : broken_launches_ + 1;
         for (const Attempt& attempt : log.attempts)
             for (const Value& value : attempt.seen.values)
                 calls_ += value.name == "calls" ? parse_integer(show(value.value)).value_or(0) : 0;
@@ -141,75 +144,58 @@ private:
                 continue;
             if (finding->kind != Kind::wrong)
                 avoid(*finding);
-            if (!known_entry(baseline_, job.id, *finding) && causes_.insert(cause_of(*finding)).second)
-                shorten(job, *finding);
+            if (!known_entry(baseline_, entry.job.id, *finding) && causes_.insert(cause_of(*finding)).second)
+                shorten(entry, *finding, shortened);
         }
     }
 
-    void shorten(const Job& job, const Finding& finding)
+    void shorten(const Entry& entry, const Finding& finding, std::vector<Entry>& shortened)
     {
         say(fmt::format("found {} [{}]", sentence_of(finding), finding.rule));
         const Job shortest =
-            trials_.shortened({job}, finding, std::min(last_chance_, seconds_from_now(shortening_seconds)));
-        if (store_.history_of(shortest) || stop_requested())
+            trials_.shortened(entry, finding, std::min(last_chance_, seconds_from_now(shortening_seconds)));
+        if (std::ranges::count(plan_.jobs, shortest.key(), &Job::key) > 0 || stop_requested())
             return;
         // Reports tell of a cause by the first case that has it.
         plan_.jobs.insert(plan_.jobs.begin() + shortened_++, shortest);
-        launch({shortest}, true);
+        shortened.push_back({.job = shortest, .traced = true, .fatal_subjects = entry.fatal_subjects});
         say("shortened it to " + counted(explore::parse_steps(shortest.params.at("steps")).size(), "step"));
     }
 
     const Request& request_;
+    PreparedRun& run_;
     TargetPlan& plan_;
-    fs::path out_;
     Trials trials_;
-    AttemptStore store_;
     Settings env_;
     Baseline baseline_;
     std::vector<Hazard> hazards_;
     std::set<CauseKey> causes_;
-    int programs_ = 0, launches_ = 0, shortened_ = 0;
-    std::size_t calls_ = 0;
-    Deadline last_chance_, next_report_;
+    int programs_ = 0, shortened_ = 0, broken_launches_ = 0;
+    std::size_t calls_ = 0, logs_read_ = 0;
+    bool is_over_ = false;
+    Deadline end_, last_chance_, next_report_;
 };
 
 int explore_targets(Request request)
 {
     request.seed = request.seed.value_or(std::random_device()() % 1'000'000);
-    check_launch_options(request.run.launching);
-    // A run of one plain case checks the flags and the launcher, and makes a plan that lacks only its jobs.
+    // The plan begins with one plain case, which checks the launcher and then gives way to the programs.
     RunRequest plain = request.run;
     plain.cases = {lifecycle_case(Lifecycle::workload)};
     plain.quiet = true;
-    const FinishedRun first = execute_run(plain);
-    RunPlan plan = stored_plan(first.out);
-    plan.command.clear();
-    const OutputDirectory out(first.out);
-    const auto save = [&] { replace_file(out.path() / stored::plan, to_json(plan)); };
-
-    Results results{.strict = plan.strict};
-    std::string summary;
-    const std::vector<Target> targets = targets_of(request.run);
-    for (TargetPlan& target_plan : plan.targets) {
-        const std::string& name = target_plan.description.mpi.name;
-        const Target& target = *std::ranges::find(targets, name, &Target::name);
-        if (target_plan.trouble.empty() && !find_case(target_plan.description.cases, explorer_case))
-            target_plan.trouble = "the target lacks the plugin mpit-explore; build it again";
-        Exploration exploration(request, target, target_plan, first);
-        if (!stop_requested())
-            exploration.run(save);
-        judge_target(plan, exploration.store(), out.path(), results);
-        summary += fmt::format("{}: explored with --seed {}: {}\n", name, *request.seed, exploration.standing());
-    }
-    save();
-    if (stop_requested())
-        results.incomplete.emplace_back("the run was interrupted");
-    else
-        replace_file(out.path() / stored::launches / stored::complete, "");
-    note_source_lines(results);
-    store_results(out.path(), results, first.catalogue);
-    print(summary + text_report(results, first.catalogue, request.run.style));
-    return exit_code(results);
+    PreparedRun prepared = prepare_run(plain);
+    prepared.plan.command.clear();
+    std::vector<Exploration> explorations;
+    explorations.reserve(prepared.plan.targets.size());
+    for (std::size_t target = 0; target < prepared.plan.targets.size(); ++target)
+        explorations.emplace_back(request, prepared, target);
+    const FinishedRun run = execute_run(
+        prepared, [&](std::size_t target, const AttemptStore& store) { return explorations[target].next(store); });
+    for (std::size_t target = 0; target < explorations.size(); ++target)
+        print(fmt::format("{}: explored with --seed {}: {}\n", prepared.settings.targets[target].name, *request.seed,
+                          explorations[target].standing()));
+    print(text_report(run.results, run.catalogue, request.run.style));
+    return exit_code(run.results);
 }
 
 } // namespace

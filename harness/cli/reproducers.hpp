@@ -2,9 +2,9 @@
 // and running ever shorter programs. Without the target, it makes do with a trace that the run has kept.
 #pragma once
 
-#include "harness/cli/trials.hpp"
 #include "harness/report/explain.hpp"
 #include "harness/reproduce/search.hpp"
+#include "harness/schedule/trials.hpp"
 
 namespace mpitcheck {
 

@@ -2,18 +2,18 @@
 
 #include "harness/cli/commands.hpp"
 #include "harness/cli/rerun.hpp"
-#include "harness/cli/scheduler.hpp"
-#include "harness/cli/trials.hpp"
 #include "harness/judge/stored_run.hpp"
 #include "harness/judge/verdict.hpp"
 #include "harness/launch/abi.hpp"
 #include "harness/launch/describe.hpp"
 #include "harness/launch/process.hpp"
+#include "harness/model/environment.hpp"
 #include "harness/model/format.hpp"
 #include "harness/model/layout.hpp"
 #include "harness/model/text.hpp"
 #include "harness/plan/target_plan.hpp"
 #include "harness/report/report.hpp"
+#include "harness/schedule/trials.hpp"
 
 #include <algorithm>
 
@@ -58,6 +58,15 @@ std::vector<Library> libraries_of(const RunPlan& plan)
 
 } // namespace
 
+void refuse_to_be_a_rank(const std::vector<Target>& targets)
+{
+    if (const std::optional<LaunchedAs> launched = launched_as())
+        throw UsageError(fmt::format("the driver starts the launcher itself, so run it without one. Under a launcher, "
+                                     "run the worker instead: mpirun -n {} mpitcheck-worker-{} --suite standard",
+                                     launched->size.value_or(4),
+                                     targets.size() == 1 ? targets.front().name : "TARGET"));
+}
+
 std::vector<Target> targets_of(const RunRequest& request)
 {
     std::vector<Target> targets = find_targets(installation_of_driver().targets, request.mpis);
@@ -66,12 +75,12 @@ std::vector<Target> targets_of(const RunRequest& request)
     return targets_on_abi_library(std::move(targets), !request.mpis.empty(), request.launching.abi_library);
 }
 
-FinishedRun execute_run(RunRequest request)
+PreparedRun prepare_run(RunRequest request)
 {
     const Installation installation = installation_of_driver();
-    FinishedRun run{.catalogue = Catalogue::load(installation.suites())};
+    Catalogue catalogue = Catalogue::load(installation.suites());
     const auto failures =
-        request.rerun_failed.empty() ? std::map<std::string, Suite>{} : adopt_failures(request, run.catalogue);
+        request.rerun_failed.empty() ? std::map<std::string, Suite>{} : adopt_failures(request, catalogue);
     check_launch_options(request.launching);
     const std::vector<Target> targets = targets_of(request);
     refuse_to_be_a_rank(targets);
@@ -92,7 +101,7 @@ FinishedRun execute_run(RunRequest request)
     catch_stop_signals();
     plan.targets = describe_targets(targets, {request.plugins, selection.env, request.launching.preload});
     if (failures.empty())
-        plan_targets(plan.targets, targets, selection, baselines, run.catalogue);
+        plan_targets(plan.targets, targets, selection, baselines, catalogue);
     else
         baselines.require_use(libraries_of(plan));
     const Suite standard = load_suite("standard", installation.suites());
@@ -100,34 +109,50 @@ FinishedRun execute_run(RunRequest request)
         if (!failures.empty()) {
             std::vector<TargetPlan> one{plan.targets[i]};
             selection.suites = {failures.at(targets[i].name)};
-            plan_targets(one, {targets[i]}, selection, baselines.only_for(one.front().description.mpi), run.catalogue);
+            plan_targets(one, {targets[i]}, selection, baselines.only_for(one.front().description.mpi), catalogue);
             plan.targets[i] = one.front();
         }
         plan.targets[i].description.mpi.wrapper = request.launching.wrapper;
-        list_standard_cases(plan.targets[i], standard, run.catalogue);
+        list_standard_cases(plan.targets[i], standard, catalogue);
     }
     if (plan.shards > 0)
         take_shard(plan);
 
-    const OutputDirectory out(request.out);
-    run.out = out.path();
+    OutputDirectory out(request.out);
     for (std::size_t i = 0; i < targets.size(); ++i)
         plan.targets[i].description.mpi.launcher =
             working_launcher(targets[i], plan.targets[i], request.launching, selection.env, out.path());
-    const int cores = cores_for(plan.targets.front().description.mpi.launcher);
-    const Grouping grouping{request.isolate == "case", request.timeout, request.jobs.value_or(cores)};
-    RunSettings settings{targets, request.launching, grouping, out.path(), request.quiet, request.style.verbose};
-    // Only this host's cores can be watched.
-    settings.fill_idle_cores =
-        !request.jobs && needs_own_launcher(request.launching) && request.launching.hostfile.empty();
-    run.results = run_plan(plan, settings, run.catalogue);
+    const int cores = request.jobs.value_or(cores_for(plan.targets.front().description.mpi.launcher));
+    // A launch sleeps through much of its start. But other hosts are not ours to crowd, and a wrapper makes ranks slow.
+    const LaunchOptions& launching = request.launching;
+    const bool shares_cores =
+        !request.jobs && needs_own_launcher(launching) && launching.hostfile.empty() && launching.wrapper.empty();
+    RunSettings settings{.targets = targets,
+                         .launching = launching,
+                         .grouping = {request.isolate == "case", request.timeout, cores},
+                         .slots = shares_cores ? 2 * cores : cores,
+                         .out = out.path(),
+                         .quiet = request.quiet,
+                         .verbose = request.style.verbose};
+    return {std::move(catalogue), std::move(plan), std::move(settings), std::move(out)};
+}
+
+FinishedRun execute_run(const PreparedRun& prepared, const MoreWork& more)
+{
+    FinishedRun run{run_plan(prepared.plan, prepared.settings, prepared.catalogue, more), prepared.catalogue,
+                    prepared.out.path()};
     try {
         note_source_lines(run.results);
-        store_results(out.path(), run.results, run.catalogue);
+        store_results(run.out, run.results, run.catalogue);
     } catch (const HarnessError& error) {
         run.results.incomplete.emplace_back(error.what());
     }
     return run;
+}
+
+FinishedRun execute_run(RunRequest request)
+{
+    return execute_run(prepare_run(std::move(request)), {});
 }
 
 void declare_launch_options(Options& options, RunRequest& request)
@@ -167,7 +192,7 @@ Action declare_run(Options& options)
     options.integers("--np", 1, max_ranks, request->np, "Rank counts, in place of each case's own");
     options.texts("--param", "K=V", request->params, "Set a parameter of the cases");
     options.text("--out", "DIR", request->out, "Where records and results go (default: mpitcheck-results)");
-    options.integer("--jobs", 1, max_ranks, request->jobs, "Ranks to run at once (default: enough to fill the cores)");
+    options.integer("--jobs", 1, max_ranks, request->jobs, "Ranks to run at once (default: two for each core)");
     options.choice("--isolate", {"auto", "case"}, request->isolate, "With 'case', each case gets its own launch");
     declare_launch_options(options, *request);
     options.texts("--plugin", "FILE", request->plugins, "Load a plugin of your own");

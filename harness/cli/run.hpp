@@ -2,12 +2,14 @@
 #pragma once
 
 #include "harness/launch/launcher.hpp"
+#include "harness/model/layout.hpp"
 #include "harness/model/result.hpp"
 #include "harness/model/rule.hpp"
 #include "harness/options/options.hpp"
 #include "harness/plan/baseline_file.hpp"
 #include "harness/plan/selection.hpp"
 #include "harness/report/report.hpp"
+#include "harness/schedule/scheduler.hpp"
 
 namespace mpitcheck {
 
@@ -20,6 +22,13 @@ struct RunRequest : SelectionFlags {
     BaselineChoice baselines;
     TextStyle style;
     bool strict = false, quiet = false;
+};
+
+struct PreparedRun {
+    Catalogue catalogue;
+    RunPlan plan;
+    RunSettings settings;
+    OutputDirectory out;
 };
 
 struct FinishedRun {
@@ -39,7 +48,14 @@ void declare_baseline_options(Options& options, BaselineChoice& choice, const st
 /// Declares --verbose and --color.
 void declare_style_options(Options& options, TextStyle& style);
 
-/// Leaves results.json and junit.xml in the output directory. Throws UsageError before anything is launched.
+/// Throws UsageError, saying what to run instead, if this process is a rank of some launcher.
+void refuse_to_be_a_rank(const std::vector<Target>& targets);
+
+/// Plans the run and claims its output directory. Throws UsageError.
+PreparedRun prepare_run(RunRequest request);
+/// Leaves results.json and junit.xml in the output directory.
+FinishedRun execute_run(const PreparedRun& prepared, const MoreWork& more);
+/// Both.
 FinishedRun execute_run(RunRequest request);
 
 } // namespace mpitcheck

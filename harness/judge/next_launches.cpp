@@ -136,7 +136,7 @@ std::vector<Entry> continuation(const AttemptStore& store, const LaunchLog& log)
     Entry again = last.entry;
     // A fault with a history kills on any subject, so a generated program starts over only so often.
     constexpr std::size_t max_restarts = 2;
-    if (again.job.id == explorer_case && again.fatal_subjects.size() >= max_restarts)
+    if (again.job.id == explorer_case && (again.traced || again.fatal_subjects.size() >= max_restarts))
         return entries;
     // The worker resumes a forked sweep by itself.
     if (!last.fatal || again.fork ||

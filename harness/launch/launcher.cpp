@@ -179,15 +179,6 @@ int usable_cores()
     return cores;
 }
 
-bool has_idle_core(int cores)
-{
-    // Three averages, then the threads that are ready to run, the reader among them.
-    double average = 0;
-    int ready = 0;
-    std::ifstream("/proc/loadavg") >> average >> average >> average >> ready;
-    return ready > 0 && ready - 1 < cores;
-}
-
 int cores_for(const std::string& launcher)
 {
     // Such as "72(x2),36".

@@ -47,9 +47,6 @@ std::vector<std::string> split_command(const std::string& line, const std::strin
 /// The cores that this process may use, by its affinity and the CPU quota of its control group.
 int usable_cores();
 
-/// Whether fewer threads than `cores` are ready to run on this host at the moment, apart from the caller.
-bool has_idle_core(int cores);
-
 /// How many ranks may run at once: for srun, the cores of the allocation's first node, where every step begins.
 int cores_for(const std::string& launcher);
 

@@ -71,23 +71,16 @@ LaunchEnd Process::wait()
 
 std::optional<std::size_t> Process::wait_for_any(const std::vector<Process*>& processes)
 {
-    // The limit covers a signal that arrives just ahead of a wait.
-    while (!stop_requested())
-        if (const std::optional<std::size_t> ended = wait_for_any(processes, std::chrono::milliseconds(200)))
-            return ended;
-    return std::nullopt;
-}
-
-std::optional<std::size_t> Process::wait_for_any(const std::vector<Process*>& processes,
-                                                 std::chrono::milliseconds limit)
-{
     std::vector<pollfd> reports(processes.size());
     for (std::size_t i = 0; i < reports.size(); ++i)
         reports[i] = {processes[i]->report_.get(), POLLIN, 0};
-    poll(reports.data(), reports.size(), static_cast<int>(limit.count()));
-    for (std::size_t i = 0; i < reports.size(); ++i)
-        if (reports[i].revents != 0)
-            return i;
+    while (!stop_requested()) {
+        // The limit covers a signal that arrives just ahead of the wait.
+        poll(reports.data(), reports.size(), 200);
+        for (std::size_t i = 0; i < reports.size(); ++i)
+            if (reports[i].revents != 0)
+                return i;
+    }
     return std::nullopt;
 }
 

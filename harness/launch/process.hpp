@@ -41,9 +41,6 @@ public:
 
     /// The position of one that has ended; none if a stop signal came first.
     static std::optional<std::size_t> wait_for_any(const std::vector<Process*>& processes);
-    /// The same, but none also if that time passes first.
-    static std::optional<std::size_t> wait_for_any(const std::vector<Process*>& processes,
-                                                   std::chrono::milliseconds limit);
 
 private:
     pid_t supervisor_ = -1;

@@ -7,16 +7,12 @@
 #include "harness/model/text.hpp"
 
 #include <algorithm>
-#include <array>
 
 namespace mpitcheck {
 namespace {
 
 /// An empty library with the soname of the target's own libmpi_abi, which therefore is not loaded.
 constexpr const char* abi_placeholder = "mpitcheck-abi-placeholder.so";
-
-/// The shipped suites name these plugins, and the manifest of a target that an earlier release installed does not.
-constexpr std::array later_plugins{"mpit-explore", "mpir", "msgq"};
 
 std::pair<std::string, std::string> split_once(const std::string& text, char separator)
 {
@@ -104,9 +100,6 @@ Target load_target(const fs::path& directory)
         borrowed.name = target.name;
         return borrowed;
     }
-    for (const char* plugin : later_plugins)
-        if (std::ranges::count(target.plugins, plugin) == 0)
-            target.absent.emplace(plugin, "this target is from an earlier release; build and install it again");
     // This is how a worker learns that it runs on another library than that of its header.
     for (const std::string& library : preloaded_libraries())
         target.runtime_only = target.runtime_only || fs::path(library).filename() == abi_placeholder;

@@ -33,6 +33,7 @@ struct Job {
 struct Entry {
     Job job;
     bool confirming = false; ///< a second run, alone, to confirm a finding
+    bool traced = false;     ///< its launch is to be traced
     bool fork = false;
     double timeout = 0;
     double step_limit = 0; ///< for each step of a case with quick steps; below `timeout`, a hang is only suspected

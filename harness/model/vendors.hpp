@@ -12,7 +12,6 @@ struct Vendor {
     const char* family;
     const char* srun_interface; ///< for srun --mpi=, where the site's default does not start one world
     const char* hostfile_flag;  ///< of its own mpiexec
-    bool mostly_sleeps = false; ///< measured: its launches take little processor time for their length
 };
 
 /// Derivatives also mention their origin, so they come first.
@@ -22,7 +21,7 @@ inline constexpr std::array<Vendor, 8> vendors{{
     {"Intel(R) MPI", "intel", "pmi2", "-f"},
     {"MVAPICH2", "mvapich", "pmi2", "-f"},
     {"MVAPICH", "mvapich", "pmi2", "-f"},
-    {"Open MPI", "openmpi", "pmix", "--hostfile", true},
+    {"Open MPI", "openmpi", "pmix", "--hostfile"},
     {"MPICH Version", "mpich", "pmi2", "-f"},
     {"", "other", "pmi2", "-f"},
 }};

@@ -7,8 +7,6 @@ libplan_la_SOURCES = \
     harness/plan/driverless.hpp \
     harness/plan/grouping.cpp \
     harness/plan/grouping.hpp \
-    harness/plan/room.cpp \
-    harness/plan/room.hpp \
     harness/plan/selection.cpp \
     harness/plan/selection.hpp \
     harness/plan/suite.cpp \

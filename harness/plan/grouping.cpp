@@ -18,11 +18,11 @@ bool shares_launch(const Entry& entry, const CaseInfo& info, const Grouping& gro
 }
 
 /// Forked cases cannot disturb each other, so a long list of them may as well use more cores.
-std::vector<Launch> spread(const Launch& launch, int slots)
+std::vector<Launch> spread(const Launch& launch, int cores)
 {
     constexpr std::size_t least_per_launch = 8;
     const bool all_forked = std::ranges::all_of(launch.entries, &Entry::fork);
-    const std::size_t parts = std::min<std::size_t>(slots, launch.entries.size() / least_per_launch);
+    const std::size_t parts = std::min<std::size_t>(cores, launch.entries.size() / least_per_launch);
     if (launch.lifecycle != Lifecycle::bare || !all_forked || parts < 2)
         return {launch};
     Launch empty = launch;
@@ -67,13 +67,14 @@ std::vector<Launch> group_entries(const std::vector<Entry>& entries, const std::
             position = batches.try_emplace(batch, position).first->second;
         if (position == launches.size())
             launches.push_back(own);
+        launches[position].traced = launches[position].traced || entry.traced;
         launches[position].entries.push_back(std::move(entry));
     }
     std::vector<Launch> spread_out;
     for (Launch& launch : launches) {
         std::stable_partition(launch.entries.begin(), launch.entries.end(),
                               [&](const Entry& entry) { return find_case(cases, entry.job.id)->scout; });
-        std::ranges::move(spread(launch, grouping.slots), std::back_inserter(spread_out));
+        std::ranges::move(spread(launch, grouping.cores), std::back_inserter(spread_out));
     }
     return spread_out;
 }

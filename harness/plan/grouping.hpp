@@ -12,7 +12,7 @@ constexpr double least_teardown_seconds = 5;
 struct Grouping {
     bool isolate = false;          ///< a launch for each case, and no forks
     std::optional<double> timeout; ///< in place of each case's own
-    int slots = 1;                 ///< how many one-rank launches can run at once
+    int cores = 1;
 };
 
 /// The environment of a job's ranks: what its case asks for, unless the user sets the same variable.

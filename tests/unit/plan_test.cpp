@@ -1,7 +1,7 @@
 #include "harness/plan/baseline_file.hpp"
 #include "harness/plan/grouping.hpp"
-#include "harness/plan/room.hpp"
 #include "harness/plan/selection.hpp"
+#include "harness/schedule/room.hpp"
 #include "tests/unit/helpers.hpp"
 
 using namespace mpitcheck;
@@ -141,7 +141,7 @@ BOOST_AUTO_TEST_CASE(mangled_files_are_read_or_refused_with_their_place)
 
 BOOST_AUTO_TEST_CASE(ranks_fit_the_slots_and_too_many_take_them_all)
 {
-    Room room(4);
+    Room room(4, 4);
     BOOST_TEST(room.fits({9}));
     room.enter({3});
     BOOST_TEST((room.fits({1}) && !room.fits({2}) && !room.fits({9})));
@@ -152,26 +152,15 @@ BOOST_AUTO_TEST_CASE(ranks_fit_the_slots_and_too_many_take_them_all)
     BOOST_TEST(room.fits({4}));
 }
 
-BOOST_AUTO_TEST_CASE(at_most_four_sleepers_share_a_slot)
+BOOST_AUTO_TEST_CASE(ranks_share_cores_up_to_the_slots)
 {
-    Room room(2);
-    for (int launch = 0; launch < 4; ++launch) {
-        BOOST_TEST(room.fits_beside_sleepers({2}));
+    Room room(2, 4);
+    for (int launch = 0; launch < 2; ++launch) {
+        BOOST_TEST(room.fits({2}));
         room.enter({2});
         BOOST_TEST(room.is_crowded() == (launch > 0));
     }
-    BOOST_TEST(!room.fits_beside_sleepers({1}));
-}
-
-BOOST_AUTO_TEST_CASE(launches_keep_their_cores_unless_they_are_known_to_sleep)
-{
-    const Launch launch{.np = 1, .entries = {{{"p/a"}}}};
-    Description target{{.family = "openmpi"}, {{.id = "p/a"}}};
-    BOOST_TEST(!demand_of(launch, target).undisturbed);
-    target.mpi.wrapper = "valgrind";
-    BOOST_TEST(demand_of(launch, target).undisturbed);
-    for (const char* family : {"intel", "other"})
-        BOOST_TEST(demand_of(launch, {{.family = family}, target.cases}).undisturbed);
+    BOOST_TEST(!room.fits({1}));
 }
 
 BOOST_AUTO_TEST_CASE(many_cases_on_several_ranks_keep_their_cores)
@@ -182,7 +171,7 @@ BOOST_AUTO_TEST_CASE(many_cases_on_several_ranks_keep_their_cores)
     BOOST_TEST(!demand_of({.np = 1, .entries = {{{"p/a"}}, {{"p/b"}}}}, target).undisturbed);
 }
 
-BOOST_AUTO_TEST_CASE(a_race_neither_joins_sleepers_nor_is_joined_as_one)
+BOOST_AUTO_TEST_CASE(no_core_is_shared_while_a_race_runs)
 {
     Launch launch{.np = 1, .entries = {{{"p/plain"}}, {{"p/race"}}}};
     const Description target{{.family = "openmpi"}, {{.id = "p/plain"}, {.id = "p/race", .race = true}}};
@@ -190,12 +179,13 @@ BOOST_AUTO_TEST_CASE(a_race_neither_joins_sleepers_nor_is_joined_as_one)
     launch.entries.pop_back();
     const Demand plain = demand_of(launch, target);
 
-    Room room(2);
+    Room room(2, 4);
     room.enter(race);
-    BOOST_TEST(!room.fits_beside_sleepers(plain));
+    room.enter(plain);
+    BOOST_TEST(!room.fits(plain));
     room.leave(race);
     room.enter(plain);
-    BOOST_TEST((room.fits_beside_sleepers(plain) && !room.fits_beside_sleepers(race)));
+    BOOST_TEST((room.fits(plain) && !room.fits(race)));
 }
 
 BOOST_AUTO_TEST_SUITE_END()

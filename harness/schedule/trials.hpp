@@ -1,4 +1,4 @@
-// Launches one job at a time on one target, for the subcommands whose next launch depends on the last.
+// Single launches that are no part of a run's results: to try a launcher, and to shorten or trace a finding.
 #pragma once
 
 #include "harness/judge/launch_log.hpp"
@@ -36,7 +36,6 @@ struct Trials {
 
     /// A launch with the entry alone in it.
     Launch launch_of(Entry entry) const;
-    LaunchLog run(Launch launch, const fs::path& out, const fs::path& relative) const;
     LaunchLog try_out(Launch launch) const;
 
     /// The job of the explorer with as few steps as still have that finding, or as could be left out in time.

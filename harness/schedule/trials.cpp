@@ -1,8 +1,9 @@
-#include "harness/cli/trials.hpp"
+#include "harness/schedule/trials.hpp"
 
-#include "harness/cli/scheduler.hpp"
 #include "harness/model/exploring.hpp"
 #include "harness/model/text.hpp"
+#include "harness/plan/grouping.hpp"
+#include "harness/schedule/launch_setup.hpp"
 #include "harness/steps/shorten.hpp"
 
 namespace mpitcheck {
@@ -91,16 +92,11 @@ Launch Trials::launch_of(Entry entry) const
     return group_entries({std::move(entry)}, plan.description.cases, {true, timeout}).front();
 }
 
-LaunchLog Trials::run(Launch launch, const fs::path& out, const fs::path& relative) const
-{
-    const LaunchEnd end = run_to_end(prepare_launch(launch, target, plan, launching, out / relative));
-    return read_launch(out, relative, catalogue, end);
-}
-
 LaunchLog Trials::try_out(Launch launch) const
 {
     fs::remove_all(scratch);
-    return run(std::move(launch), scratch.parent_path(), scratch.filename());
+    const LaunchEnd end = run_to_end(prepare_launch(launch, target, plan, launching, scratch));
+    return read_launch(scratch.parent_path(), scratch.filename(), catalogue, end);
 }
 
 Job Trials::shortened(const Entry& entry, const Finding& finding, Deadline deadline) const

@@ -1,19 +1,14 @@
-#include "harness/cli/scheduler.hpp"
+#include "harness/schedule/scheduler.hpp"
 
-#include "harness/cli/progress.hpp"
 #include "harness/judge/attribution.hpp"
 #include "harness/judge/next_launches.hpp"
 #include "harness/judge/stored_run.hpp"
-#include "harness/launch/process.hpp"
 #include "harness/launch/turn_taking.hpp"
-#include "harness/model/environment.hpp"
-#include "harness/model/error.hpp"
-#include "harness/model/format.hpp"
 #include "harness/model/json.hpp"
 #include "harness/model/layout.hpp"
-#include "harness/model/text.hpp"
-#include "harness/plan/room.hpp"
-#include "harness/plan/target_plan.hpp"
+#include "harness/schedule/launch_setup.hpp"
+#include "harness/schedule/progress.hpp"
+#include "harness/schedule/room.hpp"
 
 #include <algorithm>
 #include <list>
@@ -23,6 +18,7 @@ namespace {
 
 /// The part of a run that concerns one target.
 struct TargetQueue {
+    std::size_t position;
     const Target& target;
     const TargetPlan& plan;
     AttemptStore store;
@@ -37,7 +33,7 @@ struct Waiting {
     Demand demand;
 };
 
-struct Running {
+struct Started {
     TargetQueue* queue;
     fs::path directory;
     Demand demand;
@@ -71,26 +67,28 @@ bool is_pointless(const Waiting& waiting)
 
 class Scheduler {
 public:
-    Scheduler(const RunPlan& plan, const RunSettings& settings, const Catalogue& catalogue)
-        : settings_(settings), catalogue_(catalogue), progress_(settings.quiet, settings.verbose),
-          room_(settings.grouping.slots)
+    Scheduler(const RunSettings& settings, const Catalogue& catalogue, const MoreWork& more)
+        : settings_(settings), catalogue_(catalogue), more_(more), progress_(settings.quiet, settings.verbose),
+          room_(settings.grouping.cores, settings.slots)
     {
-        for (std::size_t i = 0; i < plan.targets.size(); ++i)
-            begin(
-                queues_.emplace_back(TargetQueue{settings.targets[i], plan.targets[i], {plan.targets[i], catalogue}}));
-        progress_.announce(waiting_.size());
+    }
+
+    void add_target(std::size_t position, const TargetPlan& plan)
+    {
+        begin(queues_.emplace_back(TargetQueue{position, settings_.targets[position], plan, {plan, catalogue_}}));
     }
 
     /// False if it was stopped.
     bool run()
     {
+        progress_.announce(waiting_.size());
         while ((!waiting_.empty() || !running_.empty()) && !stop_requested()) {
             start_what_fits();
             let_crowded_ranks_take_turns();
-            if (const std::optional<std::size_t> ended = wait_for_a_launch())
+            std::vector<Process*> processes(running_.size());
+            std::ranges::transform(running_, processes.begin(), [](const Started& it) { return it.process.get(); });
+            if (const std::optional<std::size_t> ended = Process::wait_for_any(processes))
                 finish(*ended);
-            else if (settings_.fill_idle_cores && has_idle_core(settings_.grouping.slots))
-                start_one_beside_sleepers();
         }
         const bool complete = waiting_.empty() && running_.empty() && !cut_short_;
         stop();
@@ -100,7 +98,7 @@ public:
     void stop()
     {
         wakers_.clear();
-        for (const Running& running : running_)
+        for (const Started& running : running_)
             running.process->cancel();
         while (!running_.empty())
             finish(0);
@@ -144,20 +142,11 @@ private:
         return {find_case(waiting.queue->plan.description.cases, first)->scout, weight_of(waiting.launch)};
     }
 
-    /// None after a stop signal, or when it is time to look for an idle core.
-    std::optional<std::size_t> wait_for_a_launch() const
-    {
-        std::vector<Process*> processes(running_.size());
-        std::ranges::transform(running_, processes.begin(), [](const Running& it) { return it.process.get(); });
-        if (settings_.fill_idle_cores && !waiting_.empty())
-            return Process::wait_for_any(processes, std::chrono::milliseconds(5));
-        return Process::wait_for_any(processes);
-    }
-
     void let_crowded_ranks_take_turns()
     {
-        const auto may_spin = [](const Running& it) { return it.demand.ranks > 1; };
-        if (!room_.is_crowded() || std::ranges::none_of(running_, may_spin))
+        const auto may_spin = [](const Started& it) { return it.demand.ranks > 1; };
+        // A launch that runs alone gets such threads from its supervisor.
+        if (!room_.is_crowded() || running_.size() == 1 || std::ranges::none_of(running_, may_spin))
             wakers_.clear();
         else if (wakers_.empty())
             wakers_ = make_ranks_take_turns();
@@ -175,17 +164,6 @@ private:
         }
     }
 
-    void start_one_beside_sleepers()
-    {
-        const auto next = std::ranges::find_if(waiting_, [&](const Waiting& it) {
-            return room_.fits_beside_sleepers(it.demand) && !awaits_a_control(it);
-        });
-        if (next == waiting_.end() || stop_requested())
-            return;
-        start(*next);
-        waiting_.erase(next);
-    }
-
     void start(Waiting& waiting)
     {
         TargetQueue& queue = *waiting.queue;
@@ -201,7 +179,7 @@ private:
 
     void finish(std::size_t position)
     {
-        const Running ended = std::move(running_[position]);
+        const Started ended = std::move(running_[position]);
         running_.erase(running_.begin() + static_cast<std::ptrdiff_t>(position));
         room_.leave(ended.demand);
         TargetQueue& queue = *ended.queue;
@@ -217,7 +195,9 @@ private:
         std::erase_if(queue.awaited, [&](const Job& control) { return queue.store.history_of(control) != nullptr; });
         drop_pointless_launches(queue);
         if (queue.open == 0) {
-            const std::vector<Entry> more = follow_ups(queue.store);
+            std::vector<Entry> more = more_ ? more_(queue.position, queue.store) : std::vector<Entry>();
+            if (more.empty())
+                more = follow_ups(queue.store);
             progress_.expect(more.size());
             enqueue(queue, more);
         }
@@ -239,68 +219,36 @@ private:
     void abandon(const TargetQueue& queue)
     {
         waiting_.remove_if([&](const Waiting& waiting) { return waiting.queue == &queue; });
-        for (const Running& running : running_)
+        for (const Started& running : running_)
             if (running.queue == &queue)
                 running.process->cancel();
     }
 
     const RunSettings& settings_;
     const Catalogue& catalogue_;
+    const MoreWork& more_;
     Progress progress_;
     Room room_;
     std::list<TargetQueue> queues_;
     std::list<Waiting> waiting_;
-    std::vector<Running> running_;
+    std::vector<Started> running_;
     std::vector<std::jthread> wakers_;
     bool cut_short_ = false;
 };
 
 } // namespace
 
-Command prepare_launch(Launch& launch, const Target& target, const TargetPlan& plan, const LaunchOptions& launching,
-                       const fs::path& directory)
-{
-    Command command{.env = launcher_env(target), .directory = directory, .patience = launch.timeout};
-    command.ranks = launch.np;
-    // Slurm would make that directory on every node, and leave it there.
-    command.private_tmpdir = !is_srun(plan.description.mpi.launcher);
-    equip_launch(launch, plan);
-    for (const Entry& entry : launch.entries)
-        command.patience = std::max(command.patience, entry.timeout);
-    // A case's own interceptor goes in front, where an application's tool would be.
-    std::vector<std::string> preload;
-    preload.reserve(launch.preload.size());
-    for (const std::string& name : launch.preload)
-        preload.push_back(module_path(target.directory, name).string());
-    std::ranges::copy(launching.preload, std::back_inserter(preload));
-    std::ranges::copy(target.abi_preload(), std::back_inserter(preload));
-    std::vector<std::string> worker = split_command(launching.wrapper, "--wrapper");
-    worker.insert(worker.end(), {target.worker().string(), "--launch", directory.string()});
-    if (launch.starts_job) {
-        command.ranks = launch.entries.front().job.np;
-        command.may_orphan_launcher = true;
-        launch.job_launcher = launch_command(plan.description.mpi.launcher, command.ranks, {});
-        launch.job_rank_prefix = rank_command(launch.env, preload, {});
-        launch.command = rank_command(launch.env, {}, worker);
-    } else {
-        std::vector<std::string> rank = rank_command(with_perturbed_memory(launch.env), preload, worker);
-        if (launch.env.contains(own_directory_setting))
-            rank.insert(rank.begin(), {"env", "--chdir", directory.string()});
-        launch.command = launch_command(plan.description.mpi.launcher, launch.np, rank);
-    }
-    command.words = launch.command;
-    launch.own_launcher = launch.command.front() == target.launcher;
-    fs::create_directories(directory);
-    replace_file(directory / stored::launch, to_json(launch));
-    return command;
-}
-
-Results run_plan(const RunPlan& plan, const RunSettings& settings, const Catalogue& catalogue)
+Results run_plan(const RunPlan& plan, const RunSettings& settings, const Catalogue& catalogue, const MoreWork& more)
 {
     replace_file(settings.out / stored::plan, to_json(plan));
     Results results{.strict = plan.strict};
-    Scheduler scheduler(plan, settings, catalogue);
+    Scheduler scheduler(settings, catalogue, more);
     try {
+        for (std::size_t position = 0; position < plan.targets.size(); ++position) {
+            scheduler.add_target(position, plan.targets[position]);
+            if (more)
+                scheduler.run();
+        }
         if (scheduler.run())
             replace_file(settings.out / stored::launches / stored::complete, "");
         else
@@ -312,15 +260,6 @@ Results run_plan(const RunPlan& plan, const RunSettings& settings, const Catalog
     for (const TargetQueue& queue : scheduler.queues())
         judge_target(plan, queue.store, settings.out, results);
     return results;
-}
-
-void refuse_to_be_a_rank(const std::vector<Target>& targets)
-{
-    if (const std::optional<LaunchedAs> launched = launched_as())
-        throw UsageError(fmt::format("the driver starts the launcher itself, so run it without one. Under a launcher, "
-                                     "run the worker instead: mpirun -n {} mpitcheck-worker-{} --suite standard",
-                                     launched->size.value_or(4),
-                                     targets.size() == 1 ? targets.front().name : "TARGET"));
 }
 
 } // namespace mpitcheck

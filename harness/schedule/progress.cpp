@@ -1,4 +1,4 @@
-#include "harness/cli/progress.hpp"
+#include "harness/schedule/progress.hpp"
 
 #include "harness/model/format.hpp"
 #include "harness/model/text.hpp"
