@@ -1,9 +1,6 @@
 # shellcheck shell=bash
 # What the two halves of .ci/run share.
 
-# shellcheck disable=SC2034 # for both
-further_libraries=(openmpi-spc mpich-events openmpi5 mpich5)
-
 # stage NAME COMMAND...: also writes to the file $log, if that is set. A stage that fails counts as a failure itself,
 # whatever it printed.
 stage() {

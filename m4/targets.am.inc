@@ -12,7 +12,7 @@ all-targets: $(noinst_LTLIBRARIES) $(noinst_PROGRAMS)
 	@+$(each_target) all && ln -sf targets/$$name/mpitcheck-worker mpitcheck-worker-$$name || exit; done
 
 target-fixtures: all
-	@+$(each_target) check || exit; done
+	@+$(each_target) test-programs || exit; done
 
 install-targets:
 	@+$(each_target) install || exit; done

@@ -79,5 +79,5 @@ for name in $TARGETS; do
         while read -r plugin state; do printf '%-14s %-17s %s\n' "" "$plugin" "$state"; done
 done
 cat targets/.left-out
-command -v jq >/dev/null || echo "Left out: the end-to-end tests of make check, which need jq (Debian: jq)"
+command -v jq >/dev/null || echo "make check-all will need jq (Debian: jq); make check does not"
 ])

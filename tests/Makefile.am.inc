@@ -22,20 +22,41 @@ tests_unit_tests_SOURCES = \
     plugins/netcdf-parallel/choices.cpp \
     plugins/netcdf-parallel/damage.cpp \
     plugins/netcdf-parallel/layout.cpp
-tests_unit_tests_LDADD = libreproduce.la libsteps.la
+tests_unit_tests_LDADD = libschedule.la libreproduce.la libsteps.la
 tests_unit_tests_LDADD += libreport.la libjudge.la liblaunch.la libplan.la libmodel.la $(BOOST_LIBS)
 tests_unit_tests_LDADD += libmpiuse.la libspcdump.la libprofilefiles.la libtraffic.la
 
+EXTRA_PROGRAMS += tests/fault-matrix
+tests_fault_matrix_SOURCES = \
+    tests/matrix/faults.cpp \
+    tests/matrix/hidden_rules.cpp \
+    tests/matrix/hidden_rules.hpp \
+    tests/matrix/hiding.cpp \
+    tests/matrix/main.cpp \
+    tests/matrix/points.cpp \
+    tests/matrix/points.hpp \
+    tests/matrix/provider.cpp \
+    tests/matrix/provider.hpp \
+    tests/matrix/variants.cpp
+tests_fault_matrix_LDADD = libschedule.la libsteps.la libjudge.la liblaunch.la libplan.la libmodel.la
+
 ## What `make check` runs: any arguments of tests/run.
-CHECKS = self faults suites
-CHECK_LOCAL += check-all
-.PHONY: check-all check-self check-faults check-suites test-programs
+CHECKS = unit proof suites
+CHECK_LOCAL += check-short
+.PHONY: check-short check-all check-self check-faults check-suites test-programs
 test-programs: target-fixtures
-	@$(MAKE) $(AM_MAKEFLAGS) $(check_PROGRAMS) $(check_LTLIBRARIES)
+	@$(MAKE) $(AM_MAKEFLAGS) $(check_PROGRAMS) $(EXTRA_PROGRAMS)
 
 ## Automake builds the check programs beside check-local when it runs in parallel, so this waits for them.
-check-all: target-fixtures $(check_PROGRAMS) $(check_LTLIBRARIES)
+check-short: all-targets $(bin_PROGRAMS) $(check_PROGRAMS)
 	@$(srcdir)/tests/run $(CHECKS)
-check-self check-faults check-suites: test-programs
+check-all: test-programs
+	@$(srcdir)/tests/run self provider suites
+check-self check-suites: test-programs
 	@$(srcdir)/tests/run $(@:check-%=%)
+check-faults: test-programs
+	@$(srcdir)/tests/run provider
+else
+.PHONY: test-programs
+test-programs: $(EXTRA_LTLIBRARIES)
 endif

@@ -37,6 +37,11 @@ install_build_packages() {
     install_packages "${packages[@]}"
 }
 
+# What `make check-all` needs beyond `make check`.
+install_test_packages() {
+    install_packages chromium eztrace hpcc jq libxml2-utils procps valgrind
+}
+
 use_ccache() {
     [[ -d /usr/lib/ccache ]] || return 0
     # Without the last, ccache stores nothing that was compiled with a precompiled header.

@@ -1,6 +1,6 @@
 # shellcheck shell=bash
 # For the tests that run the cases against the reference provider. Source it after tap.sh.
-# shellcheck disable=SC2154 # tap.sh sets targets and mpitcheck
+# shellcheck disable=SC2154 # tap.sh sets targets, mpitcheck and the directories
 
 # The newest header has the most to exercise.
 host=
@@ -15,11 +15,8 @@ if [[ -z $host ]]; then
     exit 0
 fi
 provider=$(module "$host" fixtures/provider)
-faults=$(module "$host" fixtures/faults)
-
-# What Debian's MPICH 4.0 gets wrong in its header, which no preloaded library can mend.
 # shellcheck disable=SC2034 # for the tests
-header_faults='["MPI_T_BIND_MPI_SESSION", "MPI_T_ERR_NOT_ACCESSIBLE"]'
+faults=$(module "$host" fixtures/faults)
 
 # on_provider DIRECTORY VERSION ARGUMENT...: `mpitcheck run` with no baseline; VERSION is - for the header's.
 on_provider() {
@@ -29,47 +26,9 @@ on_provider() {
         >"$directory.txt" 2>&1 </dev/null
 }
 
-# The cases that take a second rank for its traffic alone. The provider counts the calls of one rank just as well, and
-# ranks that spin would slow each other down where several runs share the cores.
-mapfile -t traffic_cases < <("$mpitcheck" list cases --mpi "$host" --suite standard --json |
-    jq -r '.[] | select(.np == [2] and .least_np == 1 and (.id | test("^mpit-|/tool_interface$"))) | .id')
-
-# suite_of CASE...: a suite of these cases, with those for traffic on one rank.
-suite_of() {
-    local id
-    for id; do
-        printf '[[run]]\ncases = ["%s"]\n' "$id"
-        [[ " ${traffic_cases[*]} " != *" $id "* ]] || echo 'np = [1]'
-    done
-}
-
-# provider_suite [PATTERN...]: a suite of the MPI_T plugins, less those cases, the generated orders, the robustness
-# cases, which cannot fail, and the calls of every other function, which the provider has no part in.
-provider_suite() {
-    local traffic unwanted
-    printf -v traffic '"%s", ' "${traffic_cases[@]}"
-    printf -v unwanted '"%s", ' "*/misuse/*" "mpit-vars/named/*" "mpit-vars/*order/*" "pmpi/both_names/*" \
-        "pmpi/intercepted/*" "pmpi/fortran/*_program" "pmpi/fortran/*_twins" "$@"
-    cat <<END
-[[run]]
-cases = ["mpit-vars/*", "mpit-threads/*", "mpit-events/*", "pmpi/*"]
-exclude = [$traffic $unwanted]
-params = { milliseconds = 0, threads = 2 }
-
-[[run]]
-cases = [$traffic]
-exclude = ["*_with_counters"]
-np = [1]
-END
-}
-
-# tells_apart FILE: the generated program, built and launched as its comment says, fails; and passes without the fault.
+# tells_apart FILE: the generated program fails, and passes without the fault.
 tells_apart() {
-    local program=${1%.c} words
-    "$build_dir/targets/$host/mpicc" -Wall -Werror "$1" -o "$program" || return
-    mapfile -t words < <(sed -n 's/^ *mpiexec //p' "$1" | xargs printf '%s\n')
-    words=(timeout 20 "$(manifest "$host" launcher)" "${words[@]::${#words[@]}-1}" "$program")
-    ! "${words[@]}" </dev/null && "${words[@]/#MPITCHECK_FAULT=*/MPITCHECK_FAULT=}" </dev/null
+    "$source_dir/tests/lib/tells-apart" "$build_dir/targets/$host" "$1"
 }
 
 # alterations fault|history|variant: lines of name, rule and version.

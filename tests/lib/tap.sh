@@ -46,9 +46,10 @@ skip() {
     echo "ok $points - $1 # SKIP $2"
 }
 
-if ! command -v jq >/dev/null; then
-    skip "$(basename "$0")" "needs jq (Debian: jq)"
-    exit 0
+# A test that reads no JSON sets without_jq before it sources this.
+if [[ -z ${without_jq-} ]] && ! command -v jq >/dev/null; then
+    check "jq is installed (Debian: jq)" false
+    exit 1
 fi
 
 # run COMMAND...: leaves the files stdout and stderr, and $status.
