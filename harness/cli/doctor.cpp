@@ -32,14 +32,6 @@ std::string item(const char* topic, bool present, const std::string& fact, const
            (present ? "" : fmt::format("  {:<18} to do: {}\n", "", printable(remedy)));
 }
 
-/// The probes record text only. Empty if the case did not come to it.
-std::string recorded(const CaseResult& result, const char* name)
-{
-    const auto value = std::ranges::find(result.values, name, &Value::name);
-    const auto* text = value == result.values.end() ? nullptr : std::get_if<std::string>(&value->value);
-    return text ? *text : "";
-}
-
 std::string thread_item(const char* topic, const std::string& level)
 {
     return item(topic, level == "MPI_THREAD_MULTIPLE", level,
@@ -48,7 +40,7 @@ std::string thread_item(const char* topic, const std::string& level)
 
 std::size_t recorded_count(const CaseResult& result, const char* name)
 {
-    return static_cast<std::size_t>(parse_integer(recorded(result, name)).value_or(0));
+    return static_cast<std::size_t>(parse_integer(result.text(name).value_or("")).value_or(0));
 }
 
 std::string monitoring_fact(const CaseResult& monitoring)
@@ -57,7 +49,7 @@ std::string monitoring_fact(const CaseResult& monitoring)
     if (count == 0)
         return "0 pvars";
     std::string fact = fmt::format("{} with {}, which makes {} in all", counted(count, "pvar"),
-                                   recorded(monitoring, "setting"), recorded(monitoring, "pvars"));
+                                   monitoring.text("setting").value_or(""), monitoring.text("pvars").value_or(""));
     if (recorded_count(monitoring, "pml_monitoring") == 0)
         fact += "; none for point-to-point traffic, which is read from its output files instead";
     return fact;
@@ -65,12 +57,12 @@ std::string monitoring_fact(const CaseResult& monitoring)
 
 std::string tool_items(const Library& mpi, const CaseResult& features, const CaseResult& monitoring)
 {
-    if (recorded(features, "events").empty())
+    if (features.text("events").value_or("").empty())
         return item("MPI_T", false, trouble_of(features), "run --case 'mpit-vars/*' to find the step that breaks");
     const auto count = [&](const char* name) { return recorded_count(features, name); };
     const bool open_mpi = mpi.family == "openmpi";
     const std::string elsewhere = "nothing: only Open MPI has this, so its cases skip here";
-    std::string text = thread_item("MPI_T threads", recorded(features, "thread_level"));
+    std::string text = thread_item("MPI_T threads", features.text("thread_level").value_or(""));
     text += item("pvars", count("pvars") > 0,
                  fmt::format("{}, {}", counted(count("pvars"), "pvar"), counted(count("cvars"), "cvar")),
                  mpi.family == "mpich" || mpi.family == "mvapich"
@@ -88,25 +80,14 @@ std::string tool_items(const Library& mpi, const CaseResult& features, const Cas
                            : "use a build that registers event types; offering none conforms");
 }
 
-/// The result of that case, or the one that says why its plugin is absent. Null if there is neither.
-const CaseResult* result_or_absence(const Run& run, const std::string& id)
-{
-    const std::string absence = whole_plugin(id.substr(0, id.find('/')));
-    const auto found =
-        std::ranges::find_if(run.cases, [&](const CaseResult& it) { return it.id == id || it.id == absence; });
-    return found == run.cases.end() ? nullptr : &*found;
-}
-
 /// By what its case did: a plugin that is built may still lack one of the two libraries, or fail.
 std::string io_library_item(const char* library, const Run& run, const char* id)
 {
-    const CaseResult* result = result_or_absence(run, id);
-    if (!result)
-        return item(library, false, "the plugin netcdf-parallel is not built", "configure mpitcheck again");
-    if (result->status == Status::pass)
+    const CaseResult& result = result_of(run, id);
+    if (result.status == Status::pass)
         return item(library, true, "two ranks wrote a file and read each other's part", "");
-    return item(library, false, trouble_of(*result),
-                result->status == Status::skip
+    return item(library, false, trouble_of(result),
+                result.status == Status::skip
                     ? fmt::format("install a parallel {} built for this MPI, and configure mpitcheck again", library)
                     : fmt::format("see what fails with: mpitcheck run --mpi {} --case {}", run.mpi.name, id));
 }
@@ -123,19 +104,17 @@ std::string io_items(const Run& run)
 /// An interface with findings is still there. These cases give the reason for a skip as "what is wrong; what to do".
 std::string debugger_item(const char* topic, const Run& run, const char* id, const char* fact)
 {
-    const CaseResult* result = result_or_absence(run, id);
-    if (!result)
-        return item(topic, false, "its plugin is not built", "configure mpitcheck again");
+    const CaseResult& result = result_of(run, id);
     const std::string rerun = fmt::format("mpitcheck run --mpi {} --case {}", run.mpi.name, id);
-    if (result->status == Status::skip) {
+    if (result.status == Status::skip) {
         const std::string separator = "; ";
-        const std::size_t end = result->reason.find(separator);
-        return item(topic, false, result->reason.substr(0, end),
-                    end == std::string::npos ? rerun : result->reason.substr(end + separator.size()));
+        const std::size_t end = result.reason.find(separator);
+        return item(topic, false, result.reason.substr(0, end),
+                    end == std::string::npos ? rerun : result.reason.substr(end + separator.size()));
     }
-    if (result->status == Status::fail)
+    if (result.status == Status::fail)
         return item(topic, true, "but with findings, which this shows: " + rerun + " --no-baseline", "");
-    return item(topic, result->status == Status::pass, result->status == Status::pass ? fact : trouble_of(*result),
+    return item(topic, result.status == Status::pass, result.status == Status::pass ? fact : trouble_of(result),
                 "see what fails with: " + rerun);
 }
 
@@ -169,7 +148,7 @@ int examine(RunRequest request)
                        (target.launcher.empty() ? "" : ", such as " + target.launcher) +
                        "; --out DIR keeps the launcher's output"));
         if (launches)
-            print(thread_item("MPI threads", recorded(launch, "thread_level")) +
+            print(thread_item("MPI threads", launch.text("thread_level").value_or("")) +
                   tool_items(run.mpi, result_of(run, features_case), result_of(run, monitoring_case)) + io_items(run) +
                   debugger_items(run));
         const Baseline known = for_build(for_abi(baselines.of(run.mpi), target.has_standard_abi()), run.offers);

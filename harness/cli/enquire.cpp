@@ -1,41 +1,11 @@
 #include "harness/cli/enquire.hpp"
 
-#include "harness/model/error.hpp"
-#include "harness/model/format.hpp"
+#include "harness/launch/process.hpp"
 #include "harness/report/causes.hpp"
 
 #include <algorithm>
-#include <cstring>
 
 namespace mpitcheck {
-namespace {
-
-/// In the working directory, since ranks on other hosts must see it.
-class ScratchDirectory {
-public:
-    ScratchDirectory()
-    {
-        const std::string name = ".mpitcheck-XXXXXX";
-        path_ = name;
-        if (!mkdtemp(path_.data()) && !mkdtemp((path_ = (fs::temp_directory_path() / name).string()).data()))
-            throw HarnessError(
-                fmt::format("cannot make {}: {}; name a directory with --out", path_, std::strerror(errno)));
-    }
-    ScratchDirectory(const ScratchDirectory&) = delete;
-    ScratchDirectory& operator=(const ScratchDirectory&) = delete;
-    ~ScratchDirectory()
-    {
-        std::error_code ignored;
-        fs::remove_all(path_, ignored);
-    }
-
-    const std::string& path() const { return path_; }
-
-private:
-    std::string path_;
-};
-
-} // namespace
 
 void declare_enquiry_options(Options& options, RunRequest& request)
 {
@@ -46,9 +16,10 @@ void declare_enquiry_options(Options& options, RunRequest& request)
 
 Results enquire(RunRequest request, const std::vector<std::string>& cases)
 {
-    std::optional<ScratchDirectory> scratch;
+    // In the working directory if that can be written, since ranks on other hosts must see it.
+    std::optional<TemporaryDirectory> scratch;
     if (request.out.empty())
-        request.out = scratch.emplace().path();
+        request.out = scratch.emplace(std::vector<std::string>{".mpitcheck-XXXXXX", short_temporary_pattern()}).path();
     request.cases = cases;
     request.quiet = request.baselines.none = true;
     return execute_run(std::move(request)).results;
@@ -56,10 +27,10 @@ Results enquire(RunRequest request, const std::vector<std::string>& cases)
 
 const CaseResult& result_of(const Run& run, std::string_view id)
 {
-    const auto found = std::ranges::find(run.cases, id, &CaseResult::id);
-    if (found == run.cases.end() && run.cases.empty())
-        throw HarnessError(fmt::format("target {} lacks the case {}; build it again", run.mpi.name, id));
-    return found == run.cases.end() ? run.cases.front() : *found;
+    const std::string absence = whole_plugin(std::string(id.substr(0, id.find('/'))));
+    const auto found =
+        std::ranges::find_if(run.cases, [&](const CaseResult& it) { return it.id == id || it.id == absence; });
+    return found == run.cases.end() ? run.cases.at(0) : *found;
 }
 
 std::string trouble_of(const CaseResult& result)

@@ -11,7 +11,7 @@ void declare_enquiry_options(Options& options, RunRequest& request);
 /// Quiet, and without baselines. The records are removed afterwards unless the request names an output directory.
 Results enquire(RunRequest request, const std::vector<std::string>& cases);
 
-/// The result of that case; if the worker did not even start, the error that says so.
+/// The result of that case; or the one that says why its plugin is absent, or why the worker did not start.
 const CaseResult& result_of(const Run& run, std::string_view id);
 
 /// Why a case did not pass, in one line.

@@ -23,7 +23,7 @@ namespace {
 
 constexpr int max_seed = 1'000'000'000, max_programs = 1'000'000;
 constexpr double default_seconds = 60;
-/// The most that shortening one finding may take, and the least that it may run on past the end.
+/// The time limit for shortening one finding, and the time that it always gets, even past the end of the run.
 constexpr double shortening_seconds = 30;
 /// After deaths on this many subjects, a call is avoided on all.
 constexpr int max_fatal_subjects = 4;

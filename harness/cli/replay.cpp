@@ -3,7 +3,6 @@
 #include "harness/cli/replay_summary.hpp"
 #include "harness/cli/run.hpp"
 #include "harness/judge/verdict.hpp"
-#include "harness/launch/process.hpp"
 #include "harness/model/format.hpp"
 #include "harness/model/text.hpp"
 #include "harness/report/report.hpp"

@@ -2,7 +2,6 @@
 
 #include "harness/launch/describe.hpp"
 #include "harness/model/environment.hpp"
-#include "harness/model/error.hpp"
 #include "harness/model/exploring.hpp"
 #include "harness/model/format.hpp"
 #include "harness/model/layout.hpp"
@@ -100,13 +99,13 @@ Failure ReproducerMaker::trace_anew(const Cause& cause) const
         throw NoProgram("it is a race between threads, which no sequence of calls brings about");
     Job job{result.id, result.np, result.env, params_to_repeat(result)};
     job.env.insert(run_.options.inherited.begin(), run_.options.inherited.end());
-    // The case has come to this finding only past the subjects that killed it.
+    // To reach this finding again, the case must skip the subjects that crashed it earlier.
     Entry entry{job};
     for (const std::vector<Finding>* findings : {&result.findings, &result.set_aside})
         for (const Finding& other : *findings)
             if (other.kind != Kind::wrong && other.subject != finding.subject && !other.subject.empty())
                 entry.fatal_subjects.insert(other.subject);
-    // It has also passed over those that had killed the cases that it builds on.
+    // It must also skip those that crashed other cases.
     for (const CaseResult& owner : run_.cases)
         for (const Finding& other : owner.findings)
             if (other.kind == Kind::crash && other.subject != finding.subject && !other.subject.empty() &&

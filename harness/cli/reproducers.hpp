@@ -8,12 +8,10 @@
 
 namespace mpitcheck {
 
-class ReproducerMaker {
+class ReproducerMaker : boost::noncopyable {
 public:
     /// The programs go to `directory`, which exists.
     ReproducerMaker(const Run& run, const Catalogue& catalogue, const fs::path& directory);
-    ReproducerMaker(const ReproducerMaker&) = delete;
-    ReproducerMaker& operator=(const ReproducerMaker&) = delete;
     ~ReproducerMaker();
 
     /// Writes NAME.c, unless no program can be made.

@@ -15,8 +15,6 @@
 #include "harness/report/report.hpp"
 #include "harness/schedule/trials.hpp"
 
-#include <algorithm>
-
 #include <unistd.h>
 
 namespace mpitcheck {

@@ -13,17 +13,9 @@ namespace {
 
 constexpr const char* tool_rule = "tool.same-results";
 
-std::optional<std::string> text_of(const CaseResult& result, const std::string& name)
-{
-    const auto found = std::ranges::find(result.values, name, &Value::name);
-    if (found == result.values.end() || !std::holds_alternative<std::string>(found->value))
-        return std::nullopt;
-    return std::get<std::string>(found->value);
-}
-
 Names names_in(const CaseResult& result, const std::string& list)
 {
-    Names names = split(text_of(result, list).value_or(""), ' ');
+    Names names = split(result.text(list).value_or(""), ' ');
     std::erase(names, "");
     return names;
 }
@@ -34,7 +26,7 @@ NameLists lists_in(const CaseResult& survey, const std::string& prefix)
             names_in(survey, prefix + ".fortran"), names_in(survey, prefix + ".other_forms")};
 }
 
-/// The controls of a run take the tool along, so what they excuse is still the tool's doing.
+/// The controls run under the tool too, so a failure that they excuse may still be caused by the tool.
 std::vector<Finding> all_findings(const CaseResult& result)
 {
     std::vector<Finding> findings = result.findings;
@@ -45,7 +37,7 @@ std::vector<Finding> all_findings(const CaseResult& result)
 /// A case has come to its end if it has left its last value.
 bool is_whole(const CaseResult& result)
 {
-    return text_of(result, "unsound") || text_of(result, "called");
+    return result.text("unsound") || result.text("called");
 }
 
 ToolFailure failure_of(const Finding& finding)
@@ -60,8 +52,8 @@ ToolFailure failure_of(const Finding& finding)
     return failure;
 }
 
-/// A workload that dies is played again to find the function, so its own crash counts only if none was found. Its
-/// running out of time does not, since a busy machine can do that.
+/// A workload that crashes is played again to find the function, and is itself reported only if none is found. Its
+/// timeout is never reported, since a busy machine can cause one.
 std::vector<ToolFailure> failures_of(const Run& plain, const Run& under_tool)
 {
     std::set<Symptom> of_library;
@@ -107,7 +99,7 @@ void note_unjudged(const Run& run, const char* when, Names& reasons)
 std::string misfit_of(const Run& survey)
 {
     const CaseResult& result = result_of(survey, tool_survey_case);
-    const std::optional<std::string> own = text_of(result, "mpi_of_tool"), target = text_of(result, "mpi_of_target");
+    const std::optional<std::string> own = result.text("mpi_of_tool"), target = result.text("mpi_of_target");
     if (!own || !target)
         return "it cannot be loaded: " + trouble_of(result);
     if (!own->empty() && own != target)
@@ -130,7 +122,7 @@ std::string unsound_workloads(const Run& plain)
 {
     std::string all;
     for (const CaseResult& result : plain.cases)
-        all += text_of(result, "unsound").value_or("");
+        all += result.text("unsound").value_or("");
     return all;
 }
 

@@ -11,6 +11,8 @@
 #include <algorithm>
 #include <iostream>
 
+#include <boost/algorithm/string/case_conv.hpp>
+
 namespace mpitcheck {
 namespace {
 
@@ -27,16 +29,12 @@ struct Request {
     bool before_init = false, writable = false, activity = false;
 };
 
-std::string lowered(std::string text)
-{
-    std::ranges::transform(text, text.begin(), [](unsigned char letter) { return std::tolower(letter); });
-    return text;
-}
-
 bool wanted(const Listed& entry, const Request& request)
 {
     const auto in_category = [&](const std::string& name) { return glob_match_any(request.categories, name); };
-    const auto level = [](const std::string& name) { return std::ranges::find(verbosities, lowered(name)); };
+    const auto level = [](const std::string& name) {
+        return std::ranges::find(verbosities, boost::to_lower_copy(name));
+    };
     const std::string scope = entry.fact("scope");
     const bool writable =
         entry.fact("readonly") == "false" || (!scope.empty() && scope != "CONSTANT" && scope != "READONLY");
@@ -45,7 +43,8 @@ bool wanted(const Listed& entry, const Request& request)
            (request.names.empty() || glob_match_any(request.names, entry.name)) &&
            (request.categories.empty() || std::ranges::any_of(entry.categories, in_category)) &&
            level(entry.fact("verbosity")) <= level(request.verbosity) && (writable || !request.writable) &&
-           lowered(entry.name + '\n' + entry.fact("description")).find(lowered(request.search)) != std::string::npos;
+           boost::to_lower_copy(entry.name + '\n' + entry.fact("description"))
+                   .find(boost::to_lower_copy(request.search)) != std::string::npos;
 }
 
 /// Without the detail, whose addresses would make two inventories differ.

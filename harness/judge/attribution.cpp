@@ -3,7 +3,7 @@
 namespace mpitcheck {
 namespace {
 
-/// A process can die under a rule that the library's version does not have, since only checks are left out there.
+/// A check under a rule of a later MPI is ignored, but a crash is not: it moves to a rule that this version has.
 Finding under_a_rule_of_its_version(Finding finding, const CaseInfo& info, const AttemptStore& store)
 {
     const std::string& standard = store.plan().description.mpi.standard;

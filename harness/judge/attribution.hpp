@@ -47,20 +47,20 @@ private:
     std::multimap<std::string, std::size_t> by_case_;
 };
 
-/// The job that only opens and closes what `launch` does, in the same surroundings.
+/// The job that opens and closes MPI and MPI_T as `launch` does, and runs no case.
 Job lifecycle_job(const Launch& launch);
 
 /// Each job's findings over all its attempts. Failures to open a lifecycle go to that lifecycle's own case.
 Attribution collect_findings(const AttemptStore& store);
 /// Adds the failures of closing, each to the case that causes it, or else to the lifecycle's.
 Attribution blame_teardown(Attribution attribution, const AttemptStore& store);
-/// Excuses what also fails without MPI_T, and puts in doubt what a control that fails or has not run stands before.
+/// Excuses what also fails without MPI_T. If the control failed otherwise or has not run, the finding is in doubt.
 Attribution apply_controls(Attribution attribution, const AttemptStore& store);
-/// Puts in doubt the failures of a shared process that a second run, alone, came to and did not have.
+/// Puts in doubt a failure in a shared process, if the case made the same call without it when run alone.
 Attribution apply_confirmations(Attribution attribution, const AttemptStore& store);
-/// Leaves a finding to the case that owns its rule, if that reports the same with no less weight.
+/// Leaves a finding to the case that owns its rule, if that reports the same symptom at least as severely.
 Attribution leave_to_owners(Attribution attribution, const AttemptStore& store);
-/// Clears the libraries on top of MPI of a failure that a case without them has too.
+/// Notes on a failure under netCDF or HDF5 that the same case in plain MPI has it too.
 Attribution compare_with_plain_cases(Attribution attribution, const AttemptStore& store);
 
 /// All of the above, in that order.

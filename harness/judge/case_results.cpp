@@ -9,8 +9,8 @@
 namespace mpitcheck {
 namespace {
 
-/// The attempt that gives a job its counts and values. Each starts the case over, so that is the last, unless it is a
-/// confirmation that broke, skipped or could not finish its sweep.
+/// The attempt whose counts and values the job reports: the last one, since each starts the case over. A confirmation
+/// that broke, skipped or left its sweep unfinished does not count.
 const Tried& decisive_attempt(const History& history)
 {
     if (history.confirming.empty())
@@ -28,7 +28,7 @@ CaseResult result_of_attempts(const History& history)
     const auto& [log, attempt] = decisive_attempt(history);
     CaseResult result = attempt->seen;
     result.findings.clear();
-    // What a case checks on its way to an MPI_T that does not open says nothing about MPI_T.
+    // If MPI_T never opened, the checks that came before say nothing about it.
     const bool shut_out = attempt->tool == ToolUse::tried;
     if (shut_out)
         result.exercised.clear();
@@ -37,7 +37,7 @@ CaseResult result_of_attempts(const History& history)
     if (attempt->fatal)
         result.notes.push_back(
             fmt::format("the sweep was given up at {}, so later subjects are unchecked", attempt->fatal->subject));
-    // It is not given up, if the launch that was to resume it never came to that.
+    // The sweep was to be resumed, but that launch ended before it reached this case.
     if (attempt->fatal && (history.launch->interrupted || history.launch != log)) {
         result.status = Status::error;
         result.reason = history.launch->trouble.empty() ? "interrupted" : history.launch->trouble;
@@ -76,7 +76,7 @@ void make_error(CaseResult& result, const std::string& reason)
     result.reason = reason;
 }
 
-/// The cases that findings are set aside for in that way, with how many each.
+/// For each other case, how many findings of `result` it has taken over or excused.
 std::map<std::string, std::size_t> other_cases(const CaseResult& result, Disposition disposition)
 {
     std::map<std::string, std::size_t> counts;

@@ -112,7 +112,7 @@ void compare_faults(const std::string& key, const Summary& before, const Summary
         const Change worse = fault.flaky ? Change::flaky : fault.failing ? Change::regression : Change::warning;
         const auto earlier = before.faults.find(place);
         if (earlier == before.faults.end()) {
-            // A case that ran to its end before and now dies has regressed, in whichever step that is.
+            // A case that ran to its end before and now dies has regressed, in whichever call that is.
             const bool checked = before.rules.contains(place.rule) || (fault.fatal && before.judged);
             found.insert(
                 {checked || worse != Change::regression ? worse : Change::uncovered, key, describe(place, fault)});

@@ -8,8 +8,8 @@
 namespace mpitcheck {
 namespace {
 
-/// One that broke, skipped, died or left the subject out refutes nothing.
-bool came_to(const Tried& confirmation, const Sighting& sighting, const CaseInfo& info)
+/// Whether the second run reached the call of the finding. Only then can it refute the finding.
+bool reached(const Tried& confirmation, const Sighting& sighting, const CaseInfo& info)
 {
     const Attempt& attempt = *confirmation.attempt;
     if (sighting.while_closing)
@@ -46,7 +46,7 @@ Attribution apply_confirmations(Attribution attribution, const AttemptStore& /*s
             if (!needs_confirmation(job, sighting) || job.history->first.empty() || job.history->confirming.empty())
                 continue;
             const Tried& alone = job.history->confirming.back();
-            if (came_to(alone, sighting, *job.info))
+            if (reached(alone, sighting, *job.info))
                 finding.put_in_doubt(fmt::format("it failed in a shared or forked process ({}), but not alone ({})",
                                                  job.history->first.front().log->directory, alone.log->directory));
         }

@@ -1,5 +1,5 @@
-// Controls take the steps of a case without MPI_T. There are two: the one that a case names, and for a failure to
-// start, the lifecycle that starts MPI and nothing else.
+// A control makes a case's calls without MPI_T, to show whether MPI_T is to blame. A case may name one. For a failure
+// to start, the control is the lifecycle that starts MPI and nothing else.
 #include "harness/judge/attribution.hpp"
 
 #include "harness/model/format.hpp"

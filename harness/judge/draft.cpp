@@ -38,7 +38,7 @@ struct NewCause {
 
 void add_entries(Baseline& draft, const CauseKey& cause, const NewCause& seen, const Library& library)
 {
-    // A fault of a few variables is named; one of many shows on other variables on other hardware.
+    // A few variables are listed by name. A fault of many gets no names, since other hardware has other variables.
     constexpr std::size_t few = 4;
     std::vector<std::string> subjects{pattern_for(seen.subjects)};
     if (subjects.front().empty() && seen.subjects.size() <= few && !seen.subjects.contains("")) {

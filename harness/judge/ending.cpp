@@ -48,7 +48,7 @@ message::Death presumed_death(const Straggler& straggler, bool hung)
     return death;
 }
 
-/// Of the ranks that hang, one that hangs inside MPI, at a subject, and says so makes the best witness.
+/// Of the ranks that hang, the report prefers one that is inside MPI, has a subject, and recorded its timeout.
 const Straggler& witness(const std::vector<Straggler>& stragglers)
 {
     return *std::ranges::min_element(stragglers, {}, [](const Straggler& it) {

@@ -17,7 +17,7 @@ bool fits(const std::string& pattern, const std::string& text)
 bool matches(const KnownFinding& entry, const std::string& case_id, const Finding& finding)
 {
     const bool same_rule = entry.rule == finding.rule || entry.rule == released_rule_id(finding.rule);
-    // A generated program can take the steps of any case.
+    // A generated program can make the calls of any case.
     const bool same_case = case_id == explorer_case || fits(entry.case_pattern, case_id);
     return same_rule && fits(entry.actual, finding.actual) && fits(entry.call, finding.call) && same_case &&
            fits(entry.subject, finding.subject) && fits(entry.datatype, finding.datatype);
@@ -30,7 +30,7 @@ bool exercises(const CaseResult& result, const KnownFinding& entry)
         result.status == Status::pass || result.status == Status::warn || result.status == Status::fail;
     if (!ran_through || !fits(entry.case_pattern, result.id) || !result.exercised.contains(entry.rule))
         return false;
-    // A generated program may not have had the history that a fault needs, and stays away from known crashes.
+    // A generated program shows no fix: it avoids known crashes, and may miss the calls that a fault needs.
     if (result.id == explorer_case)
         return false;
     // A case that only builds on the rule does not check it in full.

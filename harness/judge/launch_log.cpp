@@ -71,7 +71,7 @@ void add_counts(CaseResult& seen, const message::End& end, int rank)
     }
 }
 
-/// Launchers answer an exit without MPI_Finalize with a failure, which after a bare case was left early is no news.
+/// A bare case that ends early exits without MPI_Finalize. The launcher then fails, which is expected.
 bool left_mpi_open(const LaunchLog& log)
 {
     const Attempt& last = log.attempts.back();
@@ -206,7 +206,7 @@ void LaunchReader::Gathering::finish_trials()
 void LaunchReader::Gathering::finish_opening()
 {
     const bool ran_no_case = log.attempts.empty() && !log.launch.entries.empty();
-    // A case begins only once all ranks have opened. One that was slow to follow was ended for that case's sake.
+    // A case begins only after all ranks have opened. A rank that had not begun it yet was killed because of that case.
     if (!log.attempts.empty())
         opening.ends.finished +=
             static_cast<int>(std::erase_if(opening.ends.stragglers, [](const Straggler& it) { return !it.death; }));

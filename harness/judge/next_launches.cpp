@@ -9,8 +9,8 @@
 namespace mpitcheck {
 namespace {
 
-/// The cases that own the rule of a finding and have not run. One that is left to an owner needs no other, unless its
-/// case goes through the phases of MPI: the fault of one phase must not stand for that of another.
+/// The cases that own `rule` and have not run. If one owner has reported the finding already, only the owners for other
+/// phases of MPI are wanted, since a fault in one phase says nothing about another.
 std::vector<Job> missing_owners(const JobFindings& job, const std::string& rule, bool has_owner,
                                 const AttemptStore& store)
 {
@@ -26,13 +26,13 @@ std::vector<Job> missing_owners(const JobFindings& job, const std::string& rule,
 }
 
 /// The controls and owners that could still set a finding of the job aside.
-std::vector<Job> missing_witnesses(const JobFindings& job, const AttemptStore& store)
+std::vector<Job> missing_explanations(const JobFindings& job, const AttemptStore& store)
 {
     std::vector<Job> missing;
     std::set<std::pair<std::string, bool>> borrowed;
     for (const Sighting& sighting : job.sightings) {
         const Finding& finding = sighting.finding;
-        // What the explorer finds, it finds by a history that no owner has.
+        // The explorer's findings depend on its earlier calls, which no owner would repeat.
         if (finding.disposition != Disposition::excused && !job.info->cites(finding.rule) &&
             !is_lifecycle_case(job.job.id) && job.job.id != explorer_case)
             borrowed.emplace(finding.rule, finding.disposition == Disposition::left_to_owner);
@@ -59,8 +59,8 @@ FindingSet conclusive_failures(const Attribution& attribution)
     return failures;
 }
 
-/// A finding needs one confirmation, in whichever phase and on however many ranks. `covered` holds those that have one
-/// or are about to, and takes in those that the job's own will stand for.
+/// A finding is confirmed once, not again for each phase and rank count. `covered` holds the findings whose
+/// confirmation has run or is planned; this adds to it.
 std::vector<Job> jobs_to_run_alone(const JobFindings& job, const Baseline& baseline, const AttemptStore& store,
                                    FindingSet& covered)
 {
@@ -77,7 +77,7 @@ std::vector<Job> jobs_to_run_alone(const JobFindings& job, const Baseline& basel
     return jobs;
 }
 
-/// Whether an entry that is for some builds only could know a finding of the job, or be reported as fixed by it.
+/// Whether the baseline has an entry with `needs` for a rule that the job checks or breaks.
 bool depends_on_the_build(const JobFindings& job, const Baseline& baseline)
 {
     return std::ranges::any_of(baseline.known, [&](const KnownFinding& entry) {
@@ -87,16 +87,17 @@ bool depends_on_the_build(const JobFindings& job, const Baseline& baseline)
     });
 }
 
-/// True if another case has taken a step that killed one on every subject, which then lay in that one's setting.
-bool has_come_through(const CallSite& site, Lifecycle lifecycle, const AttemptStore& store)
+/// For a call that crashed on every variable in one case: whether another case has made it without a crash. If so, the
+/// cause was the first case's setting.
+bool works_in_another_case(const CallSite& site, Lifecycle lifecycle, const AttemptStore& store)
 {
-    const auto took_it = [&](const Attempt& attempt) {
+    const auto made_the_call = [&](const Attempt& attempt) {
         return !attempt.left_out.contains(site) && attempt.killed_by.empty() &&
                attempt.seen.exercised.contains(site.rule) &&
                std::ranges::any_of(attempt.seen.calls, [&](const CallTally& it) { return it.call == site.call; });
     };
     return std::ranges::any_of(store.logs(), [&](const LaunchLog& log) {
-        return log.launch.lifecycle == lifecycle && std::ranges::any_of(log.attempts, took_it);
+        return log.launch.lifecycle == lifecycle && std::ranges::any_of(log.attempts, made_the_call);
     });
 }
 
@@ -110,7 +111,7 @@ void add_once(std::vector<Entry>& entries, const Entry& wanted)
 
 std::vector<Job> leading_controls(const AttemptStore& store)
 {
-    // So a control that passes adds less than a tenth to the launches of its cases.
+    // A control runs first only if it serves more cases than this, so it adds under a tenth to their launches.
     constexpr std::size_t few = 10;
     std::map<std::tuple<std::string, int, Settings>, std::set<std::string>> cases_by_control;
     for (const Job& job : store.plan().jobs) {
@@ -134,7 +135,7 @@ std::vector<Entry> continuation(const AttemptStore& store, const LaunchLog& log)
     std::vector<Entry> entries(log.launch.entries.begin() + std::ssize(log.attempts), log.launch.entries.end());
     const Attempt& last = log.attempts.back();
     Entry again = last.entry;
-    // A fault with a history kills on any subject, so a generated program starts over only so often.
+    // A crash that earlier calls have prepared can strike any variable, so skipping variables may never end it.
     constexpr std::size_t max_restarts = 2;
     if (again.job.id == explorer_case && (again.traced || again.fatal_subjects.size() >= max_restarts))
         return entries;
@@ -143,7 +144,7 @@ std::vector<Entry> continuation(const AttemptStore& store, const LaunchLog& log)
         !again.resume_after(*last.fatal, last.outcome == Outcome::timeout, last.never_returned, log.launch.fatal_sites))
         return entries;
     entries.insert(entries.begin(), again);
-    // The case died of a step that it only builds on. A scout finds all such subjects in one launch.
+    // The case crashed in a call that it only builds on. A scout finds all variables that crash it in one launch.
     if (!store.info_of(again.job.id).cites(last.fatal->rule))
         for (const CaseInfo& info : store.plan().description.cases)
             if (info.scout && info.lifecycle == log.launch.lifecycle && info.cites(last.fatal->rule) &&
@@ -162,11 +163,11 @@ std::vector<Entry> follow_ups(const AttemptStore& store)
         const Job offers{offers_case, 1, store.plan().jobs.front().env};
         if (depends_on_the_build(job, baseline) && store.has_case(offers.id) && !store.history_of(offers))
             add_once(entries, {offers});
-        const std::vector<Job> witnesses = missing_witnesses(job, store);
-        for (const Job& witness : witnesses)
-            add_once(entries, {witness});
-        // A confirmation costs a launch, which a witness may yet spare.
-        if (witnesses.empty())
+        const std::vector<Job> others = missing_explanations(job, store);
+        for (const Job& other : others)
+            add_once(entries, {other});
+        // A control or an owner may yet explain the finding, and so spare the launch for its confirmation.
+        if (others.empty())
             for (const Job& alone : jobs_to_run_alone(job, baseline, store, covered))
                 add_once(entries, {.job = alone, .confirming = true});
     }
@@ -175,7 +176,7 @@ std::vector<Entry> follow_ups(const AttemptStore& store)
 
 std::set<CallSite> fatal_sites(const AttemptStore& store, const Launch& launch)
 {
-    // A bare case goes through the other lifecycles in turn, and its own surroundings are no other case's.
+    // A bare case passes through every phase, so all crashes apply to it. Its own crashes apply to no other case.
     const auto relevant = [&](Lifecycle other) {
         return other != Lifecycle::bare && (other == launch.lifecycle || launch.lifecycle == Lifecycle::bare);
     };
@@ -185,14 +186,14 @@ std::set<CallSite> fatal_sites(const AttemptStore& store, const Launch& launch)
             if (relevant(log.launch.lifecycle)) {
                 sites.insert(attempt.killed_by.begin(), attempt.killed_by.end());
                 for (const CallSite& site : attempt.left_out)
-                    if (!has_come_through(site, log.launch.lifecycle, store))
+                    if (!works_in_another_case(site, log.launch.lifecycle, store))
                         sites.insert(site);
             }
         }
     }
     if (!launch.entries.front().confirming)
         return sites;
-    // A confirmation must try whatever no owner stands for.
+    // A confirmation avoids only the crashes that their rule's own case has reported.
     std::set<CallSite> owned;
     for (const JobFindings& job : attribute(store)) {
         for (const Sighting& sighting : job.sightings) {

@@ -19,7 +19,7 @@ std::vector<Entry> continuation(const AttemptStore& store, const LaunchLog& log)
 /// baseline does. Ask again after running them; each is asked for once, so that comes to an end.
 std::vector<Entry> follow_ups(const AttemptStore& store);
 
-/// The steps that have killed a process, and that the cases of `launch` need not try again.
+/// The calls that have killed a process, and that the cases of `launch` need not try again.
 std::set<CallSite> fatal_sites(const AttemptStore& store, const Launch& launch);
 
 } // namespace mpitcheck

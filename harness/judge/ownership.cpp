@@ -1,7 +1,6 @@
 // One fault is reported once. `cvar/write` must read a variable first; if that read crashes, `cvar/read` reports it.
 #include "harness/judge/attribution.hpp"
 
-#include <algorithm>
 #include <functional>
 
 namespace mpitcheck {
@@ -81,8 +80,8 @@ Attribution leave_to_owners(Attribution attribution, const AttemptStore& store)
     const Test owned = [](const JobFindings& job, const Finding& finding) { return job.info->cites(finding.rule); };
     leave(attribution, std::not_fn(owned), owned, true);
 
-    // A variable whose memory is gone may pass one plain read and crash the next, whatever is being checked then. The
-    // rules of scouts are those of the plain steps: binding and reading.
+    // A variable whose memory is freed may crash in any read, under whichever rule. If plain binding or reading (the
+    // rules of the scouts) crashes on it too, the crash is reported only there.
     std::set<std::string> plain_rules;
     for (const CaseInfo& info : store.plan().description.cases)
         if (info.scout)

@@ -5,7 +5,6 @@
 #include "harness/model/format.hpp"
 #include "harness/model/json.hpp"
 #include "harness/model/spelling.hpp"
-#include "harness/model/text.hpp"
 
 #include <algorithm>
 #include <cstdlib>

@@ -174,7 +174,7 @@ void drop_unused_baselines(Run& run)
 
 bool tool_never_opened(const AttemptStore& store)
 {
-    // A case's own interceptor calls the PMPI twin, so that it opens does not show that the other cases could.
+    // A case with an interceptor opens MPI_T through its PMPI name, which shows nothing about the MPI name.
     ToolUse direct = ToolUse::none;
     ToolUse intercepted = ToolUse::none;
     for (const LaunchLog& log : store.logs()) {
@@ -234,7 +234,7 @@ Results judge_stored(const std::vector<fs::path>& paths, const Catalogue& catalo
     std::vector<Stored> runs;
     for (const fs::path& path : paths) {
         const fs::path file = fs::is_directory(path) ? path / stored::results : path;
-        // The records are what is judged, but results of a newer format mean that they are of it too.
+        // Only the records are judged. But if results.json has a newer format, so have they.
         if (fs::is_directory(path) && fs::exists(file))
             refuse_newer_format(file);
         if (fs::exists(path / stored::plan) && fs::exists(path / stored::launches))

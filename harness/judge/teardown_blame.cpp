@@ -1,12 +1,10 @@
 // Who is to blame when a process fails as it closes: a case that it ran, or the lifecycle as such.
 #include "harness/judge/attribution.hpp"
 
-#include <algorithm>
-
 namespace mpitcheck {
 namespace {
 
-/// A crash may come with another signal each time, so this asks only for the same step and kind.
+/// A crash may come with another signal each time, so only its call site and kind are compared.
 bool fails_to_close_alike(const std::vector<Tried>& attempts, const Finding& finding)
 {
     for (const Tried& tried : attempts)
@@ -17,7 +15,7 @@ bool fails_to_close_alike(const std::vector<Tried>& attempts, const Finding& fin
     return false;
 }
 
-/// Whether a process that ran no case has come to its closing, and did not have `finding` there.
+/// Whether a process that ran no case closed without `finding`. If so, some case must cause it.
 bool needs_a_case(const Finding& finding, const History* control)
 {
     if (!control || control->first.empty())
@@ -26,7 +24,7 @@ bool needs_a_case(const Finding& finding, const History* control)
     return (log.closed || !log.bad_closings.empty()) && !fails_to_close_alike(control->first, finding);
 }
 
-/// Filed under the case's own rule, since that is what it did wrong to the process.
+/// The finding goes under the case's own rule, since what the case did has caused it.
 void blame_case(JobFindings& job, Finding finding, bool conclusive, const AttemptStore& store)
 {
     const Rule rule = store.catalogue().first_applicable(job.info->rules, store.plan().description.mpi.standard);

@@ -1,7 +1,5 @@
 #include "harness/judge/verdict.hpp"
 
-#include <algorithm>
-
 namespace mpitcheck {
 
 void tally_rules(Run& run, const Catalogue& catalogue)

@@ -104,20 +104,23 @@ bool stop_requested()
     return stop_signal != 0;
 }
 
-TemporaryDirectory::TemporaryDirectory()
+std::string short_temporary_pattern()
 {
-    // Open MPI puts sockets below it, and their paths have little room.
     constexpr std::size_t longest_base = 32;
     const char* chosen = std::getenv("TMPDIR");
     const bool usable = chosen && chosen[0] == '/' && std::strlen(chosen) <= longest_base && !std::strchr(chosen, ' ');
-    for (const char* base : {usable ? chosen : "/tmp", "/tmp"}) {
-        std::string pattern = std::string(base) + "/mpit.XXXXXX";
+    return std::string(usable ? chosen : "/tmp") + "/mpit.XXXXXX";
+}
+
+TemporaryDirectory::TemporaryDirectory(const std::vector<std::string>& patterns)
+{
+    for (std::string pattern : patterns) {
         if (mkdtemp(pattern.data())) {
             path_ = pattern;
             return;
         }
     }
-    throw HarnessError(fmt::format("cannot make a directory in /tmp: {}", std::strerror(errno)));
+    throw HarnessError(fmt::format("cannot make a directory {}: {}", patterns.back(), std::strerror(errno)));
 }
 
 TemporaryDirectory::~TemporaryDirectory()

@@ -7,10 +7,9 @@
 #include "harness/model/files.hpp"
 #include "harness/model/plan.hpp"
 
-#include <chrono>
-#include <memory>
-
 #include <sys/types.h>
+
+#include <boost/core/noncopyable.hpp>
 
 namespace mpitcheck {
 
@@ -27,12 +26,10 @@ struct Command {
     bool may_orphan_launcher = false; ///< what it leaves behind is first asked to end, as the command itself would be
 };
 
-class Process {
+class Process : boost::noncopyable {
 public:
     /// Throws HarnessError only if no supervisor can be made; a command that cannot start ends with its trouble.
     explicit Process(const Command& command);
-    Process(const Process&) = delete;
-    Process& operator=(const Process&) = delete;
     ~Process();
 
     void cancel();
@@ -51,12 +48,15 @@ private:
 void catch_stop_signals();
 bool stop_requested();
 
-/// A private directory with a short path, removed with this.
-class TemporaryDirectory {
+/// In $TMPDIR, unless that is too long: Open MPI puts sockets below it, and their paths have little room.
+std::string short_temporary_pattern();
+
+/// A private directory, removed with this.
+class TemporaryDirectory : boost::noncopyable {
 public:
-    TemporaryDirectory();
-    TemporaryDirectory(const TemporaryDirectory&) = delete;
-    TemporaryDirectory& operator=(const TemporaryDirectory&) = delete;
+    /// From the first of these templates for mkdtemp that works.
+    explicit TemporaryDirectory(const std::vector<std::string>& patterns = {short_temporary_pattern(),
+                                                                            "/tmp/mpit.XXXXXX"});
     ~TemporaryDirectory();
 
     const fs::path& path() const { return path_; }

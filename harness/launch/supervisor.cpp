@@ -1,12 +1,12 @@
 #include "harness/launch/supervisor.hpp"
 
 #include "harness/launch/turn_taking.hpp"
-#include "harness/model/argument_vector.hpp"
 #include "harness/model/error.hpp"
 #include "harness/model/format.hpp"
 #include "harness/model/json.hpp"
 #include "harness/model/layout.hpp"
 #include "harness/model/record.hpp"
+#include "harness/model/spawn.hpp"
 #include "harness/model/stopwatch.hpp"
 #include "harness/model/text.hpp"
 
@@ -18,7 +18,6 @@
 
 #include <fcntl.h>
 #include <poll.h>
-#include <spawn.h>
 #include <sys/prctl.h>
 #include <sys/signalfd.h>
 #include <sys/wait.h>
@@ -27,7 +26,6 @@
 namespace mpitcheck {
 namespace {
 
-using Clock = std::chrono::steady_clock;
 using Seconds = std::chrono::duration<double>;
 
 /// The ranks' own timers come first, since only they can take a backtrace.
@@ -152,32 +150,13 @@ void close_inherited(int lifeline, int report)
         open("/dev/null", O_RDWR);
 }
 
-pid_t spawn(const Command& command, const fs::path& temporary, int output)
+pid_t start(const Command& command, const fs::path& temporary, int output)
 {
     if (command.private_tmpdir)
         setenv("TMPDIR", temporary.c_str(), 1);
     for (const auto& [name, value] : command.env)
         setenv(name.c_str(), value.c_str(), 1);
-    const std::vector<char*> words = argument_vector(command.words);
-    posix_spawn_file_actions_t files;
-    posix_spawn_file_actions_init(&files);
-    posix_spawn_file_actions_adddup2(&files, output, STDOUT_FILENO);
-    posix_spawn_file_actions_adddup2(&files, output, STDERR_FILENO);
-    posix_spawnattr_t attributes;
-    posix_spawnattr_init(&attributes);
-    sigset_t signals;
-    sigemptyset(&signals);
-    posix_spawnattr_setsigmask(&attributes, &signals);
-    sigaddset(&signals, SIGPIPE);
-    posix_spawnattr_setsigdefault(&attributes, &signals);
-    posix_spawnattr_setflags(&attributes, POSIX_SPAWN_SETSIGMASK | POSIX_SPAWN_SETSIGDEF);
-    pid_t child = -1;
-    const int failure = posix_spawnp(&child, words[0], &files, &attributes, words.data(), environ);
-    posix_spawnattr_destroy(&attributes);
-    posix_spawn_file_actions_destroy(&files);
-    if (failure != 0)
-        throw HarnessError(fmt::format("cannot run {}: {}", command.words[0], std::strerror(failure)));
-    return child;
+    return spawn(command.words, output, {STDOUT_FILENO, STDERR_FILENO});
 }
 
 std::vector<pid_t> children()
@@ -243,7 +222,7 @@ LaunchEnd supervise(const Command& command, int lifeline)
     if (!signals || pipe2(output.data(), O_CLOEXEC) != 0)
         throw HarnessError(fmt::format("cannot watch a launch: {}", std::strerror(errno)));
     CappedLog log(command.directory / stored::output);
-    const pid_t child = spawn(command, temporary.path(), output[1]);
+    const pid_t child = start(command, temporary.path(), output[1]);
     close(output[1]);
     const std::vector<std::jthread> wakers = make_ranks_take_turns(command.ranks);
 

@@ -3,7 +3,6 @@ noinst_LTLIBRARIES += libmodel.la
 libmodel_la_SOURCES = \
     harness/model/answers.cpp \
     harness/model/answers.hpp \
-    harness/model/argument_vector.hpp \
     harness/model/case.cpp \
     harness/model/case.hpp \
     harness/model/criteria.hpp \
@@ -41,6 +40,7 @@ libmodel_la_SOURCES = \
     harness/model/signals.hpp \
     harness/model/signature.cpp \
     harness/model/signature.hpp \
+    harness/model/spawn.hpp \
     harness/model/spelling.cpp \
     harness/model/spelling.hpp \
     harness/model/stopwatch.hpp \

@@ -183,8 +183,8 @@ Codes other_errors(const Signature& function, const CallState& state)
 {
     const bool reads = function.function == "MPI_T_cvar_read" || function.function == "MPI_T_pvar_read";
     const bool is_plain_read = reads && state.arguments == Arguments::plain;
-    const bool is_open = state.openings && state.openings->depth > 0;
-    Codes codes{{not_initialized, wrong, is_open ? state.openings->rule_of_staying_open() : ""}};
+    const bool is_use = state.openings && state.openings->depth > 0 && function.function != "MPI_T_finalize";
+    Codes codes{{not_initialized, wrong, is_use ? state.openings->rule_of_staying_open() : ""}};
     // Outside MPI, the part of the library that holds a value may be gone although its variable is listed.
     if (state.variable.may_be_inactive || (is_plain_read && !state.mpi_is_active))
         codes.push_back({Answers::any_tool_error, excused});

@@ -66,7 +66,7 @@ struct CaseInfo {
     bool forks() const { return local || lifecycle == Lifecycle::tool || lifecycle == Lifecycle::finalized; }
 };
 
-/// The built-in case that only opens and closes a lifecycle, and so owns the failures of those steps.
+/// The built-in case that only opens and closes a lifecycle, and so reports failures to do that.
 std::string lifecycle_case(Lifecycle lifecycle);
 bool is_lifecycle_case(const std::string& id);
 

@@ -1,9 +1,12 @@
-// What launchers tell a process about itself through the environment.
+// Where a process runs: its host, and what launchers tell it through the environment.
 #pragma once
 
 #include "harness/model/case.hpp"
 
+#include <array>
 #include <optional>
+
+#include <unistd.h>
 
 namespace mpitcheck {
 
@@ -40,5 +43,12 @@ constexpr const char* stop_setting = "MPITCHECK_STOP_AT";
 constexpr const char* stop_function = "mpitcheck_before_failing_call";
 /// Unless this is set, ranks leave no core files: many of their crashes are known, and all are on record.
 constexpr const char* cores_setting = "MPITCHECK_KEEP_CORES";
+
+inline std::string host_name()
+{
+    std::array<char, 256> name{};
+    gethostname(name.data(), name.size() - 1);
+    return name.data();
+}
 
 } // namespace mpitcheck

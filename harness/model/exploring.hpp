@@ -1,4 +1,4 @@
-// What the driver and the plugin `mpit-explore` agree on: its case, and the steps that its programs stay away from.
+// What the driver and the plugin `mpit-explore` agree on: its case, and the calls that its programs avoid.
 #pragma once
 
 #include "harness/model/criteria.hpp"

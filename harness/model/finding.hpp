@@ -29,7 +29,7 @@ struct Finding {
     std::vector<std::string> hosts;
     std::string subject;
     std::string datatype; ///< of the subject, if that is a variable
-    bool general = false; ///< every subject that was tried had it, so that its step was left out for the rest
+    bool general = false; ///< every subject that was tried had it, so the call was skipped for the rest
     std::string call;
     std::string expected;
     std::string actual;                  ///< the same in every run, since baselines match it

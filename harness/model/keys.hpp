@@ -13,7 +13,7 @@ struct CallSite {
     auto operator<=>(const CallSite&) const = default;
 };
 
-/// As the subject of a fatal step: it has killed on every subject that it was tried on.
+/// The subject of a call that has killed the process on every subject that it was tried on.
 inline const std::string every_subject = "(every subject)";
 
 inline CallSite on_every_subject(const CallSite& site)

@@ -6,7 +6,7 @@ namespace mpitcheck {
 
 bool Entry::resume_after(const CallSite& fatal, bool hung, bool never_returned, const std::set<CallSite>& fatal_sites)
 {
-    // A library that dies on much must not cost a process, or a timeout, for each of its variables.
+    // These limits keep a library that crashes on everything from costing a process, or a timeout, for each variable.
     constexpr std::size_t max_launches = 100;
     constexpr std::size_t max_forks = 3000;
     constexpr int max_hangs = 3;

@@ -36,20 +36,20 @@ struct Entry {
     bool traced = false;     ///< its launch is to be traced
     bool fork = false;
     double timeout = 0;
-    double step_limit = 0; ///< for each step of a case with quick steps; below `timeout`, a hang is only suspected
+    double step_limit = 0; ///< between two calls of note_progress; below `timeout`, a hang is only suspected
     std::set<std::string> fatal_subjects; ///< at which earlier attempts died
     int hangs = 0;                        ///< how many of those were timeouts
 
-    std::vector<CallSite> strikes; ///< the latest deaths, if they are of one step that has not returned for any subject
-    std::set<CallSite> left_out;   ///< steps that kill on every subject
+    std::vector<CallSite> strikes; ///< the latest deaths, if all are in one call that has never returned
+    std::set<CallSite> left_out;   ///< calls that kill on every subject
 
     bool only_suspects_hangs() const { return step_limit > 0 && step_limit < timeout; }
 
-    /// Notes that an attempt died in that step, and says whether the sweep is to start over. It then goes without the
-    /// subject; or, once the step has killed on subjects from all over the list, without the step. One death is enough
-    /// for that if the step is among `fatal_sites` on every subject.
+    /// Notes that an attempt died at `fatal`, and says whether the sweep starts over. It then skips that subject. Once
+    /// the call has killed on subjects from all over the list, or did so in another case (`fatal_sites`), it skips the
+    /// call.
     bool resume_after(const CallSite& fatal, bool hung, bool never_returned, const std::set<CallSite>& fatal_sites);
-    /// Where a sweep over that many subjects begins. While a step is under suspicion, it is tried far apart.
+    /// Where a sweep over that many subjects begins. After a crash it moves, to see whether distant subjects crash too.
     std::size_t first_subject(std::size_t count) const;
 };
 

@@ -103,8 +103,8 @@ struct RankState {
     std::array<char, 256> subject;
     std::array<char, 62> call;
     char inside; ///< 1 while that call has not returned
-    /// What a forked case has written of its end: nothing, a death, a death at a subject to resume after, all, or such
-    /// a death in a call that has never returned.
+    /// How far a forked case got in recording its end: nothing; a death; a death at a subject, to resume after; the
+    /// whole end; or a death at a subject in a call that has never returned.
     enum : char { silent, final, resumable, came_through, never_returned } recorded;
     std::array<char, 608> trouble; ///< why the rank gave up
 };

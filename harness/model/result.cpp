@@ -12,6 +12,13 @@ bool CaseResult::unexpected(bool strict) const
     return (required && status == Status::skip) || std::ranges::any_of(findings, is_news);
 }
 
+std::optional<std::string> CaseResult::text(std::string_view name) const
+{
+    const auto found = std::ranges::find(values, name, &Value::name);
+    const auto* text = found == values.end() ? nullptr : std::get_if<std::string>(&found->value);
+    return text ? std::optional(*text) : std::nullopt;
+}
+
 Status CaseResult::status_of_findings() const
 {
     const auto has = [&](Kind kind) {

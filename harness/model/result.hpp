@@ -35,6 +35,8 @@ struct CaseResult {
     bool unexpected(bool strict) const;
     /// The worst of its findings, or `pass`.
     Status status_of_findings() const;
+    /// The value that the case recorded under that name, if it is text.
+    std::optional<std::string> text(std::string_view name) const;
 };
 
 struct Unmet {

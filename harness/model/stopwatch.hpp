@@ -1,4 +1,4 @@
-// Time limits that a suspended job does not use up.
+// Measuring time.
 #pragma once
 
 #include <algorithm>
@@ -6,20 +6,25 @@
 
 namespace mpitcheck {
 
-/// For a loop that looks at it several times a second. A longer gap is time in which this process did not run.
+using Clock = std::chrono::steady_clock;
+
+inline double seconds_since(Clock::time_point start)
+{
+    return std::chrono::duration<double>(Clock::now() - start).count();
+}
+
+/// For a limit that a suspended job does not use up. Read it several times a second: longer gaps are not counted.
 class AwakeStopwatch {
 public:
     double seconds()
     {
         constexpr double longest_gap = 0.5;
-        const Clock::time_point now = Clock::now();
-        seconds_ += std::min(longest_gap, std::chrono::duration<double>(now - looked_).count());
-        looked_ = now;
+        seconds_ += std::min(longest_gap, seconds_since(looked_));
+        looked_ = Clock::now();
         return seconds_;
     }
 
 private:
-    using Clock = std::chrono::steady_clock;
     Clock::time_point looked_ = Clock::now();
     double seconds_ = 0;
 };

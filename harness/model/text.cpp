@@ -8,6 +8,8 @@
 #include <charconv>
 #include <numeric>
 
+#include <boost/algorithm/string/case_conv.hpp>
+
 #include <fnmatch.h>
 
 namespace mpitcheck {
@@ -91,13 +93,9 @@ std::string glob_escape(std::string_view text)
 
 std::string suggestion(const std::string& word, const std::vector<std::string>& candidates)
 {
-    const auto lowered = [](std::string text) {
-        std::ranges::transform(text, text.begin(), [](unsigned char letter) { return std::tolower(letter); });
-        return text;
-    };
-    const std::string typed = lowered(word.substr(0, 200));
+    const std::string typed = boost::to_lower_copy(word.substr(0, 200));
     const auto distance = [&](const std::string& as_written) {
-        const std::string candidate = lowered(as_written);
+        const std::string candidate = boost::to_lower_copy(as_written);
         const bool part = typed.size() > 2 && candidate.find(typed) != std::string::npos;
         return part ? 1 : edit_distance(typed, candidate);
     };

@@ -60,7 +60,7 @@ std::vector<Launch> group_entries(const std::vector<Entry>& entries, const std::
             own.np = 1;
         own.timeout = std::max(grouping.timeout.value_or(own.timeout), least_teardown_seconds);
         std::size_t position = launches.size();
-        // A race holds up other launches, so it gets one of its own where that costs no start of MPI.
+        // No launch may share cores with a race. So a race runs alone, unless that would cost another MPI_Init.
         const bool apart = info.race && info.lifecycle == Lifecycle::bare;
         const auto batch = std::tuple(own.np, own.lifecycle, own.env, own.preload, entry.job.repeat, apart);
         if (shares)

@@ -20,12 +20,10 @@ struct Communicator {
     std::map<std::uint64_t, std::uint64_t> children; // how many, by the hash of their members
 };
 
-class CommunicatorNumbers {
+class CommunicatorNumbers : boost::noncopyable {
 public:
     explicit CommunicatorNumbers(PeerDirectory& peers);
     ~CommunicatorNumbers();
-    CommunicatorNumbers(const CommunicatorNumbers&) = delete;
-    CommunicatorNumbers& operator=(const CommunicatorNumbers&) = delete;
 
     // The answer outlives the communicator, as a request on it may.
     std::shared_ptr<Communicator> of(MPI_Comm comm);

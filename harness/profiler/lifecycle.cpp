@@ -42,7 +42,7 @@ struct Choice {
     bool log = false;
 };
 
-class Run {
+class Run : boost::noncopyable {
 public:
     explicit Run(Choice choice) : choice_(choice)
     {
@@ -52,8 +52,6 @@ public:
         PMPI_Comm_rank(comm_, &rank_);
         PMPI_Comm_size(comm_, &ranks_);
     }
-    Run(const Run&) = delete;
-    Run& operator=(const Run&) = delete;
     ~Run() { PMPI_Comm_free(&comm_); }
 
     void open()

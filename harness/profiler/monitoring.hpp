@@ -6,18 +6,18 @@
 
 #include <mpi.h>
 
+#include <boost/core/noncopyable.hpp>
+
 namespace mpitcheck::profiler {
 
 // Asks the library for monitoring in mode 2. Has an effect only before MPI_Init.
 void request_monitoring();
 
-class MonitoringCounters {
+class MonitoringCounters : boost::noncopyable {
 public:
     // Between MPI_Init and MPI_Finalize, like the destructor: Open MPI 4 crashes if MPI_T outlives MPI.
     explicit MonitoringCounters(int ranks);
     ~MonitoringCounters();
-    MonitoringCounters(const MonitoringCounters&) = delete;
-    MonitoringCounters& operator=(const MonitoringCounters&) = delete;
 
     // A channel that cannot be read stops being available.
     TrafficLine row();

@@ -31,12 +31,8 @@ int delete_peers(Handle /*object*/, int /*key*/, void* peers, void* /*state*/)
     return MPI_SUCCESS;
 }
 
-struct Group {
+struct Group : boost::noncopyable {
     MPI_Group handle = MPI_GROUP_NULL;
-
-    Group() = default;
-    Group(const Group&) = delete;
-    Group& operator=(const Group&) = delete;
     ~Group()
     {
         if (handle != MPI_GROUP_NULL)

@@ -9,6 +9,8 @@
 #include <mutex>
 #include <vector>
 
+#include <boost/core/noncopyable.hpp>
+
 namespace mpitcheck::profiler {
 
 // Throws a std::runtime_error that names the call unless the status is MPI_SUCCESS.
@@ -27,12 +29,10 @@ struct Peers {
 // The caller's own group, which for an intercommunicator is not in Peers.
 std::vector<int> local_world_ranks(MPI_Comm comm);
 
-class PeerDirectory {
+class PeerDirectory : boost::noncopyable {
 public:
     PeerDirectory();
     ~PeerDirectory();
-    PeerDirectory(const PeerDirectory&) = delete;
-    PeerDirectory& operator=(const PeerDirectory&) = delete;
 
     const Peers& of_comm(MPI_Comm comm) { return comm == MPI_COMM_WORLD ? world_ : of_other_comm(comm); }
     const Peers& of_window(MPI_Win window);

@@ -1,5 +1,5 @@
+#include "harness/report/causes.hpp"
 #include "harness/report/report.hpp"
-#include "harness/report/standing.hpp"
 #include "harness/report/verdict_text.hpp"
 
 #include "harness/model/format.hpp"

@@ -68,9 +68,8 @@ std::vector<RuleRow> rule_rows(const Results& results, const Catalogue& catalogu
 
 std::string misuse_outcome(const CaseResult& result)
 {
-    if (const auto value = std::ranges::find(result.values, "error_class", &Value::name); value != result.values.end())
-        if (const auto* name = std::get_if<std::string>(&value->value))
-            return *name;
+    if (const std::optional<std::string> name = result.text("error_class"))
+        return *name;
     if (result.invalid_call)
         for (const Finding& finding : result.findings)
             if (finding.kind != Kind::wrong)

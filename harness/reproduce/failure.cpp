@@ -120,7 +120,7 @@ Failure with_plain_traffic(const std::vector<std::string>& lines, Failure found,
     return found;
 }
 
-/// A write may have to be refused only because it was refused for good before.
+/// After MPI_T_ERR_CVAR_SET_NEVER a later write must be refused too, so the program needs the earlier write.
 std::optional<std::size_t> premise_of(std::size_t failing, const Trace& trace)
 {
     const Call& call = trace.calls[failing];

@@ -189,7 +189,7 @@ std::string History::situation(const Standing& standing, std::size_t position) c
     const bool fails = position == failure_.call;
     // What is listed, and what a variable answers, depends on the phase.
     bool in_phase = !call.of_tool() || (fails && !failure_.is_death()) || position == failure_.premise;
-    // A pinned call of MPI's own runs the callback in which the failing call is made.
+    // MPI_Finalize counts as a use of MPI_T if it runs the callback that makes the failing call.
     const bool uses_tool = call.of_tool() || (failure_.callback == Failure::of_finalize && pinned_.contains(position));
     std::string found = uses_tool && call.function != "MPI_T_init_thread" && standing.depth == 0 ? "closed" : "";
     for (std::size_t i = 0; i < call.arguments.size(); ++i) {

@@ -36,7 +36,8 @@ public:
 
     /// Ever more of the trace, from the least that the failing call needs to all of it.
     std::vector<Positions> guesses() const;
-    /// The calls of these parts, less those that would find things otherwise. None if the failure would.
+    /// The calls of these parts, without those whose state would differ from the trace. None if that of the failure
+    /// would.
     std::optional<Positions> calls_of(const Positions& parts) const;
     Positions parts_of(const Positions& calls) const;
     /// Whether a part only asks, so that no check of a value can depend on it.

@@ -33,7 +33,7 @@ public:
                 guesses.push_back(*calls);
         if (guesses.empty())
             throw NoProgram("it builds on a call that cannot be written as C");
-        // A check of a value holds only after all that has changed it. The explorer has already shortened that.
+        // A wrong value needs every call that changed it, so none is dropped. The explorer has shortened those already.
         if (!failure_.condition.empty())
             guesses = {without_questions(guesses.back()), guesses.back()};
         for (const Positions& calls : guesses)

@@ -59,8 +59,8 @@ std::vector<const Finding*> findings_of(const LaunchLog& log)
 
 const Finding* same_finding(const LaunchLog& log, const Finding& finding)
 {
-    // What fails while a process closes is filed under a rule of its case, and so is a death under a rule of another
-    // version. Two rules can also have the same symptom, so the rule decides wherever it can.
+    // The rule is only a preference. It tells two findings with one symptom apart, but the judge may have changed it:
+    // for a failure while closing, and for a crash under a rule of another version.
     const Finding* best = nullptr;
     const auto likeness = [&](const Finding& it) {
         return std::pair(it.rule == finding.rule, it.subject == finding.subject);

@@ -40,7 +40,7 @@ sdk_sources = \
 if IN_TARGET
 AM_CPPFLAGS += -I$(srcdir)/harness/sdk -Iinclude -DOMPI_SKIP_MPICXX=1 -DMPICH_SKIP_MPICXX=1
 
-## Each target installs its own copy, so that one added later by another release disturbs no other.
+## Each target installs its own copy, beside the header that is generated from its mpi.h.
 sdkdir = $(targetdir)/include/mpitcheck
 sdk_HEADERS = \
     harness/sdk/mpitcheck/buffer.hpp \
@@ -52,7 +52,6 @@ sdk_HEADERS = \
     harness/sdk/mpitcheck/handles.hpp \
     harness/sdk/mpitcheck/inventory.hpp \
     harness/sdk/mpitcheck/header_facts.hpp \
-    harness/sdk/mpitcheck/join.hpp \
     harness/sdk/mpitcheck/mpi.hpp \
     harness/sdk/mpitcheck/narrowing.hpp \
     harness/sdk/mpitcheck/own_job.hpp \

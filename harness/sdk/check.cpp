@@ -84,7 +84,7 @@ void report(const std::string& expected, const std::string& actual, const std::s
 {
     const RuleState& rule = current_rule();
     const std::string condition = full_trace::take_condition();
-    // A broken step is reported even so, since it keeps the case from the names that were asked for.
+    // A failed NEED is reported even so, since it keeps the case from reaching the wanted subjects.
     if (!rule.applies || (rule.cited && is_narrowed_away()))
         return;
     // A step that the case only builds on is no check of its own.
@@ -109,7 +109,7 @@ void report(const std::string& expected, const std::string& actual, const std::s
     {
         CaseState& running = case_state();
         const std::scoped_lock lock(running.lock);
-        // What is left out still leaves a finding, which no baseline entry for the others can cover.
+        // The findings beyond the limit are summed up in one, so that a baseline for the listed ones cannot hide them.
         if (running.findings.size() >= max_causes && !running.findings.contains(cause_of(finding)))
             finding = {.rule = finding.rule, .level = finding.level, .actual = "more findings than are recorded"};
         std::size_t& written = running.findings[cause_of(finding)];
@@ -136,6 +136,12 @@ bool warn(const std::string& expected, const std::string& actual, const std::str
 {
     report(expected, actual, detail, true, here);
     return false;
+}
+
+void require_success(int code, Here here)
+{
+    if (code != MPI_SUCCESS && !expect_class(code, {MPI_SUCCESS}, here))
+        abandon();
 }
 
 bool expect_named(const std::string& actual, const std::vector<std::string>& accepted, Here here)

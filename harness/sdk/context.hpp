@@ -69,7 +69,7 @@ struct Context {
     int depth = 0;                  ///< calls that have begun and not returned
     std::int64_t last_returned = 0; ///< the serial number of that call
     int step_number = 0;            ///< see at_step
-    /// The steps that have returned on some subject. Those before `proven` have seen a subject through.
+    /// The calls that have returned on some subject. Those before `proven` did so for a subject that was finished.
     std::array<std::pair<const RuleState*, const char*>, 48> returned{};
     std::size_t returned_count = 0, proven = 0;
 
@@ -83,7 +83,7 @@ Context& context();
 void publish_focus(const Context& thread);
 void publish_call(const Context& thread);
 
-/// Like `under`, but for good: for the start of a case, and for the worker's own steps around it.
+/// Like `under`, but for good: for the start of a case, and for the worker's own calls around it.
 void set_rule(std::string_view rule, const char* call = nullptr);
 
 /// How a case, or a subject, is left.

@@ -26,11 +26,9 @@ void record_abort(const std::string& how);
 [[noreturn]] void abort_job();
 
 /// While this lives, a stack overflow of this thread can be recorded, and a timeout can name its call.
-class ThreadWatch {
+class ThreadWatch : boost::noncopyable {
 public:
     ThreadWatch();
-    ThreadWatch(const ThreadWatch&) = delete;
-    ThreadWatch& operator=(const ThreadWatch&) = delete;
     ~ThreadWatch();
 
 private:

@@ -32,13 +32,6 @@ fs::path& home()
     return path;
 }
 
-std::string host_name()
-{
-    std::array<char, 256> name{};
-    gethostname(name.data(), name.size() - 1);
-    return printable(name.data());
-}
-
 } // namespace
 
 void open(const fs::path& directory, int preferred, int launched_size)
@@ -49,9 +42,9 @@ void open(const fs::path& directory, int preferred, int launched_size)
         const std::string why =
             cause == ENOENT
                 ? fmt::format("host {} cannot see the output directory {}; give --out one that all hosts share",
-                              host_name(), directory.string())
-                : fmt::format("host {} cannot write to the output directory {}: {}", host_name(), directory.string(),
-                              std::strerror(cause));
+                              printable(host_name()), directory.string())
+                : fmt::format("host {} cannot write to the output directory {}: {}", printable(host_name()),
+                              directory.string(), std::strerror(cause));
         write_all(STDERR_FILENO, fmt::format("{}{}\n", cannot_record_mark, why));
         // A launcher that ends the job for this exit can drop what it has not yet passed on.
         sleep(1);
@@ -73,7 +66,7 @@ void open(const fs::path& directory, int preferred, int launched_size)
         refuse();
     mapped = static_cast<RankState*>(memory);
     home() = directory;
-    write(message::Start{own_slot, launched_size, host_name(), preloaded_libraries()});
+    write(message::Start{own_slot, launched_size, printable(host_name()), preloaded_libraries()});
 }
 
 bool is_open()

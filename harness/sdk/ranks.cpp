@@ -4,6 +4,7 @@
 #include <mpitcheck/ranks.hpp>
 
 #include "harness/model/error.hpp"
+#include "harness/model/stopwatch.hpp"
 #include "harness/model/text.hpp"
 #include "harness/sdk/crash_handler.hpp"
 #include "harness/sdk/file_barrier.hpp"
@@ -21,8 +22,6 @@
 
 namespace mpitcheck::sdk {
 namespace {
-
-using Clock = std::chrono::steady_clock;
 
 /// Stage, barrier within it and round, from the high bits down.
 using Position = std::uint64_t;
@@ -65,7 +64,7 @@ void publish(Position reached, const char* extension = "sync")
 Position reached_by(const fs::path& path)
 {
     std::array<Position, 2> twice{};
-    // Its owner may not have come yet. A request to create it always goes to the server.
+    // The other rank may not have made its file yet. Over NFS, a request to create it bypasses the client's cache.
     const Descriptor file(open(path.c_str(), O_RDONLY | O_CREAT | O_CLOEXEC, 0666));
     return file && read(file.get(), twice.data(), sizeof twice) == sizeof twice && twice[0] == twice[1] ? twice[0] : 0;
 }

@@ -10,7 +10,7 @@ struct SpareText {
     int length = static_cast<int>(text.size());
 };
 
-/// Far more room than a call is told of, so that a library that writes too much fails the case about that alone.
+/// Far more room than the call is told of, so that an overrun fails only the case that checks for overruns.
 struct SpareElements {
     static constexpr int announced = 64;
     std::vector<MPI_Datatype> datatypes = std::vector<MPI_Datatype>(4096);

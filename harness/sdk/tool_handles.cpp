@@ -1,6 +1,5 @@
 #include <mpitcheck/handles.hpp>
 
-#include "harness/sdk/context.hpp"
 #include "harness/sdk/reply.hpp"
 
 #include <cstring>

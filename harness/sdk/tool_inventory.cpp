@@ -218,7 +218,7 @@ void Entity::name_datatype_in_findings() const
     subject_has_datatype(known ? known->name : "");
 }
 
-bool Pvar::is_sum() const
+bool Entity::PvarNumbers::is_sum() const
 {
     return var_class == MPI_T_PVAR_CLASS_COUNTER || var_class == MPI_T_PVAR_CLASS_AGGREGATE ||
            var_class == MPI_T_PVAR_CLASS_TIMER;

@@ -116,7 +116,7 @@ private:
         for (int count = below(5); count > 0; --count)
             episode_.picks.push_back(any_pick());
         episode_.freeing = one_of(std::array{Order::any, Order::oldest, Order::newest});
-        // Messages that come before their receive are what libraries count and tell of most.
+        // Unexpected messages are what libraries most often have pvars and events for.
         episode_.traffic = percent(main == VerbGroup::event ? 70 : 30) ? unexpected_message : below(traffic_forms);
         episode_.vigilance = one_of(std::array{0, 10, 35});
         episode_.eagerness = one_of(std::array{0, 50, 90});

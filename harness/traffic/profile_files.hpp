@@ -11,6 +11,8 @@
 #include <string>
 #include <vector>
 
+#include <boost/core/noncopyable.hpp>
+
 namespace mpitcheck {
 
 inline constexpr const char* profile_json_name = "profile.json";
@@ -27,12 +29,10 @@ struct ProfileHeader {
 // Returns the absolute path.
 std::string prepare_profile_directory(const std::string& directory);
 
-class ProfileWriter {
+class ProfileWriter : boost::noncopyable {
 public:
     ProfileWriter(std::string directory, ProfileHeader header);
     ~ProfileWriter();
-    ProfileWriter(const ProfileWriter&) = delete;
-    ProfileWriter& operator=(const ProfileWriter&) = delete;
 
     // Takes the ranks in order: what the rank booked for each peer, and what each peer booked for it.
     void add_rank(const TrafficLine& row, const TrafficLine& column);

@@ -6,6 +6,8 @@
 #include <string>
 #include <vector>
 
+#include <boost/core/noncopyable.hpp>
+
 namespace mpitcheck::mpiuse {
 
 /// Nanoseconds since the ranks began to record.
@@ -32,11 +34,9 @@ std::string spool_path(const std::string& directory, int rank);
 bool is_spool_name(const std::string& name);
 
 /// Holds only the latest records in memory. Not thread-safe.
-class SpoolWriter {
+class SpoolWriter : boost::noncopyable {
 public:
     explicit SpoolWriter(std::string path);
-    SpoolWriter(const SpoolWriter&) = delete;
-    SpoolWriter& operator=(const SpoolWriter&) = delete;
     ~SpoolWriter();
 
     /// Returns the record's number.

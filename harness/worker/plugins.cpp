@@ -41,7 +41,7 @@ struct Loading {
 } loading;
 
 /// Every rank looks at every plugin, so only the pages up to the stamp are to be read.
-class MappedFile {
+class MappedFile : boost::noncopyable {
 public:
     explicit MappedFile(const std::string& path)
     {
@@ -52,8 +52,6 @@ public:
         if (size_ > 0 && (start_ = mmap(nullptr, size_, PROT_READ, MAP_PRIVATE, file.get(), 0)) == MAP_FAILED)
             throw UsageError(std::strerror(errno));
     }
-    MappedFile(const MappedFile&) = delete;
-    MappedFile& operator=(const MappedFile&) = delete;
     ~MappedFile()
     {
         if (start_)

@@ -10,7 +10,6 @@
 #include "harness/sdk/reply.hpp"
 #include "harness/worker/boost_bridge.hpp"
 
-#include <chrono>
 #include <csignal>
 #include <cstring>
 
@@ -25,8 +24,6 @@ namespace mpitcheck {
 namespace {
 
 using namespace sdk;
-using Clock = std::chrono::steady_clock;
-
 /// How long a rank that gave up a case waits for the others to finish it.
 constexpr double grace_seconds = 2;
 
@@ -35,11 +32,6 @@ struct {
     bool in_case = false;
     bool unbalanced = false; ///< something is left initialized, so that an orderly exit would be erroneous
 } opened;
-
-double seconds_since(Clock::time_point start)
-{
-    return std::chrono::duration<double>(Clock::now() - start).count();
-}
 
 /// Closing what is open is a stage with findings of its own.
 void begin_teardown(bool forked)
@@ -281,7 +273,7 @@ void check_world()
     if (world.size != worker_config().launch.np)
         journal::leave_process(exit_unjudged);
     if (worker_config().launch.lifecycle == Lifecycle::finalized) {
-        // The cases about the order of initialization own what goes wrong here, and what MPI_T_finalize does next.
+        // Failures here and in the next MPI_T_finalize are reported by the cases for the order of initialization.
         set_rule(teardown_rule);
         MPI_Finalize();
         opened = {.unbalanced = true};

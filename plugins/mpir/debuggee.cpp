@@ -4,10 +4,12 @@
 //
 // The launcher is to start this very program, since its table names what it starts. So the ranks get their settings by
 // running themselves again behind PREFIX. The descendants of the process DEBUGGER may trace them.
+
+#include "harness/model/environment.hpp"
+
 #include <mpi.h>
 
 #include <array>
-#include <climits>
 #include <filesystem>
 #include <fstream>
 #include <iostream>
@@ -24,13 +26,6 @@ namespace fs = std::filesystem;
 
 // Ends a rank whose launcher has been lost.
 constexpr unsigned longest_life_seconds = 900;
-
-std::string host_name()
-{
-    std::array<char, HOST_NAME_MAX + 1> name{};
-    gethostname(name.data(), name.size() - 1);
-    return name.data();
-}
 
 std::string host_addresses()
 {
@@ -80,7 +75,7 @@ int main(int argc, char** argv)
     std::error_code unknown;
     std::ofstream(report) << size << '\n'
                           << getpid() << '\n'
-                          << host_name() << '\n'
+                          << mpitcheck::host_name() << '\n'
                           << fs::read_symlink("/proc/self/exe", unknown).string() << '\n'
                           << host_addresses() << '\n';
     while (std::ifstream(directory / "finish").get() == EOF)

@@ -13,12 +13,10 @@ struct RankReport {
     bool finalized = false;
 };
 
-class Job {
+class Job : boost::noncopyable {
 public:
     /// Prepares a directory; nothing is started.
     Job();
-    Job(const Job&) = delete;
-    Job& operator=(const Job&) = delete;
     ~Job();
 
     int size() const { return size_; }

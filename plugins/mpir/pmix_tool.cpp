@@ -1,7 +1,7 @@
 #include "plugins/mpir/pmix_tool.hpp"
 
 #include "harness/caselib/debugger/debugger_case.hpp"
-#include "harness/model/argument_vector.hpp"
+#include "harness/model/spawn.hpp"
 #include "harness/model/text.hpp"
 
 #include <pmix_tool.h>

@@ -14,14 +14,12 @@ struct PmixError : std::runtime_error {
 };
 
 /// All of it throws PmixError.
-class PmixTool {
+class PmixTool : boost::noncopyable {
 public:
     /// A tool that will start a launcher.
     PmixTool();
     /// A tool that connects to the launcher with this process id.
     explicit PmixTool(pid_t launcher);
-    PmixTool(const PmixTool&) = delete;
-    PmixTool& operator=(const PmixTool&) = delete;
     ~PmixTool();
 
     /// Starts the launcher, connects to it, and has it start its job with the ranks held in MPI_Init.

@@ -1,25 +1,18 @@
 #include "plugins/mpir/table.hpp"
 
+#include "harness/model/environment.hpp"
+
 #include <mpitcheck/check.hpp>
 
 #include <algorithm>
 #include <array>
-#include <climits>
 
 #include <netdb.h>
-#include <unistd.h>
 
 namespace mpitcheck::mpir {
 namespace {
 
 using namespace sdk;
-
-std::string own_host()
-{
-    std::array<char, HOST_NAME_MAX + 1> name{};
-    gethostname(name.data(), name.size() - 1);
-    return name.data();
-}
 
 /// Whether the two are equal, or one is the other with a domain.
 bool same_name(const std::string& one, const std::string& other)
@@ -50,7 +43,7 @@ bool is_loopback(const std::string& address)
 bool leads_to(const std::string& name, const RankReport& rank)
 {
     return same_name(name, rank.host) || std::ranges::any_of(addresses_of(name), [&](const std::string& address) {
-               return is_loopback(address) ? rank.host == own_host() : std::ranges::count(rank.addresses, address) > 0;
+               return is_loopback(address) ? rank.host == host_name() : std::ranges::count(rank.addresses, address) > 0;
            });
 }
 
@@ -93,7 +86,7 @@ std::string kind_of_wrong_pid(std::int64_t pid, const Table& table, const std::v
 
 bool is_this_host(const std::string& name)
 {
-    const std::string host = own_host();
+    const std::string host = host_name();
     return same_name(name, host) || leads_to(name, {.host = host, .addresses = addresses_of(host)});
 }
 

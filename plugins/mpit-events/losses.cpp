@@ -175,7 +175,7 @@ void check_null_handler(const EventType& type)
     under("event.dropped.null-handler", "MPI_T_event_set_dropped_handler");
     EXPECT(!old_one_hears, "no report without a handler", "reports to the one before");
 
-    // With a callback for every level nothing more is lost, so any report now is of the time without a handler.
+    // Every level has a callback now, so nothing more is lost: any report is of losses from before the handler was set.
     pair.lose();
     pair.weak.listen_at_every_level();
     raise_events(type, 2);

@@ -3,6 +3,7 @@
 #include "harness/caselib/common/area_cases.hpp"
 #include "harness/caselib/common/constants.hpp"
 #include "harness/caselib/common/misuse.hpp"
+#include "harness/model/stopwatch.hpp"
 #include "harness/sdk/reply.hpp"
 
 #include <mpitcheck/stamp.hpp>
@@ -99,7 +100,6 @@ void expect_info(const std::function<int(MPI_Info*)>& get)
 
 void check_clock(int index, const SourceFacts& source)
 {
-    using Clock = std::chrono::steady_clock;
     const auto stamp = [&] {
         MPI_Count ticks = unwritten;
         under("source.get-timestamp.result");
@@ -131,17 +131,6 @@ void check_clock(int index, const SourceFacts& source)
     EXPECT(measured >= least.count() / 2 - step_seconds / 4 && measured <= 2 * (most.count() + step_seconds),
            "a clock that runs at ticks_per_second", measured < least.count() ? "a slower clock" : "a faster clock",
            fmt::format("{:.4g} s in {:.4g} s", measured, most.count()));
-}
-
-void check_continuity(const Area& area)
-{
-    std::optional<Census> earlier;
-    across_lifecycle([&] {
-        Census now = take_census(area);
-        if (earlier)
-            expect_continuity(area, *earlier, now);
-        earlier = std::move(now);
-    });
 }
 
 const AtLoad generated([] {

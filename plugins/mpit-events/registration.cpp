@@ -84,10 +84,8 @@ void check_choice(const EventType& type, const std::vector<int>& levels)
     }
 }
 
-struct Duplicate {
+struct Duplicate : boost::noncopyable {
     Duplicate() { MPI_Comm_dup(MPI_COMM_SELF, &comm); }
-    Duplicate(const Duplicate&) = delete;
-    Duplicate& operator=(const Duplicate&) = delete;
     ~Duplicate() { MPI_Comm_free(&comm); }
     MPI_Comm comm = MPI_COMM_NULL;
 };
@@ -104,7 +102,7 @@ void check_bound_object(const EventType& type)
         play_alone(raisers_of(type));
     if (on_busy.count(Heard::event) == 0)
         pass_over("no workload of one rank raises their events");
-    // An event of its own may come late, but not one for each burst of the other's traffic.
+    // One event may be a late one of its own. One after every burst of the other's traffic is not.
     int echoes = 0;
     for (int round = 0; round < rounds; ++round) {
         const std::size_t before = on_idle.count(Heard::event);

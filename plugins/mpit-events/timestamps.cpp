@@ -1,20 +1,13 @@
 // The sources and timestamps of events.
 #include "harness/caselib/activity/event_activity.hpp"
+#include "harness/model/stopwatch.hpp"
 
-#include <chrono>
 #include <map>
 #include <utility>
 
 using namespace mpitcheck::sdk;
 
 namespace {
-
-using Clock = std::chrono::steady_clock;
-
-double seconds_since(Clock::time_point start)
-{
-    return std::chrono::duration<double>(Clock::now() - start).count();
-}
 
 /// Of the sources that tell it, by index.
 std::map<int, MPI_Count> times_now()

@@ -1,7 +1,5 @@
 #include "plugins/mpit-explore/model.hpp"
 
-#include <algorithm>
-
 namespace mpitcheck::explore {
 
 int Described::bind() const

@@ -14,7 +14,6 @@
 
 #include <map>
 #include <memory>
-#include <utility>
 
 namespace mpitcheck::explore {
 

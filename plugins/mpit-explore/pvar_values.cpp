@@ -59,13 +59,6 @@ std::string PvarValue::in_c(std::size_t element) const
     return call == 0 ? fmt::format("{:.0f}", numbers[element]) : fmt::format("{}[{}]", traced(call, 2), element);
 }
 
-bool is_sum(const Entity& pvar)
-{
-    const int var_class = pvar.as_pvar().var_class;
-    return var_class == MPI_T_PVAR_CLASS_COUNTER || var_class == MPI_T_PVAR_CLASS_AGGREGATE ||
-           var_class == MPI_T_PVAR_CLASS_TIMER;
-}
-
 bool PvarState::is_readable() const
 {
     return count > 0 && count <= max_count;

@@ -1,8 +1,6 @@
 // Making and freeing pvar sessions and handles.
 #include "plugins/mpit-explore/pvars.hpp"
 
-#include <algorithm>
-
 namespace mpitcheck::explore {
 namespace {
 
@@ -63,7 +61,7 @@ void bind_chosen(const Step& step)
         return;
     const Variable variable = choose(pvar_area(), step.pick, [&](const Described& it) {
         return datatype_size(it.datatype) > 0 && can_bind(it, "pvar.handle-free.nulls", "MPI_T_pvar_handle_free") &&
-               (step.form % 3 != 1 || it.as_pvar().continuous == 0) && (step.form % 2 != 1 || is_sum(it));
+               (step.form % 3 != 1 || it.as_pvar().continuous == 0) && (step.form % 2 != 1 || it.as_pvar().is_sum());
     });
     if (variable)
         about(*variable, [&] { bind(step.slot, step.session, variable, anchor_for(*variable, step)); });

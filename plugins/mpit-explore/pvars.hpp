@@ -22,9 +22,6 @@ struct Fixed {
     const char* actual;
 };
 
-/// A COUNTER, AGGREGATE or TIMER.
-bool is_sum(const Entity& pvar);
-
 struct PvarState {
     MPI_T_pvar_handle handle = MPI_T_PVAR_HANDLE_NULL;
     MPI_T_pvar_session session = MPI_T_PVAR_SESSION_NULL;
@@ -39,7 +36,7 @@ struct PvarState {
     const char* disturbed_by = nullptr; ///< the rule of isolation, if another session has changed the variable since
 
     Entity::PvarNumbers facts() const { return variable->as_pvar(); }
-    bool is_sum() const { return explore::is_sum(*variable); }
+    bool is_sum() const { return variable->as_pvar().is_sum(); }
     bool is_readable() const;
     VariableState state() const
     {

@@ -138,7 +138,8 @@ void play_workload(int pick)
         try {
             workloads::play(workload, [](const std::function<void()>& part) { part(); });
         } catch (const std::runtime_error& error) {
-            // Whether a library can do this at all is no matter of the tool interface. But other ranks would wait.
+            // That a library cannot do this is no fault of MPI_T. With several ranks the case must end, or the others
+            // would wait.
             if (rank_count() > 1)
                 skip(fmt::format("the workload '{}' ended the program: {}", workload.name, error.what()));
         }

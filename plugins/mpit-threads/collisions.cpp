@@ -1,11 +1,11 @@
 #include "plugins/mpit-threads/collisions.hpp"
 
+#include "harness/model/stopwatch.hpp"
+
 #include <atomic>
 
 namespace mpitcheck::sdk {
 namespace {
-
-using Clock = std::chrono::steady_clock;
 
 constexpr long calls_per_thread = 10'000;
 constexpr long enough_meetings = 5'000;

@@ -84,7 +84,7 @@ void expect_main_thread(bool is_main)
 /// The other thread stays alive throughout, so that its identity is not handed on.
 void check_main_thread(bool tool_first)
 {
-    // MPI starts beside a thread of this case's, which must not be what takes the machine's last one from it.
+    // This case's extra thread must not use up the last one that the machine has for MPI's start.
     constexpr int spare_threads = 8;
     run_threads(spare_threads, [](int) {});
     std::atomic<int> progress = 0;

@@ -1,4 +1,5 @@
 // Several threads in the tool interface, in turns and at once. Each race repeats for a bounded time.
+#include "harness/model/stopwatch.hpp"
 #include "harness/sdk/reply.hpp"
 #include "plugins/mpit-threads/collisions.hpp"
 
@@ -10,8 +11,6 @@
 using namespace mpitcheck::sdk;
 
 namespace {
-
-using Clock = std::chrono::steady_clock;
 
 void require_level(int level)
 {

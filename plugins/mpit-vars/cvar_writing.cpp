@@ -3,7 +3,6 @@
 #include "harness/caselib/common/area_cases.hpp"
 #include "harness/sdk/reply.hpp"
 
-#include <algorithm>
 #include <cmath>
 #include <list>
 #include <map>

@@ -1,5 +1,4 @@
 // Control variables: their metadata, constant values, and values from the environment.
-#include "harness/caselib/common/area_cases.hpp"
 
 #include <algorithm>
 #include <cstdlib>

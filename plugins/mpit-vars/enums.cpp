@@ -16,7 +16,7 @@ struct Enumeration {
     MPI_T_enum handle;
 };
 
-/// Each once. One that comes with a variable that may have none is another rule's finding, and may be no handle.
+/// Each enumeration once, but none of a variable that must not have one: that handle may be garbage.
 std::vector<Enumeration> listed_enumerations()
 {
     std::vector<Enumeration> found;

@@ -99,21 +99,6 @@ void check_early_listing(const Area& area, const Census& before_init, const Cens
         EXPECT(!before_init.entities.empty(), "some listed before MPI_Init", "no " + area.name + " until then");
 }
 
-void check_continuity(const Area& area)
-{
-    std::optional<Census> earlier;
-    int looks = 0;
-    across_lifecycle([&] {
-        const bool follows_init = ++looks == 2;
-        Census now = take_census(area);
-        if (earlier)
-            expect_continuity(area, *earlier, now);
-        if (earlier && follows_init)
-            check_early_listing(area, *earlier, now);
-        earlier = std::move(now);
-    });
-}
-
 const AtLoad continuity_cases([] {
     for (const Area* area : {&cvar_area(), &pvar_area()})
         add_case(area->name + "/across_lifecycle",
@@ -121,7 +106,7 @@ const AtLoad continuity_cases([] {
                   rule(fmt::format("{0}.get-num.never-shrinks {0}.index.stable {0}.get-info.stable "
                                    "datatype.before-mpi-init init.variables-early",
                                    area->name))},
-                 [area] { check_continuity(*area); });
+                 [area] { check_continuity(*area, check_early_listing); });
 });
 
 bool inactive(const Area& area, const Entity& variable)

@@ -2,7 +2,6 @@
 //   T, t  MPI_T_init_thread, MPI_T_finalize      I, F  MPI_Init, MPI_Finalize      S, s  MPI_Session_init, _finalize
 // After each step, the tool interface is queried if it is open, and the ranks communicate if they can. The simplest
 // word for each rule has a name and owns that rule, so that the generated ones do not report the same cause again.
-#include "harness/caselib/common/phases.hpp"
 #include "harness/sdk/reply.hpp"
 
 #include <algorithm>
@@ -35,7 +34,7 @@ public:
         if (now_.depth > 0)
             query_tool();
         under(mpi_rule());
-        // A control has fewer steps, and must not get away with less communication than the words that it excuses.
+        // A control has fewer letters than the word that it excuses, but must communicate as often.
         for (std::size_t round = 0; round < (control_ ? longest_word : 1); ++round) {
             check_world();
             for (const MPI_Session session : sessions_)

@@ -1,4 +1,5 @@
 // What each class of performance variable promises of its values, under every workload of the catalogue.
+#include "harness/model/stopwatch.hpp"
 #include "plugins/mpit-vars/pvar_trial.hpp"
 
 #include <chrono>
@@ -8,8 +9,6 @@
 using namespace mpitcheck::sdk;
 
 namespace {
-
-using Clock = std::chrono::steady_clock;
 
 void check_value(const Pvar& pvar, long double value)
 {

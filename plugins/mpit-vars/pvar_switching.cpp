@@ -1,5 +1,5 @@
-// Starting and stopping performance variables. No variable has to move, so standing still counts against one only if
-// the same traffic moved it every time before, and moves it again afterwards.
+// Starting and stopping performance variables. A pvar need not change. It is reported as stuck only if the same
+// workload changed it both earlier and later.
 #include "plugins/mpit-vars/pvar_trial.hpp"
 
 #include <list>
@@ -20,7 +20,7 @@ void pass_over_unless_it_moves(const PvarTrial& trial)
         pass_over("they move while stopped");
 }
 
-/// The trial should be running. If it stands still, restarts it to see whether that is its own doing.
+/// Checks that a started pvar changes. If it does not, a restart shows whether it would have changed at all.
 void expect_running(const PvarTrial& trial, const char* call, const char* expected, const char* actual)
 {
     if (!trial.never_moves()) {
@@ -38,7 +38,7 @@ void expect_running(const PvarTrial& trial, const char* call, const char* expect
     }
 }
 
-/// Standing still is to a variable's credit only under a workload that moves it while it runs.
+/// That a stopped pvar stays the same counts as a check only under a workload that changes it while it runs.
 void expect_still(const Movement& movement, const Activity& activity, const char* expected, const char* actual)
 {
     const auto movers = activity.find(movement.pvar.index);
@@ -67,8 +67,8 @@ void check_frozen()
     expect_all_still("a change after a stop");
 }
 
-/// All ranks: a stopped handle stays so under every workload while one runs in another session. Returns what moves
-/// each sum even with no such neighbor, which is another rule's finding.
+/// All ranks: a stopped handle keeps its value while another session's runs. Returns the workloads that change a
+/// stopped sum even without that other session; another rule covers those.
 Activity check_start_is_isolated()
 {
     const std::vector<Pvar> sums = some(pvars(), startable_sum, is_startable_sum);
@@ -231,7 +231,7 @@ CASE("pvar/switch_all", with_traffic(), rule("pvar.start-all.starts pvar.stop-al
 {
     constexpr const char* kind = "startable pvar that holds numbers";
     const auto is_wanted = [](const Pvar& it) { return !it.continuous && it.datatype != MPI_CHAR; };
-    // A few plays can miss one that moves only now and then while it is stopped, which is another rule's finding.
+    // A stopped sum that changes only now and then breaks another rule, and a few plays could miss that.
     Activity restless = PvarWatch(some(pvars(), kind, is_wanted)).play([](const Movement&) {});
     for_moved_pvars(kind, is_wanted, [&](const Pvar& pvar, const PvarTrial& trial) {
         // A second handle, for a library that misses one end of its list.

@@ -47,11 +47,9 @@ inline bool is_writable_sum(const Pvar& pvar)
 }
 
 /// Stopping a variable may write a file into the working directory, which is the user's.
-class InLaunchDirectory {
+class InLaunchDirectory : boost::noncopyable {
 public:
     InLaunchDirectory() { std::filesystem::current_path(launch_directory(), ignored_); }
-    InLaunchDirectory(const InLaunchDirectory&) = delete;
-    InLaunchDirectory& operator=(const InLaunchDirectory&) = delete;
     ~InLaunchDirectory() { std::filesystem::current_path(before_, ignored_); }
 
 private:

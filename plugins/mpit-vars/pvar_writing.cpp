@@ -204,7 +204,7 @@ CASE("pvar/isolated_values", every_phase_with_traffic(), rule("pvar.session.isol
             if (is_zero(before) || before.numbers().front() >= huge.numbers().front() || change() != MPI_SUCCESS)
                 return;
             const Reading after = trial.handle.read();
-            // A sum that fell and that traffic does not raise again may have fallen by itself: another rule's finding.
+            // If traffic does not raise the sum again, it may have fallen by itself, which breaks another rule.
             if (pvar.continuous && !after.same_as(before) && !after.same_as(huge) &&
                 is_zero(charge(trial.pvar, trial.session, trial.handle, false)))
                 return;

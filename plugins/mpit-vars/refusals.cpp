@@ -56,8 +56,8 @@ void expect_closed()
     probe("source time", [&] { return MPI_T_source_get_timestamp(0, &ticks); });
 }
 
-/// MPI's own use of the tool interface is none of the program's openings. Whatever goes wrong after the library has
-/// taken it for one belongs to the refusal that was missed.
+/// MPI may open MPI_T for itself, which must not count as the program's opening. If it does count, all that follows is
+/// reported as that one missing refusal.
 void check_refusals_inside_mpi(bool opened_before)
 {
     start_mpi();

@@ -214,7 +214,7 @@ CASE("string/pairs_independent", every_phase(), rule("string.pairs-independent")
             const int code = text.is_name ? text.source.call(pair, other) : text.source.call(other, pair);
             return code == MPI_SUCCESS ? std::optional(own.substr(0, own.find('\0'))) : std::nullopt;
         };
-        // What is wrong even beside a full query of the other string belongs to another rule.
+        // If it is also wrong when the other string is queried in full, it breaks another rule.
         if (beside(spare.data(), static_cast<int>(spare.size())) != text.full)
             return;
         for (const auto& got : {beside(nullptr, {}), beside(spare.data(), {}), beside(nullptr, 5),

@@ -1,12 +1,12 @@
 #include "plugins/mpiuse-replay/counters.hpp"
 
+#include "harness/caselib/common/traffic_rows.hpp"
 #include "harness/traffic/monitoring_names.hpp"
 #include "harness/traffic/prof_file.hpp"
-#include "harness/traffic/profiler_settings.hpp"
 #include "plugins/mpiuse-replay/replay.hpp"
 
 #include <mpitcheck/check.hpp>
-#include <mpitcheck/mpi.hpp>
+#include <mpitcheck/handles.hpp>
 #include <mpitcheck/ranks.hpp>
 
 #include <array>
@@ -14,8 +14,6 @@
 #include <cstring>
 #include <deque>
 #include <fstream>
-
-#include <dlfcn.h>
 
 namespace mpitcheck::mpiuse {
 namespace {
@@ -48,10 +46,9 @@ public:
             skip(fmt::format("the library has no pvar {}: {}", name, lacking));
         if (int bytes = 0; MPI_Type_size(type, &bytes) != MPI_SUCCESS || bytes != sizeof(std::uint64_t))
             skip(name + " does not hold 64-bit counts");
-        rely_on(MPI_T_pvar_session_create(&session_.handle), name);
-        rely_on(MPI_T_pvar_handle_alloc(session_.handle, index, &world_, &handle_, &count_), name);
+        rely_on(MPI_T_pvar_handle_alloc(session_, index, &world_, &handle_, &count_), name);
         if (continuous == 0)
-            rely_on(MPI_T_pvar_start(session_.handle, handle_), name);
+            rely_on(MPI_T_pvar_start(session_, handle_), name);
     }
 
     std::vector<std::uint64_t> read(int count = 1) const
@@ -60,28 +57,14 @@ public:
             skip(fmt::format("{} has {} elements, not {}", name_, count_, count));
         const Unjudged unjudged;
         std::vector<std::uint64_t> values(count_);
-        rely_on(MPI_T_pvar_read(session_.handle, handle_, values.data()), name_);
+        rely_on(MPI_T_pvar_read(session_, handle_, values.data()), name_);
         return values;
     }
 
 private:
-    struct Session {
-        MPI_T_pvar_session handle = MPI_T_PVAR_SESSION_NULL;
-
-        Session() = default;
-        Session(const Session&) = delete;
-        Session& operator=(const Session&) = delete;
-        ~Session()
-        {
-            const Unjudged unjudged;
-            if (handle != MPI_T_PVAR_SESSION_NULL)
-                MPI_T_pvar_session_free(&handle);
-        }
-    };
-
     std::string name_;
     MPI_Comm world_ = MPI_COMM_WORLD;
-    Session session_;
+    PvarSession session_;
     MPI_T_pvar_handle handle_ = MPI_T_PVAR_HANDLE_NULL;
     int count_ = 0;
 };
@@ -125,13 +108,7 @@ void hold_rows(const std::string& name, const char* rule, const char* call, cons
 
 void hold_against_pmpi()
 {
-    const auto read = reinterpret_cast<profiler::ReadFunction*>(dlsym(RTLD_DEFAULT, profiler::read_function_name));
-    hold_rows("pmpi", "replay.pmpi-counts", "", [&] {
-        TrafficLine row(rank_count());
-        if (!read || !read(row.data(), rank_count()))
-            cannot_judge("the profiler is not counting in this process");
-        return row;
-    });
+    hold_rows("pmpi", "replay.pmpi-counts", "", profiler_row);
 }
 
 void hold_against_spc()

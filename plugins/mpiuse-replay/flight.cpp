@@ -5,7 +5,6 @@
 
 #include <algorithm>
 #include <atomic>
-#include <cstring>
 #include <fstream>
 #include <memory>
 #include <mutex>
@@ -95,15 +94,13 @@ struct Queue {
     std::vector<Open> handed, polled;
 };
 
-class Pilot {
+class Pilot : boost::noncopyable {
 public:
     Pilot(const Flight& flight, const Manner& manner)
         : flight_(flight), manner_(manner),
           pulse_(manner), landing_{.start = Clock::now(), .results = std::vector<RequestResult>(flight.requests.size())}
     {
     }
-    Pilot(const Pilot&) = delete;
-    Pilot& operator=(const Pilot&) = delete;
 
     /// The library may still use the buffer of a request that was given up, so that is never freed.
     ~Pilot()

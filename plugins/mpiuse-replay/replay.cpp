@@ -1,5 +1,6 @@
 #include "plugins/mpiuse-replay/replay.hpp"
 
+#include "harness/caselib/common/traffic_rows.hpp"
 #include "harness/caselib/timeline/timeline.hpp"
 #include "plugins/mpiuse-replay/flight.hpp"
 
@@ -10,25 +11,16 @@
 #include <algorithm>
 #include <cmath>
 #include <numeric>
-#include <sstream>
 
 namespace mpitcheck::mpiuse {
 namespace {
 
 using namespace sdk;
 
-void must(int code)
-{
-    if (code != MPI_SUCCESS && !expect_class(code, {MPI_SUCCESS}))
-        abandon();
-}
-
 /// By lane and subtype. They are left alone when the case is abandoned, since freeing is collective.
-class Communicators {
+class Communicators : boost::noncopyable {
 public:
     explicit Communicators(std::size_t subtypes) : subtypes_(subtypes) {}
-    Communicators(const Communicators&) = delete;
-    Communicators& operator=(const Communicators&) = delete;
     ~Communicators()
     {
         const Unjudged unjudged;
@@ -46,8 +38,8 @@ public:
             skip(fmt::format("the log's tags need more than {} communicators under this tag limit", most));
         while (lanes_.size() < lanes) {
             for (MPI_Comm& comm : lanes_.emplace_back(subtypes_, MPI_COMM_NULL)) {
-                must(MPI_Comm_dup(MPI_COMM_WORLD, &comm));
-                must(MPI_Comm_set_errhandler(comm, MPI_ERRORS_RETURN));
+                require_success(MPI_Comm_dup(MPI_COMM_WORLD, &comm));
+                require_success(MPI_Comm_set_errhandler(comm, MPI_ERRORS_RETURN));
             }
         }
         return lanes_;
@@ -91,7 +83,7 @@ Manner chosen_manner(const std::string& stem, const Log& log)
         cannot_judge(fmt::format("pace '{}': expected a factor such as 0.5, or 0 for full speed", pace));
     const auto given_clock = static_cast<double>(integer_param("ticks_per_second"));
     int level = 0;
-    must(MPI_Query_thread(&level));
+    require_success(MPI_Query_thread(&level));
     return {.threads = integer_param("single_thread") == 0 && level == MPI_THREAD_MULTIPLE,
             .seconds_per_tick = scale / (given_clock > 0 ? given_clock : log.ticks_per_second()),
             .synchronous = static_cast<std::uint64_t>(integer_param("synchronous_bytes")),
@@ -104,7 +96,7 @@ int chosen_tag_limit()
     constexpr int promised = 32767;
     int* bound = nullptr;
     int found = 0;
-    must(MPI_Comm_get_attr(MPI_COMM_WORLD, MPI_TAG_UB, static_cast<void*>(&bound), &found));
+    require_success(MPI_Comm_get_attr(MPI_COMM_WORLD, MPI_TAG_UB, static_cast<void*>(&bound), &found));
     return std::min(found != 0 ? *bound : promised, static_cast<int>(integer_param("tag_limit")));
 }
 
@@ -159,7 +151,7 @@ public:
             if (ok)
                 (row.send ? sent_ : received_) += {1, bytes};
             if (ok && row.send)
-                sent_to_[flight.folding.process_of(row.peer)] += {1, bytes};
+                sent_to_[flight.folding.process_of(row.peer)][Channel::pml] += {1, bytes};
             if (timing.completed >= 0)
                 timeline_.span((row.send ? "send " : "recv ") + subtype, landing.start + nanoseconds(timing.injected),
                                landing.start + nanoseconds(timing.completed),
@@ -178,38 +170,18 @@ public:
         record("receive_bytes", received_.bytes);
         record("replay_seconds", std::chrono::duration<double>(busy_).count());
         timeline_.finish();
-        record_matrices();
+        // Beyond a few hundred ranks, the tables serve better.
+        constexpr int most_ranks = 256;
+        if (rank_count() <= most_ranks)
+            record_matrices(sent_to_);
     }
 
 private:
-    /// Rank 0 records who sent how much to whom. Beyond a few hundred ranks, the tables serve better.
-    void record_matrices() const
-    {
-        constexpr int most_ranks = 256;
-        if (rank_count() > most_ranks)
-            return;
-        std::string own;
-        for (const Flow& flow : sent_to_)
-            own += fmt::format("{} {} ", flow.messages, flow.bytes);
-        std::vector<std::vector<std::uint64_t>> messages, bytes;
-        for (const std::string& text : gather_all(own)) {
-            std::istringstream numbers(text);
-            messages.emplace_back(sent_to_.size());
-            bytes.emplace_back(sent_to_.size());
-            for (std::size_t peer = 0; peer < sent_to_.size(); ++peer)
-                numbers >> messages.back()[peer] >> bytes.back()[peer];
-        }
-        if (rank() == 0) {
-            record("messages", messages);
-            record("bytes", bytes);
-        }
-    }
-
     std::string path_;
     std::ofstream table_;
     Timeline timeline_;
     Flow sent_, received_;
-    std::vector<Flow> sent_to_ = std::vector<Flow>(rank_count());
+    TrafficLine sent_to_ = TrafficLine(rank_count());
     Clock::duration busy_{};
 };
 
@@ -253,7 +225,7 @@ Logged replay(const std::string& name, const Observer& observer, bool bare)
             // A peer's send may still need this process to call MPI, which a rendezvous does only if the worker opened
             // it.
             if (bare)
-                must(MPI_Barrier(MPI_COMM_WORLD));
+                require_success(MPI_Barrier(MPI_COMM_WORLD));
             rendezvous();
         };
         Logged logged;

@@ -12,11 +12,9 @@ namespace {
 using namespace mqs;
 
 /// The time that gdb takes to read debug information is not the library's, so the reader's alarm waits meanwhile.
-class Lookup {
+class Lookup : boost::noncopyable {
 public:
     Lookup() = default;
-    Lookup(const Lookup&) = delete;
-    Lookup& operator=(const Lookup&) = delete;
     ~Lookup() { alarm(seconds_left_); }
 
 private:

@@ -11,12 +11,10 @@ namespace mpitcheck::msgq {
 /// The rank whose queues are read.
 int inspected_rank();
 
-class Inspector {
+class Inspector : boost::noncopyable {
 public:
     /// Attaches, loads the queue library and takes a first look. Skips the case if that cannot be done here.
     Inspector();
-    Inspector(const Inspector&) = delete;
-    Inspector& operator=(const Inspector&) = delete;
     ~Inspector();
 
     /// On the inspected rank, what that first look found out about the library.

@@ -5,6 +5,8 @@
 
 #include <mpitcheck/mpi.hpp>
 
+#include <boost/core/noncopyable.hpp>
+
 namespace mpitcheck::msgq {
 
 /// Has the world's members, each with a rank that is one higher, and the last with 0.
@@ -13,11 +15,9 @@ constexpr const char* rotated_name = "rotated";
 constexpr const char* pair_name = "pair";
 
 /// The two predefined communicators, and those two.
-class Communicators {
+class Communicators : boost::noncopyable {
 public:
     Communicators();
-    Communicators(const Communicators&) = delete;
-    Communicators& operator=(const Communicators&) = delete;
     ~Communicators();
 
     /// As the inspected rank has them.

@@ -22,11 +22,9 @@ Sizes sizes_of(const Extent& extent)
 }
 
 /// Holds an identifier. Closing some kinds is collective, so none is closed while a case is being abandoned.
-class Id {
+class Id : boost::noncopyable {
 public:
     explicit Id(hid_t id) : id_(id) {}
-    Id(const Id&) = delete;
-    Id& operator=(const Id&) = delete;
     ~Id()
     {
         if (std::uncaught_exceptions() == 0)

@@ -9,6 +9,8 @@
 #include <cstdint>
 #include <map>
 
+#include <boost/core/noncopyable.hpp>
+
 namespace mpitcheck::io {
 
 using Hints = std::map<std::string, std::string>;
@@ -22,11 +24,9 @@ Hints hints_for(Tuning tuning, int ranks, std::uint64_t bytes);
 Hints hints_in(MPI_Info info);
 
 /// Holds an info object, or MPI_INFO_NULL for no hints.
-class Info {
+class Info : boost::noncopyable {
 public:
     explicit Info(const Hints& hints);
-    Info(const Info&) = delete;
-    Info& operator=(const Info&) = delete;
     ~Info();
 
     MPI_Info handle = MPI_INFO_NULL;

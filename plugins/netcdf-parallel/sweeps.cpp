@@ -53,7 +53,7 @@ Workspace workspace_for(Format format)
 
 /// Ranks that share a core seldom race. Where there are more of them than cores, the kernel may keep all the busy ones
 /// on one, so they are dealt out while this lives.
-class SpreadOverCores {
+class SpreadOverCores : boost::noncopyable {
 public:
     SpreadOverCores()
     {
@@ -65,8 +65,6 @@ public:
                 CPU_SET(core, &own);
         moved_ = sched_setaffinity(0, sizeof own, &own) == 0;
     }
-    SpreadOverCores(const SpreadOverCores&) = delete;
-    SpreadOverCores& operator=(const SpreadOverCores&) = delete;
     ~SpreadOverCores()
     {
         if (moved_)

@@ -5,14 +5,14 @@
 
 #include <mpitcheck/mpi.hpp>
 
+#include <boost/core/noncopyable.hpp>
+
 namespace mpitcheck::io {
 
-class Team {
+class Team : boost::noncopyable {
 public:
     /// All ranks make it together, also one that stays out.
     explicit Team(Communicator kind);
-    Team(const Team&) = delete;
-    Team& operator=(const Team&) = delete;
     ~Team();
 
     bool present() const { return comm != MPI_COMM_NULL; }

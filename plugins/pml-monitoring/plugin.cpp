@@ -1,13 +1,11 @@
 // The pvars of Open MPI's monitoring, against the matrices that known traffic must give.
+#include "harness/caselib/common/traffic_rows.hpp"
 #include "harness/traffic/monitoring_names.hpp"
 #include "plugins/pml-monitoring/groups.hpp"
 
 #include <mpitcheck/check.hpp>
 #include <mpitcheck/narrowing.hpp>
-#include <mpitcheck/ranks.hpp>
 #include <mpitcheck/stamp.hpp>
-
-#include <sstream>
 
 MPITCHECK_PLUGIN("pml-monitoring");
 
@@ -50,26 +48,6 @@ void check(const Monitor& monitor, int mode, Channel channel, const Counts& coun
     for (Channel judged : channels)
         if (monitor.has(judged) && (channel == Channel::pml || judged >= Channel::osc_sent))
             expect_row(counts.row, expected.row, judged);
-}
-
-// For suites to hold their own expectations against.
-void record_matrices(const TrafficLine& row)
-{
-    std::string own;
-    for (const Cell& cell : row)
-        own += fmt::format("{} {} ", cell[Channel::pml].messages, cell[Channel::pml].bytes);
-    std::vector<std::vector<std::uint64_t>> messages, bytes;
-    for (const std::string& text : gather_all(own)) {
-        std::istringstream numbers(text);
-        messages.emplace_back(row.size());
-        bytes.emplace_back(row.size());
-        for (std::size_t peer = 0; peer < row.size(); ++peer)
-            numbers >> messages.back()[peer] >> bytes.back()[peer];
-    }
-    if (rank() == 0) {
-        record("messages", messages);
-        record("bytes", bytes);
-    }
 }
 
 void check_group(const Group& group, int mode)

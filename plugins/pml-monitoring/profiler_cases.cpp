@@ -1,27 +1,14 @@
 // mpitcheck's own profiler, against monitoring and against known traffic.
-#include "harness/traffic/profiler_settings.hpp"
+#include "harness/caselib/common/traffic_rows.hpp"
 #include "plugins/pml-monitoring/groups.hpp"
 
 #include <mpitcheck/check.hpp>
-#include <mpitcheck/ranks.hpp>
-
-#include <dlfcn.h>
 
 namespace mpitcheck::monitoring {
 namespace {
 
 using namespace sdk;
 using namespace workloads;
-
-TrafficLine profiler_row()
-{
-    static auto* const read =
-        reinterpret_cast<profiler::ReadFunction*>(dlsym(RTLD_DEFAULT, profiler::read_function_name));
-    TrafficLine row(rank_count());
-    if (read == nullptr || !read(row.data(), rank_count()))
-        cannot_judge("the profiler is not counting in this process");
-    return row;
-}
 
 TrafficLine profiled(const std::function<void()>& traffic)
 {

@@ -7,6 +7,8 @@
 #include <map>
 #include <mutex>
 
+#include <boost/core/noncopyable.hpp>
+
 #include <dlfcn.h>
 
 #ifdef MPITCHECK_FEW_FUNCTIONS
@@ -52,7 +54,7 @@ struct Forwarding {
 };
 
 /// The library may call other MPI functions inside one, so only the outermost call counts.
-class Visit {
+class Visit : boost::noncopyable {
 public:
     Visit(Intercepted& entry, std::initializer_list<std::intptr_t> arguments) : outermost_(!thread_calls.inside)
     {
@@ -71,8 +73,6 @@ public:
             thread_calls.latest->called_inside.insert(entry.name);
         }
     }
-    Visit(const Visit&) = delete;
-    Visit& operator=(const Visit&) = delete;
     ~Visit() { thread_calls.inside = !outermost_; }
 
     bool is_endless() const { return endless_; }

@@ -5,8 +5,9 @@
 #include <mpitcheck/ranks.hpp>
 
 #include <algorithm>
-#include <cctype>
 #include <cstdlib>
+
+#include <boost/algorithm/string/case_conv.hpp>
 
 #include <dlfcn.h>
 
@@ -14,7 +15,6 @@ namespace mpitcheck::spc {
 namespace {
 
 using namespace sdk;
-using workloads::PvarInfo;
 
 const std::string prefix = "runtime_spc_OMPI_";
 
@@ -31,18 +31,13 @@ std::string counter_of(const std::string& call)
 {
     if (call.starts_with("MPI_Pready"))
         return "PREADY";
-    std::string name = call.substr(call.find('_') + 1);
-    for (char& letter : name)
-        letter = static_cast<char>(std::toupper(static_cast<unsigned char>(letter)));
-    return name;
+    return boost::to_upper_copy(call.substr(call.find('_') + 1));
 }
 
 // Going by what the library exports keeps a later release's counters of other things out.
 bool counts_a_call(const std::string& counter)
 {
-    std::string call = counter;
-    for (std::size_t i = 1; i < call.size(); ++i)
-        call[i] = static_cast<char>(std::tolower(static_cast<unsigned char>(call[i])));
+    const std::string call = counter.front() + boost::to_lower_copy(counter.substr(1));
     return dlsym(RTLD_DEFAULT, ("MPI_" + call).c_str()) != nullptr ||
            dlsym(RTLD_DEFAULT, ("MPIX_" + call).c_str()) != nullptr;
 }
@@ -63,16 +58,16 @@ bool report_rise(bool holds, const std::string& counter, std::uint64_t rise, std
 
 std::string pvar_name_of(const std::string& counter)
 {
-    static const std::map<std::string, PvarInfo> pvars = workloads::available_pvars();
+    static const std::map<std::string, Pvar> pvars = workloads::available_pvars();
     for (const std::string& name : {fmt::format("{}SPC_{}", prefix, counter), prefix + counter})
         if (pvars.contains(name))
             return name;
     return counter;
 }
 
-std::map<std::string, PvarInfo> all_counters()
+std::map<std::string, Pvar> all_counters()
 {
-    std::map<std::string, PvarInfo> counters;
+    std::map<std::string, Pvar> counters;
     for (const auto& [name, pvar] : workloads::available_pvars()) {
         if (!name.starts_with(prefix))
             continue;
@@ -82,9 +77,9 @@ std::map<std::string, PvarInfo> all_counters()
     return counters;
 }
 
-std::map<std::string, PvarInfo> live_counters()
+std::map<std::string, Pvar> live_counters()
 {
-    std::map<std::string, PvarInfo> counters = all_counters();
+    std::map<std::string, Pvar> counters = all_counters();
     std::erase_if(counters, [](const auto& entry) { return entry.second.continuous && !is_attached(entry.first); });
     return counters;
 }
@@ -93,7 +88,7 @@ TrafficCounters::TrafficCounters(const std::vector<std::string>& needed)
 {
     if (all_counters().empty())
         skip(fmt::format("the library has no software performance counters: {}", how_to_get_spc));
-    const std::map<std::string, PvarInfo> live = live_counters();
+    const std::map<std::string, Pvar> live = live_counters();
     for (const std::string& counter : needed)
         if (!live.contains(counter))
             skip(fmt::format("the counter {} is missing or not attached; set {}=all", counter, attach_variable));
@@ -108,11 +103,11 @@ TrafficCounters::TrafficCounters(const std::vector<std::string>& needed)
     skip_unless_asked_for(full_names);
 }
 
-Reading TrafficCounters::read() const
+Reading read(const workloads::Meter& meter, const std::vector<std::string>& names)
 {
     Reading reading;
-    for (const std::string& name : names_)
-        reading[name] = meter_.read(name);
+    for (const std::string& name : names)
+        reading[name] = meter.read(name);
     return reading;
 }
 

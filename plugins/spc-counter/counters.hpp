@@ -17,15 +17,16 @@ inline constexpr const char* how_to_get_spc =
     "configure Open MPI with --enable-spc, as `ci/install-mpi openmpi-spc` does";
 
 // All that the library has, in either spelling; none in a build without them.
-std::map<std::string, workloads::PvarInfo> all_counters();
+std::map<std::string, sdk::Pvar> all_counters();
 
 // The library's own name for a counter; any other name stays as it is.
 std::string pvar_name_of(const std::string& counter);
 
 // Those that count in this process: attached at launch, or to be started.
-std::map<std::string, workloads::PvarInfo> live_counters();
+std::map<std::string, sdk::Pvar> live_counters();
 
 using Reading = std::map<std::string, std::uint64_t>;
+Reading read(const workloads::Meter& meter, const std::vector<std::string>& names);
 
 struct Measurement {
     workloads::Expected expected;
@@ -38,7 +39,7 @@ public:
     // Skips the case unless the needed ones count.
     explicit TrafficCounters(const std::vector<std::string>& needed = {"BYTES_SENT_USER", "BYTES_RECEIVED_USER"});
 
-    Reading read() const;
+    Reading read() const { return spc::read(meter_, names_); }
 
     // Plays the workload twice, and measures the second time. That leaves out what connecting costs, and keeps one
     // workload from showing a miscount that belongs to the change from another: the mixed cases own those.

@@ -127,7 +127,7 @@ void one_sided_bytes()
 void attach_one()
 {
     const std::string attached = "BYTES_SENT_USER";
-    const std::map<std::string, PvarInfo> all = all_counters(), live = live_counters();
+    const std::map<std::string, Pvar> all = all_counters(), live = live_counters();
     if (all.empty())
         skip(fmt::format("the library has no software performance counters: {}", how_to_get_spc));
     if (!live.contains(attached))
@@ -148,7 +148,7 @@ void attach_one()
 }
 
 // Sends what this process prints into a file for as long as it lives.
-class Capture {
+class Capture : boost::noncopyable {
 public:
     explicit Capture(const std::string& path)
     {
@@ -158,8 +158,6 @@ public:
         redirect(file, file);
         close(file);
     }
-    Capture(const Capture&) = delete;
-    Capture& operator=(const Capture&) = delete;
     ~Capture()
     {
         redirect(output_, errors_);

@@ -1,5 +1,6 @@
 #include "plugins/spc-counter/queues.hpp"
 
+#include "harness/model/stopwatch.hpp"
 #include "plugins/spc-counter/counters.hpp"
 
 #include <mpitcheck/check.hpp>
@@ -44,14 +45,6 @@ Names add_present(Meter& meter, const Names& wanted)
         remedy += fmt::format("{}configure MPICH with --enable-mpit-pvars=all, as `ci/install-mpi mpich-pvars` does",
                               remedy.empty() ? "" : "; or ");
     skip(fmt::format("the library has no {}: {}", wanted.front(), remedy));
-}
-
-Reading read(const Meter& meter, const Names& names)
-{
-    Reading reading;
-    for (const std::string& name : names)
-        reading[name] = meter.read(name);
-    return reading;
 }
 
 // When rank 1 looks at its queue. Rank 0 sends nothing between `before` and `drained` but the flood.
@@ -193,7 +186,6 @@ void watermark_sessions()
 // Only bounds that hold on any machine: matching takes some time, and no more than has passed.
 void matching_timers()
 {
-    using Clock = std::chrono::steady_clock;
     Meter meter;
     const Names names = add_present(meter, {"MATCH_TIME", "time_failed_matching_postedq", "time_matching_unexpectedq"});
     std::map<std::string, double> rise;

@@ -67,9 +67,6 @@ Point gets_a_program(const Provider& provider, const Alteration& fault, const Re
         ++programs;
         short_programs += std::ranges::count(read_file(made.front()), '\n') < short_program_lines ? 1 : 0;
     }
-    const auto names_it = [&](const Words& row) { return row.at(0) == fault.name && !row.at(1).empty(); };
-    if (std::ranges::any_of(rows_of(provider.source / "fixtures/faults/without-program.tsv"), names_it))
-        return {fault.name + " gets no program, as listed", tells ? Complaints{"it gets one now"} : Complaints{}};
     return {fault.name + " gets a program that tells", tells ? Complaints{} : Complaints{printed}};
 }
 

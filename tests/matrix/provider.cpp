@@ -139,12 +139,12 @@ ProviderRun Provider::run(const std::string& version, const std::string& suite, 
 {
     const TemporaryDirectory work;
     const fs::path out = work.path() / "out";
-    Words command{driver, "run", "--mpi", host.name, "--no-baseline", "--quiet", "--jobs", "1", "--out", out};
+    Words command{driver, "run", "--mpi", host.name, "--no-baseline", "--quiet", "--out", out};
     if (version != "-")
         command.insert(command.end(), {"--env", "MPITCHECK_PROVIDER_VERSION=" + version});
     if (!suite.empty()) {
         replace_file(work.path() / "suite.toml", suite);
-        command.insert(command.end(), {"--suite", work.path() / "suite.toml"});
+        command.insert(command.end(), {"--suite", work.path() / "suite.toml", "--jobs", "1"});
     }
     command.insert(command.end(), arguments.begin(), arguments.end());
     command.insert(command.end(), {"--preload", module("provider")});

@@ -85,7 +85,9 @@ void test_variants(const Provider& provider, const Choice& choice)
     std::vector<Alteration> versions;
     for (const char* version : {"3.0", "3.1", "4.0", "4.1", "5.0"})
         versions.push_back({std::string("version-") + version, "", version});
-    check_each(choice.among(versions), [&](const Alteration& it) { return check_version(provider, it.version); });
+    // One at a time: these have cases on two ranks, which spin while they wait.
+    for (const Alteration& it : choice.among(versions))
+        std::ranges::for_each(check_version(provider, it.version), report);
 
     const std::vector<Alteration> all = provider.alterations("variant");
     const std::vector<Alteration> variants = choice.among(all);

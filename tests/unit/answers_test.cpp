@@ -130,6 +130,7 @@ BOOST_AUTO_TEST_CASE(each_order_of_mpi_and_the_interface_has_one_rule)
                                                                        {"ST", "init.sessions-model"},
                                                                        {"TTt", "init.finalize.refcount"}})
         BOOST_TEST(judged("cvar_get_num", after(word), "NOT_INITIALIZED") == "wrong under " + rule);
+    BOOST_TEST(judged("finalize", after("TTt"), "NOT_INITIALIZED") == "wrong under init.finalize.balanced");
     BOOST_TEST(judged("finalize", after("TI"), "SUCCESS") == "right under init.finalize.balanced");
     BOOST_TEST(judged("finalize", after("TIF"), "SUCCESS") == "right under init.survives-mpi-lifecycle");
     BOOST_TEST(judged("finalize", after("Tt"), "SUCCESS") == "wrong under init.finalize.excess");

@@ -99,7 +99,7 @@ std::vector<EventType> listed_event_types()
     std::vector<EventType> types;
     sweep(claims("4.0") ? entities(event_area()) : std::vector<Entity>{}, [&](const Entity& entity) {
         int count = std::clamp(entity.as_event().num_elements, 0, 100'000);
-        // One to spare, so that a library that writes too many fails the case about that and no other.
+        // One spare element, so that an overrun fails only the case that checks for overruns.
         EventType type{entity, entity.as_event().bind, std::vector<MPI_Datatype>(count + 1),
                        std::vector<MPI_Aint>(count + 1)};
         const int room = count;

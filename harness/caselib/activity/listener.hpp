@@ -50,15 +50,13 @@ struct Heard {
     std::atomic<bool> complete;
 };
 
-class Listener {
+class Listener : boost::noncopyable {
 public:
     /// Runs inside the first callback of its kind, and must suit the safety level that it is given.
     using Probe = std::function<void(MPI_T_event_instance, const Heard&)>;
 
     /// Binds to `comm` if the type binds to a communicator.
     explicit Listener(const EventType& type, MPI_Comm comm = MPI_COMM_WORLD, MPI_Info hints = MPI_INFO_NULL);
-    Listener(const Listener&) = delete;
-    Listener& operator=(const Listener&) = delete;
     ~Listener();
 
     const EventType& type() const { return type_; }

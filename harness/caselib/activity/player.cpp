@@ -49,7 +49,7 @@ bool is_avoided(const char* rule, const Catalogued& workload)
     return !owns(rule) && has_been_fatal(rule, workload.name);
 }
 
-/// A crash can depend on what was played before. So no tool is blamed within a family that has crashed without one.
+/// A crash can depend on earlier workloads. So a tool is not blamed if any of the family has crashed without one.
 const char* rule_under_a_tool(const Catalogued& workload)
 {
     const bool unsound = std::ranges::any_of(catalogue(), [&](const Catalogued& other) {
@@ -65,7 +65,7 @@ Workloads try_plainly()
     for (const Catalogued& workload : catalogue()) {
         if (workload.least_ranks > rank_count() || is_avoided(plain_rule, workload))
             continue;
-        // Or a rank that is ahead could take the job down while another is still in the workload before.
+        // Without this, a crash of a rank that is ahead would be blamed on the previous workload by the others.
         rendezvous();
         with_subject(workload.name, [&] {
             under(plain_rule);
@@ -170,7 +170,7 @@ void play_catalogue(const std::function<void()>& before, const std::function<voi
         const char* const blamed = rule_under_a_tool(*workload);
         if (is_avoided(blamed, *workload))
             continue;
-        // The first meeting may take in messages, so no rank sends any until after a second one.
+        // The first barrier lets MPI progress, which may receive messages. So none is sent until after a second one.
         rendezvous();
         before();
         rendezvous(false);

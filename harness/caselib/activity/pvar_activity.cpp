@@ -34,7 +34,7 @@ void PvarWatch::stop()
     for_each([](const Item& item) { item.handle.stop(); });
 }
 
-// A level, such as the length of a queue, is back where it was by the end of a workload. A sum is not.
+// A level, such as the length of a queue, must be read during a workload: it falls back by the end. A sum stays.
 void PvarWatch::read_within_workload()
 {
     constexpr std::size_t enough = 100;

@@ -15,8 +15,8 @@ struct Movement {
     const Reading& after;
 };
 
-/// A handle for each pvar of a list that holds numbers. A string is left out, since Open MPI's one such pvar is a
-/// switch that zeroes its counters when it is bound. A pvar for which a step fails is dropped.
+/// A handle for each numeric pvar of a list, without those that cannot be bound, started or read. Strings are left out:
+/// Open MPI's only one is a switch that zeroes its counters when it is bound.
 class PvarWatch {
 public:
     struct Item {

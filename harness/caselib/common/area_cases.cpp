@@ -132,7 +132,7 @@ void check_without_outputs(const Area& area, const Entity& entity, std::optional
                           ? std::string(description.data(), strnlen(description.data(), description.size()))
                           : entity.description;
     const std::string changed = difference(area, entity, got);
-    // What a full query does not give twice is no fault of the null pointer's.
+    // An output that differs between two full queries is unstable anyway, so the null pointer is not to blame.
     if (Entity full;
         !changed.empty() && (query(area, entity.index, full) != MPI_SUCCESS || !difference(area, entity, full).empty()))
         pass_over("their metadata changes");
@@ -194,7 +194,7 @@ const std::map<std::string, std::string (*)(std::string)> slips{
          return name;
      }}};
 
-/// One near name that is found may be an alias. If that goes for every name, the lookup does not compare them in full.
+/// If one altered name is found, it may be an alias. If all are, the lookup does not compare whole names.
 void check_near_names(const Area& area, const std::vector<Entity>& all)
 {
     constexpr std::size_t samples = 16, enough = 2;
@@ -328,9 +328,24 @@ void expect_continuity(const Area& area, const Census& earlier, const Census& la
     });
 }
 
+void check_continuity(const Area& area, CensusCheck* around_init)
+{
+    std::optional<Census> earlier;
+    int looks = 0;
+    across_lifecycle([&] {
+        const bool follows_init = ++looks == 2;
+        Census now = take_census(area);
+        if (earlier)
+            expect_continuity(area, *earlier, now);
+        if (earlier && follows_init && around_init)
+            around_init(area, *earlier, now);
+        earlier = std::move(now);
+    });
+}
+
 void across_lifecycle(const std::function<void()>& look)
 {
-    // A step that is broken in one phase ends that look alone.
+    // A call that fails in one phase does not keep the later phases from being checked.
     bool looked = false;
     const auto try_look = [&] { looked = with_subject("", look) || looked; };
     leave_open();

@@ -23,4 +23,8 @@ void expect_continuity(const Area& area, const Census& earlier, const Census& la
 /// Opens MPI_T, and calls `look` before MPI_Init, after it, after some traffic and after MPI_Finalize.
 void across_lifecycle(const std::function<void()>& look);
 
+/// `expect_continuity` between those four moments. `around_init` also gets the first two.
+using CensusCheck = void(const Area&, const Census& earlier, const Census& later);
+void check_continuity(const Area& area, CensusCheck* around_init = nullptr);
+
 } // namespace mpitcheck::sdk

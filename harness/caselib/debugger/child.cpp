@@ -1,15 +1,14 @@
 #include "harness/caselib/debugger/child.hpp"
 
-#include "harness/model/argument_vector.hpp"
 #include "harness/model/format.hpp"
 #include "harness/model/signals.hpp"
+#include "harness/model/spawn.hpp"
 #include "harness/model/stopwatch.hpp"
 
 #include <array>
 #include <system_error>
 
 #include <poll.h>
-#include <spawn.h>
 #include <sys/socket.h>
 #include <sys/wait.h>
 #include <unistd.h>
@@ -19,28 +18,6 @@ namespace {
 
 constexpr int pause_milliseconds = 5;
 constexpr double seconds_to_leave = 3;
-
-pid_t spawn(const std::vector<std::string>& command, int channel)
-{
-    const std::vector<char*> words = argument_vector(command);
-    posix_spawn_file_actions_t files;
-    posix_spawn_file_actions_init(&files);
-    posix_spawn_file_actions_adddup2(&files, channel, STDIN_FILENO);
-    posix_spawn_file_actions_adddup2(&files, channel, STDOUT_FILENO);
-    sigset_t unblocked;
-    sigemptyset(&unblocked);
-    posix_spawnattr_t attributes;
-    posix_spawnattr_init(&attributes);
-    posix_spawnattr_setsigmask(&attributes, &unblocked);
-    posix_spawnattr_setflags(&attributes, POSIX_SPAWN_SETSIGMASK);
-    pid_t pid = 0;
-    const int error = posix_spawnp(&pid, words.front(), &files, &attributes, words.data(), environ);
-    posix_spawnattr_destroy(&attributes);
-    posix_spawn_file_actions_destroy(&files);
-    if (error != 0)
-        throw std::system_error(error, std::generic_category(), "cannot run " + command.front());
-    return pid;
-}
 
 } // namespace
 
@@ -67,7 +44,7 @@ Child::Child(const std::vector<std::string>& command)
         throw std::system_error(errno, std::generic_category(), "cannot run " + command.front());
     channel_ = Descriptor(ends[0]);
     const Descriptor theirs(ends[1]);
-    pid_ = spawn(command, theirs.get());
+    pid_ = spawn(command, theirs.get(), {STDIN_FILENO, STDOUT_FILENO});
 }
 
 Child::~Child()

@@ -6,6 +6,8 @@
 #include <functional>
 #include <optional>
 
+#include <boost/core/noncopyable.hpp>
+
 #include <sys/types.h>
 
 namespace mpitcheck::debugger {
@@ -16,12 +18,10 @@ bool eventually(double seconds, const std::function<bool()>& condition);
 /// "exit code 1" or "SIGSEGV", for a status of waitpid.
 std::string ending_of(int status);
 
-class Child {
+class Child : boost::noncopyable {
 public:
     /// Its standard input and output lead to this object. Throws std::system_error if it cannot be started.
     explicit Child(const std::vector<std::string>& command);
-    Child(const Child&) = delete;
-    Child& operator=(const Child&) = delete;
     /// Asks it to end, and kills it if it does not.
     ~Child();
 

@@ -25,12 +25,10 @@ enum class Stop {
 };
 
 /// All of it throws HarnessError if gdb dies or gives no answer.
-class Gdb {
+class Gdb : boost::noncopyable {
 public:
     /// Attaches, which stops the process. Throws NoDebugger.
     Gdb(const std::string& program, pid_t process);
-    Gdb(const Gdb&) = delete;
-    Gdb& operator=(const Gdb&) = delete;
     ~Gdb();
 
     void stop_at_new_code();

@@ -3,17 +3,17 @@
 
 #include <mpitcheck/mpi.hpp>
 
+#include <boost/core/noncopyable.hpp>
+
 namespace mpitcheck::workloads {
 
-class ErrorsReturn {
+class ErrorsReturn : boost::noncopyable {
 public:
     explicit ErrorsReturn(MPI_Comm comm) : comm_(comm)
     {
         PMPI_Comm_get_errhandler(comm_, &before_);
         PMPI_Comm_set_errhandler(comm_, MPI_ERRORS_RETURN);
     }
-    ErrorsReturn(const ErrorsReturn&) = delete;
-    ErrorsReturn& operator=(const ErrorsReturn&) = delete;
     ~ErrorsReturn()
     {
         PMPI_Comm_set_errhandler(comm_, before_);

@@ -3,22 +3,12 @@
 #include <mpitcheck/check.hpp>
 #include <mpitcheck/ranks.hpp>
 
-#include <array>
 #include <cstring>
 
 namespace mpitcheck::workloads {
 namespace {
 
 using namespace sdk;
-
-// A counter that cannot be reached is a finding, but reaching one is no check of what it counts.
-void require(int code)
-{
-    if (code == MPI_SUCCESS)
-        return;
-    EXPECT_CLASS(code, MPI_SUCCESS);
-    abandon();
-}
 
 template <class Stored, class Number>
 std::vector<Number> convert(const std::vector<std::uint64_t>& buffer, int count)
@@ -30,29 +20,18 @@ std::vector<Number> convert(const std::vector<std::uint64_t>& buffer, int count)
 
 } // namespace
 
-std::map<std::string, PvarInfo> available_pvars()
+std::map<std::string, Pvar> available_pvars()
 {
-    int count = 0;
-    require(MPI_T_pvar_get_num(&count));
-    std::map<std::string, PvarInfo> found;
-    const Unjudged inactive_indices_may_be_refused;
-    for (int index = 0; index < count; ++index) {
-        std::array<char, 256> name{};
-        int length = name.size() - 1, no_description = 0, kind = 0, continuous = 0, ignored = 0;
-        MPI_Datatype type = MPI_DATATYPE_NULL;
-        MPI_T_enum enumeration = MPI_T_ENUM_NULL;
-        if (MPI_T_pvar_get_info(index, name.data(), &length, &ignored, &kind, &type, &enumeration, nullptr,
-                                &no_description, &ignored, &ignored, &continuous, &ignored) != MPI_SUCCESS)
-            continue;
-        if (kind == MPI_T_PVAR_CLASS_TIMER || !found.contains(name.data()))
-            found[name.data()] = {index, type, continuous != 0};
-    }
+    std::map<std::string, Pvar> found;
+    for (const Pvar& pvar : pvars())
+        if (pvar.var_class == MPI_T_PVAR_CLASS_TIMER || !found.contains(pvar.name))
+            found[pvar.name] = pvar;
     return found;
 }
 
 Meter::Meter()
 {
-    require(MPI_T_pvar_session_create(&session_));
+    require_success(MPI_T_pvar_session_create(&session_));
 }
 
 Meter::~Meter()
@@ -63,13 +42,13 @@ Meter::~Meter()
     MPI_T_pvar_session_free(&session_);
 }
 
-void Meter::add(const std::string& key, const PvarInfo& pvar)
+void Meter::add(const std::string& key, const Pvar& pvar)
 {
-    Handle bound{.type = pvar.type};
-    require(MPI_T_pvar_handle_alloc(session_, pvar.index, &world_, &bound.handle, &bound.count));
+    Handle bound{.type = pvar.datatype};
+    require_success(MPI_T_pvar_handle_alloc(session_, pvar.index, &world_, &bound.handle, &bound.count));
     handles_[key] = bound;
     if (!pvar.continuous)
-        require(MPI_T_pvar_start(session_, bound.handle));
+        require_success(MPI_T_pvar_start(session_, bound.handle));
     if (bound.count < 1) {
         fail("at least one value", "none", key);
         abandon();
@@ -81,7 +60,7 @@ std::vector<Number> Meter::read_as(const std::string& key) const
 {
     const Handle& bound = handles_.at(key);
     std::vector<std::uint64_t> buffer(bound.count);
-    require(MPI_T_pvar_read(session_, bound.handle, buffer.data()));
+    require_success(MPI_T_pvar_read(session_, bound.handle, buffer.data()));
     if (bound.type == MPI_UNSIGNED)
         return convert<unsigned, Number>(buffer, bound.count);
     if (bound.type == MPI_UNSIGNED_LONG)
@@ -106,10 +85,10 @@ double Meter::read_real(const std::string& key) const
 OwnWorld::OwnWorld()
 {
     int provided = 0, size = 0;
-    require(MPI_T_init_thread(MPI_THREAD_SINGLE, &provided));
-    require(MPI_Init(nullptr, nullptr));
+    require_success(MPI_T_init_thread(MPI_THREAD_SINGLE, &provided));
+    require_success(MPI_Init(nullptr, nullptr));
     open_ = true;
-    require(MPI_Comm_size(MPI_COMM_WORLD, &size));
+    require_success(MPI_Comm_size(MPI_COMM_WORLD, &size));
     if (size != rank_count())
         cannot_judge(fmt::format("the launcher started {} ranks, but MPI_COMM_WORLD has {}", rank_count(), size));
 }

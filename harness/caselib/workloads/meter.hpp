@@ -2,7 +2,7 @@
 // started. What it gives are the library's readings: compare differences, since few of them begin at zero.
 #pragma once
 
-#include <mpitcheck/mpi.hpp>
+#include <mpitcheck/inventory.hpp>
 
 #include <cstdint>
 #include <map>
@@ -11,24 +11,16 @@
 
 namespace mpitcheck::workloads {
 
-struct PvarInfo {
-    int index = 0;
-    MPI_Datatype type = MPI_DATATYPE_NULL;
-    bool continuous = false;
-};
-
 // The pvars that can be used now. Where a timer and a counter share a name, the timer.
-std::map<std::string, PvarInfo> available_pvars();
+std::map<std::string, sdk::Pvar> available_pvars();
 
-class Meter {
+class Meter : boost::noncopyable {
 public:
     Meter();
     ~Meter();
-    Meter(const Meter&) = delete;
-    Meter& operator=(const Meter&) = delete;
 
     // Binds the pvar, to MPI_COMM_WORLD if to anything, and starts it. `key` is its name from here on.
-    void add(const std::string& key, const PvarInfo& pvar);
+    void add(const std::string& key, const sdk::Pvar& pvar);
     bool has(const std::string& key) const { return handles_.contains(key); }
 
     std::vector<std::uint64_t> read_all(const std::string& key) const;
@@ -50,12 +42,10 @@ private:
 };
 
 // For a case without a lifecycle: opens MPI_T and MPI, and closes both unless the case has already.
-class OwnWorld {
+class OwnWorld : boost::noncopyable {
 public:
     OwnWorld();
     ~OwnWorld();
-    OwnWorld(const OwnWorld&) = delete;
-    OwnWorld& operator=(const OwnWorld&) = delete;
 
     void close();
 

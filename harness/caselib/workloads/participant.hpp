@@ -49,11 +49,9 @@ private:
 // An MPI object that lasts as long as its scope. It is left alone when an exception passes, because freeing may be
 // collective and the other ranks are elsewhere by then.
 template <class Handle, auto& release>
-class Scoped {
+class Scoped : boost::noncopyable {
 public:
     Scoped() = default;
-    Scoped(const Scoped&) = delete;
-    Scoped& operator=(const Scoped&) = delete;
     // NOLINTNEXTLINE(bugprone-exception-escape): every mpi.h declares the functions that free
     ~Scoped()
     {

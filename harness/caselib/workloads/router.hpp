@@ -4,14 +4,14 @@
 #include <stdexcept>
 #include <string>
 
+#include <boost/core/noncopyable.hpp>
+
 namespace mpitcheck::workloads {
 
 // Is asked about the calls that workloads make on this thread, for as long as it lives.
-class Router {
+class Router : boost::noncopyable {
 public:
     Router();
-    Router(const Router&) = delete;
-    Router& operator=(const Router&) = delete;
     virtual ~Router();
 
     // Whether `large_form`, such as MPI_Send_c, is to be called in place of the ordinary one.

@@ -2,7 +2,6 @@
 #pragma once
 
 #include <mpitcheck/format.hpp>
-#include <mpitcheck/join.hpp>
 
 #include <cstdint>
 #include <functional>
@@ -10,6 +9,9 @@
 #include <string>
 #include <string_view>
 #include <vector>
+
+#include <boost/core/noncopyable.hpp>
+#include <boost/preprocessor/cat.hpp>
 
 namespace mpitcheck::sdk {
 
@@ -24,12 +26,10 @@ struct Here {
 
 /// While this lives, this thread's checks, crashes and hangs belong to `rule`; a case starts under its first one.
 /// Checks under a rule that the library's version does not have are ignored.
-class RuleScope {
+class RuleScope : boost::noncopyable {
 public:
     /// With `call`, checks are about what that earlier call gave; "" is for those that concern no call.
     explicit RuleScope(std::string_view rule, const char* call = nullptr, bool misuse = false);
-    RuleScope(const RuleScope&) = delete;
-    RuleScope& operator=(const RuleScope&) = delete;
     ~RuleScope();
 
 private:
@@ -38,7 +38,7 @@ private:
 };
 
 /// under(rule[, call]): that rule holds until the end of the enclosing block, or until the next `under`.
-#define under(...) MPITCHECK_RULE_SCOPE(MPITCHECK_JOIN(rule_scope_, __COUNTER__), __VA_ARGS__)
+#define under(...) MPITCHECK_RULE_SCOPE(BOOST_PP_CAT(rule_scope_, __COUNTER__), __VA_ARGS__)
 /// The same, for calls whose arguments are wrong on purpose, which need not return a code of the tool interface.
 #define misusing(rule) under(rule, nullptr, true)
 /// The second statement makes `if (...) under(...);` an error, since that scope would hold nothing.
@@ -81,19 +81,20 @@ bool is_tool_error(int code);
 /// Holds the result of this thread's last MPI call against the accepted classes, and records it for suite files.
 bool expect_class(int code, const std::vector<int>& accepted, Here here = {});
 #define EXPECT_CLASS(call, ...) ::mpitcheck::sdk::expect_class(call, {__VA_ARGS__})
-/// The same by name, for the codes of another library; see Calling.
+/// For a call without which the ranks cannot go on together: a failure is a finding, and ends the case. Success is not
+/// counted as a check.
+void require_success(int code, Here here = {});
+/// As `expect_class` by name, for the codes of another library; see Calling.
 bool expect_named(const std::string& actual, const std::vector<std::string>& accepted, Here here = {});
 
 /// Names a call into a library other than MPI while it runs. `name` must be a literal.
-class Calling {
+class Calling : boost::noncopyable {
 public:
     explicit Calling(const char* name);
-    Calling(const Calling&) = delete;
-    Calling& operator=(const Calling&) = delete;
     ~Calling();
 };
 
-/// NEED(rule, call, tolerated...): a step that the case only builds on. If it fails, that is a finding under `rule`,
+/// NEED(rule, call, tolerated...): a call that the case only builds on. If it fails, that is a finding under `rule`,
 /// left to the case that cites that rule, and the subject is passed over; a tolerated code only passes it over,
 /// and so does a legal refusal or the MPI_T_ERR_INVALID_INDEX of an inactive variable.
 #define NEED(rule, call, ...) ::mpitcheck::sdk::need(rule, [&] { return call; }, {__VA_ARGS__})
@@ -110,20 +111,16 @@ void* find_function(const char* name);
 
 /// While this lives, this thread's MPI calls neither throw nor raise findings by themselves. For destructors and for
 /// callbacks. Otherwise a legal refusal, such as MPI_T_ERR_MEMORY, passes over the subject.
-class Unjudged {
+class Unjudged : boost::noncopyable {
 public:
     Unjudged();
-    Unjudged(const Unjudged&) = delete;
-    Unjudged& operator=(const Unjudged&) = delete;
     ~Unjudged();
 };
 
 /// For calls that only explain an earlier one: after this, checks are about that earlier call again.
-class Aside {
+class Aside : boost::noncopyable {
 public:
     Aside();
-    Aside(const Aside&) = delete;
-    Aside& operator=(const Aside&) = delete;
     ~Aside();
 
 private:
@@ -155,7 +152,7 @@ bool with_subject(std::string_view name, const std::function<void()>& body);
 /// The findings on the current subject carry this name, such as "MPI_INT". It must be a literal.
 void subject_has_datatype(const char* name);
 
-/// Whether a step under `rule` has killed an earlier process of this run on `subject`.
+/// Whether a call under `rule` has killed an earlier process of this run on `subject`.
 bool has_been_fatal(std::string_view rule, std::string_view subject);
 
 /// Where `sweep` begins: at 0, unless it is looking whether a crash strikes every subject.

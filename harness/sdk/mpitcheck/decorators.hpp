@@ -1,8 +1,7 @@
 // CASE, and the Boost.Test decorators that say what a case checks and how it is to be run.
 #pragma once
 
-#include <mpitcheck/join.hpp>
-
+#include <boost/preprocessor/cat.hpp>
 #include <boost/test/tree/decorator.hpp>
 
 #include <cstdint>
@@ -67,13 +66,13 @@ Trait parameter(const std::string& name, const std::string& fallback);
 Trait alone();
 /// The case neither communicates nor initializes MPI, so a forked copy of a waiting worker can run it.
 Trait local();
-/// A local case that finds the subjects that kill a process, for the benefit of cases that cannot afford to.
+/// A local case that runs early to find the variables that crash, so that cases with a costly launch can skip them.
 Trait scout();
 /// One failure counts, without being confirmed.
 Trait race();
 /// No pattern selects the case; it runs when named in full, or to judge another.
 Trait auxiliary();
-/// The case `id` takes the same steps without MPI_T. A failure that it shows too is excused, and if it fails in
+/// The case `id` makes the same calls without MPI_T. A failure that it shows too is excused, and if it fails in
 /// another way, this case only warns.
 Trait control(const std::string& id);
 /// The case `id` does the same without `layers`, such as "netCDF and HDF5". A failure that it shows too says so.
@@ -85,10 +84,10 @@ Trait quick_steps();
 Trait invalid_call();
 
 /// CASE("group/name", traits...) { body }
-#define CASE(...) MPITCHECK_CASE(MPITCHECK_JOIN(case_at_line_, __LINE__), __VA_ARGS__)
+#define CASE(...) MPITCHECK_CASE(BOOST_PP_CAT(case_at_line_, __LINE__), __VA_ARGS__)
 #define MPITCHECK_CASE(body, path, ...)                                                                                \
     static void body();                                                                                                \
-    static const ::mpitcheck::sdk::AtLoad MPITCHECK_JOIN(body, _added)(                                                \
+    static const ::mpitcheck::sdk::AtLoad BOOST_PP_CAT(body, _added)(                                                  \
         [] { ::mpitcheck::sdk::add_case(path, {__VA_ARGS__}, body); });                                                \
     static void body()
 

@@ -1,4 +1,4 @@
-// Handles of the tool interface that free themselves. Each step is a NEED: if it fails, the subject is passed over.
+// Handles of the tool interface that free themselves. Each call is a NEED: if it fails, the subject is passed over.
 #pragma once
 
 #include <mpitcheck/buffer.hpp>
@@ -14,11 +14,9 @@ bool mpi_active();
 void stir(int intensity = 4, MPI_Comm comm = MPI_COMM_WORLD);
 
 /// A live object of the kind that a variable binds to, made without any other rank. A communicator is MPI_COMM_WORLD.
-class BoundObject {
+class BoundObject : boost::noncopyable {
 public:
     explicit BoundObject(int bind);
-    BoundObject(const BoundObject&) = delete;
-    BoundObject& operator=(const BoundObject&) = delete;
     ~BoundObject();
 
     /// Of its handle, with a guard page right behind it. Null for MPI_T_BIND_NO_OBJECT.
@@ -94,11 +92,9 @@ private:
     MPI_T_cvar_handle handle_ = MPI_T_CVAR_HANDLE_NULL;
 };
 
-class PvarSession {
+class PvarSession : boost::noncopyable {
 public:
     PvarSession();
-    PvarSession(const PvarSession&) = delete;
-    PvarSession& operator=(const PvarSession&) = delete;
     ~PvarSession();
 
     operator MPI_T_pvar_session() const { return session_; }

@@ -6,7 +6,6 @@
 #include <mpitcheck/mpi.hpp>
 
 #include <array>
-#include <optional>
 
 namespace mpitcheck::sdk {
 
@@ -69,6 +68,8 @@ struct Entity {
     };
     struct PvarNumbers {
         int verbosity, bind, var_class, readonly, continuous, atomic;
+        /// A COUNTER, AGGREGATE or TIMER.
+        bool is_sum() const;
     };
     struct CategoryNumbers {
         int num_cvars, num_pvars, num_categories;
@@ -90,8 +91,7 @@ struct Cvar : Entity {
 struct Pvar : Entity {
     int verbosity, var_class, bind;
     bool readonly, continuous, atomic;
-    /// A COUNTER, AGGREGATE or TIMER.
-    bool is_sum() const;
+    bool is_sum() const { return as_pvar().is_sum(); }
 };
 
 /// One full query, under the caller's rule. Returns the library's code.

@@ -6,6 +6,8 @@
 #include <string>
 #include <vector>
 
+#include <boost/core/noncopyable.hpp>
+
 namespace mpitcheck::sdk {
 
 /// True for every name, unless the run is narrowed.
@@ -14,11 +16,9 @@ bool is_asked_for(const std::string& name);
 void skip_unless_asked_for(const std::vector<std::string>& names);
 
 /// While this lives, this thread's checks are about the variables of these names, whatever their subject is.
-class Concerning {
+class Concerning : boost::noncopyable {
 public:
     explicit Concerning(const std::vector<std::string>& names);
-    Concerning(const Concerning&) = delete;
-    Concerning& operator=(const Concerning&) = delete;
     ~Concerning();
 
 private:
@@ -28,11 +28,9 @@ private:
 
 /// While this lives, this thread's sweeps leave nothing out: for gathering what a check of one entry needs of the
 /// others.
-class Unnarrowed {
+class Unnarrowed : boost::noncopyable {
 public:
     Unnarrowed();
-    Unnarrowed(const Unnarrowed&) = delete;
-    Unnarrowed& operator=(const Unnarrowed&) = delete;
     ~Unnarrowed();
 
 private:

@@ -1,5 +1,4 @@
 // Handles as integers under the standard ABI, by which a tool or another language keeps them: toint and fromint.
-#include "harness/caselib/common/constants.hpp"
 #include "harness/caselib/common/phases.hpp"
 
 #include <array>

@@ -8,7 +8,7 @@
 #include <mpitcheck/header_facts.hpp>
 
 #include <algorithm>
-#include <filesystem>
+#include <boost/algorithm/string/case_conv.hpp>
 
 #include <dlfcn.h>
 
@@ -18,18 +18,11 @@ namespace {
 using namespace sdk;
 using Symbols = std::set<std::string>;
 
-template <int (*change)(int)>
-std::string in_case(std::string name)
-{
-    std::ranges::transform(name, name.begin(), [](unsigned char letter) { return static_cast<char>(change(letter)); });
-    return name;
-}
-
 /// The procedures that a Fortran call of the function can lead to. The standard names those with _f08 and _fts, and
 /// puts _c before them for large counts; MPICH puts _large after them.
 std::vector<std::string> fortran_procedures(const std::string& function)
 {
-    const std::string name = in_case<std::tolower>(function);
+    const std::string name = boost::to_lower_copy(function);
     if (!name.ends_with("_c"))
         return {name, name + "_fts", name + "_f08", name + "_f08ts", name + "_cptr"};
     const std::string ordinary = name.substr(0, name.size() - 2);
@@ -48,7 +41,7 @@ std::vector<std::string> other_forms(const std::string& function)
         operation.front() = static_cast<char>(prefix == "MPI_" ? std::toupper(operation.front()) : operation.front());
         return prefix + operation;
     };
-    std::string operation = in_case<std::tolower>(function.substr(prefix.size()));
+    std::string operation = boost::to_lower_copy(function.substr(prefix.size()));
     if (operation.ends_with("_init"))
         operation.resize(operation.size() - std::string_view("_init").size());
     // A one-sided call gets its request with an R, which for a send means the ready mode.
@@ -108,7 +101,7 @@ struct Survey {
                 (function == large ? wrapped_large : wrapped).insert(function);
             for (const std::string& procedure : fortran_procedures(function)) {
                 for (const std::string& symbol :
-                     {procedure + "_", procedure + "__", procedure, in_case<std::toupper>(procedure)})
+                     {procedure + "_", procedure + "__", procedure, boost::to_upper_copy(procedure)})
                     if (tool_replaces(symbol))
                         wrapped_fortran.insert(symbol);
                 // Compilers for Linux append one underscore, unless they are told otherwise.

@@ -2,6 +2,7 @@
 
 #include "harness/caselib/workloads/errors_return.hpp"
 #include "harness/caselib/workloads/functions/whole_catalogue.hpp"
+#include "harness/model/text.hpp"
 #include "harness/sdk/reply.hpp"
 #include "plugins/pmpi/calls/entry_points.hpp"
 
@@ -179,11 +180,8 @@ const std::vector<std::pair<const char*, Family>>& families()
 
 void record_functions(const std::string& name, const std::set<std::string>& functions)
 {
-    std::string text;
-    for (const std::string& function : functions)
-        text += (text.empty() ? "" : " ") + function;
     if (sdk::rank() == 0)
-        sdk::record(name, text);
+        sdk::record(name, join({functions.begin(), functions.end()}, " "));
 }
 
 } // namespace mpitcheck::pmpi

@@ -2,7 +2,6 @@
 #include "harness/caselib/workloads/functions/lists.hpp"
 
 #include <algorithm>
-#include <array>
 
 #include <unistd.h>
 
