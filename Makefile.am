@@ -30,7 +30,7 @@ EXTRA_PROGRAMS =
 BUILT_SOURCES =
 CLEANFILES = $(EXTRA_LTLIBRARIES) $(EXTRA_PROGRAMS)
 DISTCLEANFILES =
-EXTRA_DIST = README.md autogen.sh ci configure.generated docs environment.yml examples m4/find-targets
+EXTRA_DIST = NEWS.md README.md autogen.sh ci configure.generated docs environment.yml examples m4/find-targets
 ## Phony targets that the fragments hang on Automake's hooks.
 ALL_LOCAL =
 CHECK_LOCAL =
