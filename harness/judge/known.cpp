@@ -9,11 +9,6 @@
 namespace mpitcheck {
 namespace {
 
-bool fits(const std::string& pattern, const std::string& text)
-{
-    return pattern.empty() || glob_match(pattern, text);
-}
-
 bool matches(const KnownFinding& entry, const std::string& case_id, const Finding& finding)
 {
     const bool same_rule = entry.rule == finding.rule || entry.rule == released_rule_id(finding.rule);

@@ -15,6 +15,11 @@ std::string printable(std::string_view text);
 /// Shell-style matching in which `*` also matches `/`. A pattern always matches its own text.
 bool glob_match(const std::string& pattern, const std::string& text);
 bool glob_match_any(const std::vector<std::string>& patterns, const std::string& text);
+/// For a pattern that may be left out.
+inline bool fits(const std::string& pattern, const std::string& text)
+{
+    return pattern.empty() || glob_match(pattern, text);
+}
 /// The pattern that matches `text` and nothing else.
 std::string glob_escape(std::string_view text);
 

@@ -23,11 +23,6 @@ std::atomic<std::size_t> trace_bytes = 0;
 thread_local std::string next_condition;
 std::vector<Hazard> to_avoid;
 
-bool fits(const std::string& pattern, const std::string& text)
-{
-    return pattern.empty() || glob_match(pattern, text);
-}
-
 void write_trace_line(std::string_view line)
 {
     if ((trace_bytes += line.size()) <= max_trace_bytes)

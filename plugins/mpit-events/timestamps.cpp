@@ -5,6 +5,7 @@
 #include <map>
 #include <utility>
 
+using namespace mpitcheck;
 using namespace mpitcheck::sdk;
 
 namespace {

@@ -8,6 +8,7 @@
 #include <chrono>
 #include <list>
 
+using namespace mpitcheck;
 using namespace mpitcheck::sdk;
 
 namespace {

@@ -1,4 +1,5 @@
 // Control variables: their metadata, constant values, and values from the environment.
+#include "harness/caselib/common/area_cases.hpp"
 
 #include <algorithm>
 #include <cstdlib>

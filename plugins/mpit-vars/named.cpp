@@ -1,4 +1,5 @@
 // Records the variables that the parameter `names` lists, so that a suite file can pin what its library promises.
+#include "harness/caselib/common/phases.hpp"
 
 #include <algorithm>
 #include <sstream>

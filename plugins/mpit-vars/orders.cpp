@@ -2,6 +2,7 @@
 //   T, t  MPI_T_init_thread, MPI_T_finalize      I, F  MPI_Init, MPI_Finalize      S, s  MPI_Session_init, _finalize
 // After each step, the tool interface is queried if it is open, and the ranks communicate if they can. The simplest
 // word for each rule has a name and owns that rule, so that the generated ones do not report the same cause again.
+#include "harness/caselib/common/phases.hpp"
 #include "harness/sdk/reply.hpp"
 
 #include <algorithm>

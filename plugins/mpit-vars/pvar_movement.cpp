@@ -6,6 +6,7 @@
 #include <cmath>
 #include <utility>
 
+using namespace mpitcheck;
 using namespace mpitcheck::sdk;
 
 namespace {

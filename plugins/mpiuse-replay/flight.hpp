@@ -4,16 +4,13 @@
 // hang.
 #pragma once
 
+#include "harness/model/stopwatch.hpp"
 #include "harness/traffic/request_table.hpp"
 #include "harness/traffic/schedule.hpp"
 
 #include <mpitcheck/mpi.hpp>
 
-#include <chrono>
-
 namespace mpitcheck::mpiuse {
-
-using Clock = std::chrono::steady_clock;
 
 struct Manner {
     bool threads = true;             ///< one injects and two poll; else the caller does all three

@@ -41,9 +41,9 @@ double phase(Timeline& timeline, const std::string& name, bool taking_part, cons
     rendezvous();
     double seconds = 0;
     if (taking_part) {
-        const auto start = Timeline::Clock::now();
+        const auto start = Clock::now();
         work();
-        const auto end = Timeline::Clock::now();
+        const auto end = Clock::now();
         timeline.phase(name, start, end);
         seconds = std::chrono::duration<double>(end - start).count();
         record(name + "_seconds", seconds);

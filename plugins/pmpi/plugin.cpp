@@ -1,5 +1,6 @@
 // The names of the profiling interface: what mpi.h declares and what the library exports.
 #include "harness/caselib/common/constants.hpp"
+#include "harness/caselib/common/phases.hpp"
 #include "harness/model/signature.hpp"
 
 #include <mpitcheck/stamp.hpp>

@@ -3,6 +3,7 @@
 
 #include "harness/traffic/profiler_settings.hpp"
 
+#include <mpitcheck/check.hpp>
 #include <mpitcheck/ranks.hpp>
 
 #include <sstream>

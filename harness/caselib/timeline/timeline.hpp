@@ -2,7 +2,8 @@
 // Ranks are aligned by their system clocks. All ranks make a Timeline and finish it together.
 #pragma once
 
-#include <chrono>
+#include "harness/model/stopwatch.hpp"
+
 #include <fstream>
 #include <string>
 
@@ -13,8 +14,6 @@ std::string output_stem(const std::string& name);
 
 class Timeline {
 public:
-    using Clock = std::chrono::steady_clock;
-
     /// Writes `stem`.trace.json, or nothing unless `wanted`.
     Timeline(const std::string& stem, bool wanted);
 

@@ -1,5 +1,6 @@
 // The profiling names of libmpi_abi are in that library itself, since a program may link nothing else.
 #include "harness/caselib/common/constants.hpp"
+#include "harness/caselib/common/phases.hpp"
 #include "plugins/pmpi/calls/entry_points.hpp"
 
 #include <cstring>
@@ -31,7 +32,7 @@ const link_map& abi_library()
 /// The file that has the symbol, among the library and those that it loads; empty if none does.
 std::string home_of(void* library, const std::string& name)
 {
-    return file_of(dlsym(library, name.c_str()));
+    return mpitcheck::pmpi::file_of(dlsym(library, name.c_str()));
 }
 
 } // namespace

@@ -1,5 +1,6 @@
 // Runs program.F90 by both names under a C tool, and records which of its calls that tool sees. The standard allows
 // Fortran to pass through the C functions or to bypass them, so only the results of the twins are judged.
+#include "harness/caselib/common/phases.hpp"
 #include "harness/model/text.hpp"
 #include "plugins/pmpi/fortran/probes.hpp"
 #include "plugins/pmpi/interceptor.hpp"
@@ -58,7 +59,7 @@ Routines run_program(void* library)
 
 void record_names(const std::string& value, const std::set<std::string>& names)
 {
-    record(value, join({names.begin(), names.end()}, " "));
+    record(value, mpitcheck::join({names.begin(), names.end()}, " "));
 }
 
 void check_method(const std::string& method)

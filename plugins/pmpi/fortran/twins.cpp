@@ -1,5 +1,6 @@
 // Every Fortran routine has a PMPI twin. The standard gives a twin no linker name, so the build has compiled a call of
 // each, and the running library is asked for the symbols that those calls turned out to need.
+#include "harness/caselib/common/phases.hpp"
 #include "plugins/pmpi/fortran/probes.hpp"
 
 #include <algorithm>

@@ -1,5 +1,6 @@
 // A tool's wrapper in Fortran. The build tries wrapper.F90 for each support method, plain and with the PMPI names, and
 // keeps what links; so a method that has the first module and lacks the second has no PMPI form.
+#include "harness/caselib/common/phases.hpp"
 #include "plugins/pmpi/fortran/probes.hpp"
 
 #include <array>
