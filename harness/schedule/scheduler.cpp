@@ -192,7 +192,11 @@ private:
         const std::vector<Entry> rest = continuation(queue.store, log);
         progress_.ended(queue.target.name, log, rest.size());
         enqueue(queue, rest);
-        std::erase_if(queue.awaited, [&](const Job& control) { return queue.store.history_of(control) != nullptr; });
+        // The failure of a control counts only once another launch has shown that MPI can start here.
+        std::erase_if(queue.awaited, [&](const Job& control) {
+            const History* history = queue.store.history_of(control);
+            return history && (history->launch->closed || std::ranges::count(running_, &queue, &Started::queue) == 0);
+        });
         drop_pointless_launches(queue);
         if (queue.open == 0) {
             std::vector<Entry> more = more_ ? more_(queue.position, queue.store) : std::vector<Entry>();

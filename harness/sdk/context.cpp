@@ -174,7 +174,8 @@ void set_rule(std::string_view rule, const char* call)
 }
 
 RuleScope::RuleScope(std::string_view rule, const char* call, bool misuse)
-    : outer_rule_(this_thread.focus.rule), outer_misusing_(this_thread.focus.misusing), outer_needing_(this_thread.needing)
+    : outer_rule_(this_thread.focus.rule), outer_misusing_(this_thread.focus.misusing),
+      outer_needing_(this_thread.needing)
 {
     set_rule(rule, call);
     this_thread.focus.misusing = this_thread.focus.misusing || misuse;

@@ -69,7 +69,8 @@ void debug_launch(const PmixTool& tool, const Job& job, double seconds_to_start)
     check_hold("pmix.launch.hold", job, seconds_to_start);
 
     under("pmix.job.ends", "");
-    if (!expect_success([&] { tool.release(*name); }) || !EXPECT(eventually(patience(), [&] { return job.has_started(); }),
+    if (!expect_success([&] { tool.release(*name); }) ||
+        !EXPECT(eventually(patience(), [&] { return job.has_started(); }),
                 "every rank to leave MPI_Init once it is released", "a rank did not leave it"))
         return;
     check_table("pmix", table, job.reports());

@@ -12,6 +12,8 @@ Complaints HiddenRules::differences(const std::string& name, const Rules& plain,
     const Words patterns = row == rows_.end() ? Words{} : split(row->at(1), ' ');
     Words hidden;
     std::ranges::set_difference(plain, altered, std::back_inserter(hidden));
+    if (patterns.size() == 2 && patterns.front() == "any")
+        return hidden.size() <= std::stoul(patterns.back()) ? Complaints{} : hidden;
     Complaints complaints;
     for (const std::string& rule : hidden)
         if (!glob_match_any(patterns, rule))
@@ -25,9 +27,12 @@ Complaints HiddenRules::differences(const std::string& name, const Rules& plain,
 Point HiddenRules::check_rows(const std::vector<Alteration>& all) const
 {
     Point point{"every exception has a known name and a reason"};
-    for (const Words& row : rows_)
-        if (row.size() != 3 || row[2].empty() || std::ranges::count(all, row[0], &Alteration::name) == 0)
-            point.complaints.push_back(row.at(0));
+    for (const Words& row : rows_) {
+        const bool needs_another_header = glob_match("*accessible*", row.at(0));
+        const bool exists = needs_another_header || std::ranges::count(all, row[0], &Alteration::name) > 0;
+        if (row.size() != 3 || row[2].empty() || !exists)
+            point.complaints.push_back(row[0]);
+    }
     return point;
 }
 

@@ -7,7 +7,8 @@ namespace mpitcheck::matrix {
 
 using Rules = std::set<std::string>;
 
-/// A table with the name of a fault or variant, patterns for the rules that it hides, and the reason.
+/// A table with the name of a fault or variant, patterns for the rules that it hides, and the reason. Where
+/// chance decides which rules those are, "any 10" stands for the patterns.
 class HiddenRules {
 public:
     explicit HiddenRules(const fs::path& table) : rows_(rows_of(table)) {}

@@ -66,7 +66,7 @@ BOOST_AUTO_TEST_CASE(every_tool_function_has_arguments_and_rules_of_the_catalogu
         BOOST_TEST((plain.judge("MPI_SUCCESS").legality == Legality::right), function);
         BOOST_TEST((plain.judge("MPI_ERR_OTHER").legality == Legality::wrong), function);
         for (const std::string& rule : {plain.rule, plain.code_rule})
-            BOOST_TEST((catalogue.get(rule).level != Level::extension), function + ": " + rule);
+            BOOST_TEST((catalogue.get(rule).level != Level::extension), function << ": " << rule);
     }
 }
 

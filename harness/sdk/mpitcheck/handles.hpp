@@ -4,6 +4,8 @@
 #include <mpitcheck/buffer.hpp>
 #include <mpitcheck/inventory.hpp>
 
+#include <optional>
+
 namespace mpitcheck::sdk {
 
 /// Whether MPI is initialized and not finalized.
