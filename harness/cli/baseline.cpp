@@ -3,9 +3,11 @@
 #include "harness/judge/draft.hpp"
 #include "harness/judge/stored_run.hpp"
 #include "harness/model/error.hpp"
+#include "harness/model/format.hpp"
 #include "harness/model/layout.hpp"
 #include "harness/model/text.hpp"
 #include "harness/plan/baseline_file.hpp"
+#include "harness/plan/baseline_text.hpp"
 
 #include <algorithm>
 
@@ -13,7 +15,7 @@ namespace mpitcheck {
 namespace {
 
 struct Request {
-    std::string directory, mpi, update;
+    std::string directory, mpi, update, out;
     bool only_new = false;
 };
 
@@ -41,6 +43,15 @@ Baseline known_of(const Run& run, const Request& request, const fs::path& shippe
 
 int print_baseline(const Request& request)
 {
+    std::error_code ignored;
+    if (!request.update.empty() && fs::equivalent(request.update, "/dev/stdout", ignored))
+        throw UsageError(
+            fmt::format("--update {0}: the output is redirected to that very file, and `>` makes the shell empty it "
+                        "first. Restore it, and update it in place with --update {0} --out {0}",
+                        request.update));
+    if (fs::exists(request.out) && !fs::equivalent(request.out, request.update, ignored) && !fs::is_empty(request.out))
+        throw UsageError(fmt::format(
+            "--out {0}: it exists, and its reasons would be lost; add --update {0} to keep them", request.out));
     const fs::path shipped = installation_of_driver().suites();
     const Results results = judge_stored({request.directory}, Catalogue::load(shipped));
     const Run& run = chosen_run(results, request);
@@ -48,8 +59,15 @@ int print_baseline(const Request& request)
         throw HarnessError(request.directory + ": no case could be judged, so there is nothing to make a baseline of");
     const Baselines earlier({.named = request.update, .none = true}, shipped);
     earlier.require_use({run.mpi});
-    print(
-        format_baseline(draft_baseline(run, {earlier.of(run.mpi), known_of(run, request, shipped), request.only_new})));
+    const Baseline draft =
+        draft_baseline(run, {earlier.of(run.mpi), known_of(run, request, shipped), request.only_new});
+    const std::string text = request.update.empty()
+                                 ? format_baseline(draft)
+                                 : update_baseline_text(read_file(request.update), earlier.of(run.mpi), draft);
+    if (request.out.empty())
+        print(text);
+    else
+        replace_file(fs::weakly_canonical(request.out), text);
     return exit_ok;
 }
 
@@ -62,6 +80,7 @@ Action declare_baseline(Options& options)
     options.require("DIR");
     options.text("--mpi", "NAME", request->mpi, "The target, if the run had several");
     options.text("--update", "FILE", request->update, "Start from this baseline, keeping its entries unless fixed");
+    options.text("--out", "FILE", request->out, "Write it there, which may be the file of --update");
     options.flag("--only-new", request->only_new, "Leave out what is known already; the result is for --add-baseline");
     return [request] { return print_baseline(*request); };
 }

@@ -127,8 +127,8 @@ int diff(const Request& request)
     const Results before = judge_stored({request.before.path}, catalogue);
     const Results after = judge_stored({request.after.path}, catalogue);
     const bool worse = compare_sides(before.runs, after.runs, request, [&](const Run& old_run, const Run& new_run) {
-        Baseline both = baselines.of(new_run.mpi);
-        std::ranges::copy(baselines.of(old_run.mpi).known, std::back_inserter(both.known));
+        Baseline both = baselines.flaky_for(new_run.mpi);
+        std::ranges::copy(baselines.flaky_for(old_run.mpi).known, std::back_inserter(both.known));
         return differences(old_run, new_run, both);
     });
     for (const Results* results : {&before, &after})

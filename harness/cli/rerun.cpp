@@ -54,6 +54,7 @@ void adopt_options(RunRequest& request, const RunOptions& earlier)
     unless_given(request.launching.launcher, earlier.launcher);
     unless_given(request.launching.hostfile, earlier.hostfile);
     unless_given(request.launching.wrapper, earlier.wrapper);
+    unless_given(request.against, earlier.against);
     unless_given(request.timeout, earlier.timeout);
     unless_given(request.jobs, earlier.jobs);
     unless_given(request.repeat, earlier.repeat);
@@ -67,16 +68,16 @@ void adopt_options(RunRequest& request, const RunOptions& earlier)
     }
 }
 
-void spare_origin(RunRequest& request, const std::string& origin)
+} // namespace
+
+void spare_origin(RunRequest& request, const std::string& origin, const char* flag)
 {
     if (const std::string name = rerun_directory(stored::default_directory, origin); name != stored::default_directory)
         unless_given(request.out, name);
     if (!request.out.empty() && fs::exists(request.out) && fs::equivalent(request.out, origin))
-        throw UsageError(fmt::format(
-            "--out {}: that would overwrite the run that --rerun-failed reads; name another directory", request.out));
+        throw UsageError(fmt::format("--out {}: that would overwrite the run that {} reads; name another directory",
+                                     request.out, flag));
 }
-
-} // namespace
 
 RunOptions options_of(const RunRequest& request)
 {
@@ -87,6 +88,8 @@ RunOptions options_of(const RunRequest& request)
                        .hostfile = request.launching.hostfile,
                        .wrapper = request.launching.wrapper,
                        .abi_library = request.launching.abi_library,
+                       .against =
+                           request.against.empty() ? "" : fs::absolute(request.against).lexically_normal().string(),
                        .inherited = inherited_settings(),
                        .timeout = request.timeout,
                        .jobs = request.jobs,
@@ -124,7 +127,7 @@ std::map<std::string, Suite> adopt_failures(RunRequest& request, const Catalogue
     RunOptions options = model->options;
     options.added_baselines.assign(added_baselines.begin(), added_baselines.end());
     adopt_options(request, options);
-    spare_origin(request, model->directory);
+    spare_origin(request, model->directory, "--rerun-failed");
     return suites;
 }
 

@@ -14,4 +14,7 @@ RunOptions options_of(const RunRequest& request);
 /// directory that spares that run. Throws UsageError.
 std::map<std::string, Suite> adopt_failures(RunRequest& request, const Catalogue& catalogue);
 
+/// Sees to it that the output directory is not `origin`, which `flag` reads. Throws UsageError.
+void spare_origin(RunRequest& request, const std::string& origin, const char* flag);
+
 } // namespace mpitcheck

@@ -15,6 +15,8 @@
 #include "harness/report/report.hpp"
 #include "harness/schedule/trials.hpp"
 
+#include <algorithm>
+
 #include <unistd.h>
 
 namespace mpitcheck {
@@ -54,6 +56,47 @@ std::vector<Library> libraries_of(const RunPlan& plan)
     return libraries;
 }
 
+Results read_good_run(RunRequest& request, const Catalogue& catalogue)
+{
+    if (request.against.empty())
+        return {};
+    Results good = judge_stored({request.against}, catalogue);
+    if (!good.incomplete.empty())
+        throw UsageError(
+            fmt::format("--against {}: that is no whole run: {}", request.against, good.incomplete.front()));
+    for (const Run& run : good.runs)
+        if (std::ranges::all_of(run.cases, [](const CaseResult& it) { return it.status == Status::error; }))
+            throw UsageError(
+                fmt::format("--against {}: no case could be judged there on {}", request.against, run.mpi.name));
+    spare_origin(request, good.runs.front().directory, "--against");
+    return good;
+}
+
+/// Each target must have a run of its name. If there is one of each, they are a pair whatever their names.
+void pair_with_targets(Results& good, const std::vector<Target>& targets, const std::string& path)
+{
+    if (good.runs.size() == 1 && targets.size() == 1)
+        good.runs.front().mpi.name = targets.front().name;
+    std::vector<std::string> names;
+    names.reserve(good.runs.size());
+    for (const Run& run : good.runs)
+        names.push_back(run.mpi.name);
+    for (const Target& target : targets)
+        if (std::ranges::count(names, target.name) == 0)
+            throw UsageError(
+                fmt::format("--against {}: holds runs of {}, and none of {}; choose the targets with --mpi", path,
+                            join(names, ", "), target.name));
+}
+
+std::vector<std::string> cases_of_smoke(const fs::path& suites)
+{
+    std::vector<std::string> patterns;
+    const Suite smoke = load_suite("smoke", suites);
+    for (const SuiteRun& run : smoke.runs)
+        patterns.insert(patterns.end(), run.cases.begin(), run.cases.end());
+    return patterns;
+}
+
 } // namespace
 
 void refuse_to_be_a_rank(const std::vector<Target>& targets)
@@ -82,12 +125,15 @@ PreparedRun prepare_run(RunRequest request)
     check_launch_options(request.launching);
     const std::vector<Target> targets = targets_of(request);
     refuse_to_be_a_rank(targets);
+    Results good = read_good_run(request, catalogue);
+    if (!request.against.empty())
+        pair_with_targets(good, targets, request.against);
     for (std::string& plugin : request.plugins)
         plugin = fs::absolute(plugin).lexically_normal().string();
     Selection selection = selection_of(request, installation.suites());
     selection.repeat = request.repeat.value_or(1);
     const Baselines baselines(request.baselines, installation.suites());
-    RunPlan plan{.options = options_of(request), .strict = request.strict};
+    RunPlan plan{.options = options_of(request), .strict = request.strict, .fail_fast = request.fail_fast};
     if (failures.empty())
         plan.command = command_of(request);
     if (!request.shard.empty())
@@ -131,7 +177,10 @@ PreparedRun prepare_run(RunRequest request)
                          .slots = shares_cores ? 2 * cores : cores,
                          .out = out.path(),
                          .quiet = request.quiet,
-                         .verbose = request.style.verbose};
+                         .verbose = request.style.verbose,
+                         .good = std::move(good),
+                         .first_cases =
+                             request.fail_fast ? cases_of_smoke(installation.suites()) : std::vector<std::string>()};
     return {std::move(catalogue), std::move(plan), std::move(settings), std::move(out)};
 }
 
@@ -195,6 +244,9 @@ Action declare_run(Options& options)
     declare_launch_options(options, *request);
     options.texts("--plugin", "FILE", request->plugins, "Load a plugin of your own");
     declare_baseline_options(options, request->baselines, "the shipped ones");
+    options.text("--against", "DIR", request->against,
+                 "Fail on whatever is worse than in that good run, and on nothing else");
+    options.flag("--fail-fast", request->fail_fast, "Run the cheapest cases first, and stop at the first new failure");
     options.flag("--strict", request->strict, "Also fail on new warnings, and on known findings that are fixed");
     options.text("--shard", "I/N", request->shard, "Run only the Ith of N parts; summarize merges them");
     options.text("--rerun-failed", "DIR", request->rerun_failed, "Run what failed or could not be judged in that run");

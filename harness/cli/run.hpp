@@ -15,13 +15,13 @@ namespace mpitcheck {
 
 struct RunRequest : SelectionFlags {
     std::vector<std::string> mpis, plugins;
-    std::string out, isolate, shard, rerun_failed;
+    std::string out, isolate, shard, rerun_failed, against;
     std::optional<int> jobs, repeat;
     std::optional<double> timeout;
     LaunchOptions launching;
     BaselineChoice baselines;
     TextStyle style;
-    bool strict = false, quiet = false;
+    bool strict = false, quiet = false, fail_fast = false;
 };
 
 struct PreparedRun {

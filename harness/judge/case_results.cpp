@@ -66,7 +66,7 @@ CaseResult result_without_attempts(const JobFindings& job, const AttemptStore& s
                 .reason = "its process failed before the first case; see " + lifecycle_case(log->launch.lifecycle)};
     if (log && log->mpi_did_not_start)
         log = &store.first_failed_start(*log);
-    return {.reason = log && !log->trouble.empty() ? log->trouble : "the run ended before this case",
+    return {.reason = log && !log->trouble.empty() ? log->trouble : never_launched,
             .launch = log ? log->directory : ""};
 }
 

@@ -5,6 +5,9 @@
 
 namespace mpitcheck {
 
+/// The reason of a case that no launch came to.
+constexpr const char* never_launched = "the run ended before this case";
+
 /// One result for each planned job, then one for each other job that has a finding.
 std::vector<CaseResult> case_results(const AttemptStore& store);
 

@@ -12,27 +12,45 @@ namespace {
 
 using Names = std::set<std::string>;
 
+using Findings = std::vector<const Finding*>;
+
 /// The findings of one case under one rule and call.
 struct Fault {
-    Names outcomes, subjects;
-    Names flaky_subjects; ///< the baseline may call the fault flaky on some only
-    bool failing = false, fatal = false, flaky = true;
+    Findings all;
+    Findings sure; ///< those that are neither flaky nor unconfirmed
 };
 
 /// One case with one set of settings, over all its repeats.
 struct Summary {
+    std::string id;
     bool judged = false;
-    bool unplanned = false; ///< such a case is in the results only while it has a finding
+    bool unplanned = false;     ///< such a case is in the results only while it has a finding
+    bool cut_by_chance = false; ///< a flaky crash has ended it, so that it says nothing of what comes after that
     std::string reason;
-    Names rules;
-    std::map<CallSite, Fault> faults;     ///< each over all its subjects
+    Names rules, sure_rules;
+    std::map<CallSite, Fault> faults; ///< each over all its subjects
+    Findings left_to_owners;
     std::map<std::string, Names> classes; ///< by call
 
     bool has_flaky_fault() const
     {
-        return std::ranges::any_of(faults, [](const auto& fault) { return fault.second.flaky; });
+        return std::ranges::any_of(faults, [](const auto& fault) { return fault.second.sure.empty(); });
     }
 };
+
+bool is_fatal(const Finding* finding)
+{
+    return finding->kind != Kind::wrong;
+}
+
+Names each(const Findings& findings, std::string Finding::*field)
+{
+    Names names;
+    for (const Finding* finding : findings)
+        if (!(finding->*field).empty())
+            names.insert(finding->*field);
+    return names;
+}
 
 std::string listed(const Names& names)
 {
@@ -57,28 +75,28 @@ std::map<std::string, Summary> summaries_of(const Run& run, const Baseline& base
     std::map<std::string, Summary> summaries;
     for (const CaseResult& result : run.cases) {
         Summary& summary = summaries[label_of(result)];
+        summary.id = result.id;
+        for (const Finding& finding : result.set_aside)
+            if (finding.disposition == Disposition::left_to_owner)
+                summary.left_to_owners.push_back(&finding);
         if (result.status == Status::skip || result.status == Status::error) {
             summary.reason = fmt::format("{}: {}", name_of(result.status), result.reason);
             continue;
         }
         summary.judged = true;
         summary.unplanned = result.unplanned;
-        for (const auto& [rule, checks] : result.exercised)
-            if (checks > 0)
-                summary.rules.insert(rule);
+        summary.rules.merge(checked_rules(result));
+        summary.sure_rules.merge(surely_checked_rules(result, of_build));
         for (const CallTally& tally : result.calls)
             summary.classes[tally.call].insert(tally.error_class);
         for (const Finding& finding : result.findings) {
             const KnownFinding* entry = known_entry(of_build, result.id, finding);
             Fault& fault = summary.faults[{finding.rule, finding.call}];
-            summary.rules.insert(finding.rule);
-            fault.outcomes.insert(finding.actual);
-            fault.subjects.insert(finding.subject);
-            if (entry && entry->flaky && !entry->subject.empty())
-                fault.flaky_subjects.insert(finding.subject);
-            fault.failing = fault.failing || finding.failing();
-            fault.fatal = fault.fatal || finding.kind != Kind::wrong;
-            fault.flaky = fault.flaky && entry && entry->flaky;
+            fault.all.push_back(&finding);
+            if (!finding.unconfirmed() && !(entry && entry->flaky))
+                fault.sure.push_back(&finding);
+            else if (is_fatal(&finding) && result.exercised.empty() && finding.subject.empty())
+                summary.cut_by_chance = true;
         }
     }
     return summaries;
@@ -100,39 +118,82 @@ Run with_rule_ids_of(const Run& after, Run before)
     return before;
 }
 
-std::string describe(const CallSite& place, const Fault& fault)
+std::string describe(const CallSite& place, const Findings& findings)
 {
-    return fmt::format("{}: {}{}{}", place.rule, place.call, place.call.empty() ? "" : ": ", listed(fault.outcomes));
+    return fmt::format("{}: {}{}{}", place.rule, place.call, place.call.empty() ? "" : ": ",
+                       listed(each(findings, &Finding::actual)));
+}
+
+/// Whether the library did the same wrong thing in both, on whichever subject, and no more gravely in `now`.
+bool is_alike(const Finding& old, const Finding& now)
+{
+    // Which signal a crash brings can depend on the heap, and the numbers of nameless codes on the build.
+    const bool both_nameless = old.actual.starts_with("code ") && now.actual.starts_with("code ");
+    const bool same_outcome = old.kind == now.kind && (is_fatal(&now) || old.actual == now.actual || both_nameless);
+    const bool same_output = old.output.empty() || (old.output == now.output && old.state == now.state);
+    return same_outcome && same_output && ((fails(old.level) && !old.unconfirmed()) || !now.failing());
+}
+
+/// What is new in `now`; nothing if `old` has all of it. Two vendors share no variables, so `same_family` says whether
+/// subjects count.
+std::optional<Difference> news_in(const CallSite& place, const Findings& now, const Findings& old, bool same_family)
+{
+    Findings other, spread;
+    for (const Finding* finding : now) {
+        const auto has_outcome = [&](const Finding* it) { return is_alike(*it, *finding); };
+        const auto has_subject = [&](const Finding* it) {
+            return (it->general || (!finding->general && it->subject == finding->subject)) && has_outcome(it);
+        };
+        if (std::ranges::none_of(old, has_outcome))
+            other.push_back(finding);
+        else if (same_family && std::ranges::none_of(old, has_subject))
+            spread.push_back(finding);
+    }
+    Findings news = other;
+    news.insert(news.end(), spread.begin(), spread.end());
+    if (news.empty())
+        return std::nullopt;
+    std::string what = describe(place, news);
+    if (const Names outputs = each(other, &Finding::output); !outputs.empty())
+        what += fmt::format(" ({})", listed(outputs));
+    if (!other.empty() && !old.empty())
+        what += "; in OLD " + listed(each(old, &Finding::actual));
+    if (!spread.empty())
+        what += "; now also on " + listed(each(spread, &Finding::subject));
+    const bool failing = std::ranges::any_of(news, &Finding::failing);
+    return Difference{.change = failing ? Change::regression : Change::warning, .what = what, .findings = news};
 }
 
 void compare_faults(const std::string& key, const Summary& before, const Summary& after, bool same_family,
                     std::set<Difference>& found)
 {
     for (const auto& [place, fault] : after.faults) {
-        const Change worse = fault.flaky ? Change::flaky : fault.failing ? Change::regression : Change::warning;
         const auto earlier = before.faults.find(place);
-        if (earlier == before.faults.end()) {
-            // A case that ran to its end before and now dies has regressed, in whichever call that is.
-            const bool checked = before.rules.contains(place.rule) || (fault.fatal && before.judged);
-            found.insert(
-                {checked || worse != Change::regression ? worse : Change::uncovered, key, describe(place, fault)});
+        Findings old = earlier == before.faults.end() ? Findings() : earlier->second.all;
+        for (const Finding* finding : before.left_to_owners)
+            if (finding->rule == place.rule && finding->call == place.call)
+                old.push_back(finding);
+        std::optional<Difference> news = news_in(place, fault.sure, old, same_family);
+        const bool by_chance = !news || before.cut_by_chance;
+        if (!news)
+            news = news_in(place, fault.all, old, same_family);
+        if (!news)
             continue;
-        }
-        const Fault& old = earlier->second;
-        Names spread;
-        std::ranges::set_difference(fault.subjects, old.subjects, std::inserter(spread, spread.end()));
-        const std::string change = fmt::format("{}; in OLD {}", describe(place, fault), listed(old.outcomes));
-        if ((fault.failing && !old.failing) || (fault.fatal && !old.fatal))
-            found.insert({worse, key, change});
-        else if (same_family && !spread.empty()) // two vendors share no variables
-            found.insert({std::ranges::includes(fault.flaky_subjects, spread) ? Change::flaky : worse, key,
-                          fmt::format("{}; now also on {}", describe(place, fault), listed(spread))});
-        else if (fault.outcomes != old.outcomes)
-            found.insert({fault.flaky ? Change::flaky : Change::changed, key, change});
+        // A case that ran to its end before and now dies has regressed, in whichever call that is.
+        const bool checked =
+            before.rules.contains(place.rule) || (before.judged && std::ranges::any_of(fault.all, is_fatal));
+        if (by_chance)
+            news->change = Change::flaky;
+        else if (news->change == Change::regression && !checked)
+            news->change = Change::uncovered;
+        news->where = key;
+        news->case_id = after.id;
+        found.insert(*news);
     }
     for (const auto& [place, fault] : before.faults)
-        if (!after.faults.contains(place) && (after.rules.contains(place.rule) || fault.fatal))
-            found.insert({fault.flaky ? Change::flaky : Change::fixed, key, describe(place, fault)});
+        if (!after.faults.contains(place) &&
+            (after.rules.contains(place.rule) || std::ranges::any_of(fault.all, is_fatal)))
+            found.insert({fault.sure.empty() ? Change::flaky : Change::fixed, key, describe(place, fault.all)});
 }
 
 void compare_classes(const std::string& key, const Summary& before, const Summary& after, std::set<Difference>& found)
@@ -155,15 +216,31 @@ void compare_rules(const std::map<std::string, Summary>& before, const std::map<
         const auto now = after.find(key);
         if (now == after.end() || !now->second.judged)
             continue;
-        for (const std::string& rule : old.rules) {
-            // Some rules are only ever met by dying under them.
-            const bool died = std::ranges::any_of(
-                old.faults, [&](const auto& fault) { return fault.first.rule == rule && fault.second.fatal; });
-            if (!died && checked.insert(rule).second)
-                found.insert({now->second.has_flaky_fault() || old.has_flaky_fault() ? Change::flaky : Change::lost,
-                              key, "NEW does not check " + rule});
-        }
+        for (const std::string& rule : old.sure_rules)
+            if (checked.insert(rule).second)
+                found.insert({now->second.cut_by_chance ? Change::flaky : Change::lost, key,
+                              "NEW does not check " + rule, old.id});
     }
+}
+
+void compare_offers(const Offers& before, const Offers& after, std::set<Difference>& found)
+{
+    if (!before || !after)
+        return;
+    const Names kept(after->begin(), after->end());
+    std::map<std::string, Names> gone; // by kind
+    for (const std::string& offer : *before)
+        if (const std::size_t space = offer.find(' '); !kept.contains(offer))
+            gone[offer.substr(0, space)].insert(offer.substr(space + 1));
+    for (const auto& [kind, names] : gone)
+        found.insert({Change::removed, counted(names.size(), kind), listed(names), names_case});
+}
+
+bool is_newly_unmet(const Unmet& unmet, const Run& before)
+{
+    return unmet.label == Unmet::expectation && std::ranges::none_of(before.unmet, [&](const Unmet& old) {
+               return old.label == unmet.label && old.case_id == unmet.case_id;
+           });
 }
 
 std::map<std::string, const Listed*> by_name(const Inventory& inventory)
@@ -183,18 +260,27 @@ std::map<std::string, const Listed*> by_name(const Inventory& inventory)
 std::set<Difference> differences(const Run& before, const Run& after, const Baseline& baseline)
 {
     std::set<Difference> found;
-    auto old_cases = summaries_of(with_rule_ids_of(after, before), baseline);
+    const bool same_family = before.mpi.family == after.mpi.family;
+    const Run refiled = with_rule_ids_of(after, before);
+    auto old_cases = summaries_of(refiled, baseline);
     const auto new_cases = summaries_of(after, baseline);
     for (const auto& [key, old] : old_cases) {
         const auto now = new_cases.find(key);
         if (!old.judged || (now != new_cases.end() && now->second.judged))
             continue;
+        const bool was_luck = old.sure_rules.empty() && std::ranges::all_of(old.faults, [](const auto& fault) {
+                                  return fault.second.sure.empty();
+                              });
         if (now == new_cases.end() && old.unplanned)
             for (const auto& [place, fault] : old.faults)
-                found.insert({fault.flaky ? Change::flaky : Change::fixed, key, describe(place, fault)});
+                found.insert({fault.sure.empty() ? Change::flaky : Change::fixed, key, describe(place, fault.all)});
+        else if (now == new_cases.end())
+            found.insert({Change::lost, key, "is not in NEW", old.id});
         else
-            found.insert({Change::lost, key, now == new_cases.end() ? "is not in NEW" : now->second.reason});
+            found.insert({was_luck ? Change::flaky : Change::lost, key, now->second.reason, old.id});
     }
+    if (same_family)
+        compare_offers(before.offers, after.offers, found);
     compare_rules(old_cases, new_cases, found);
     for (const auto& [key, now] : new_cases) {
         if (!now.judged)
@@ -203,13 +289,48 @@ std::set<Difference> differences(const Run& before, const Run& after, const Base
         old.judged = old.judged || now.unplanned;
         if (!old.judged)
             found.insert({Change::gained, key, old.reason.empty() ? "is not in OLD" : "in OLD " + old.reason});
-        compare_faults(key, old, now, before.mpi.family == after.mpi.family, found);
+        compare_faults(key, old, now, same_family, found);
         compare_classes(key, old, now, found);
     }
     for (const Unmet& unmet : after.unmet)
-        if (std::ranges::count(before.unmet, unmet.case_id, &Unmet::case_id) == 0)
+        if (is_newly_unmet(unmet, before))
             found.insert({Change::regression, unmet.case_id, "unmet: " + unmet.text});
     return found;
+}
+
+void hold_against(Run& run, Run good, const std::string& path, const Baseline& baseline)
+{
+    Names judged, absent_plugins;
+    for (const CaseResult& result : run.cases) {
+        if (result.status != Status::error)
+            judged.insert(label_of(result));
+        if (result.status == Status::skip && result.id.ends_with('*'))
+            absent_plugins.insert(result.id);
+    }
+    std::erase_if(good.cases, [&](const CaseResult& it) {
+        return !judged.contains(label_of(it)) && !glob_match_any({absent_plugins.begin(), absent_plugins.end()}, it.id);
+    });
+    std::erase_if(run.unmet, [&](const Unmet& it) { return !is_newly_unmet(it, good); });
+    std::set<const Finding*> worse;
+    for (const Difference& it : differences(good, run, baseline)) {
+        if (!it.is_worse())
+            continue;
+        worse.insert(it.findings.begin(), it.findings.end());
+        // A failing finding and an expectation fail the run by themselves.
+        if (it.change != Change::regression && it.change != Change::uncovered)
+            run.unmet.push_back({path, it.case_id, it.change == Change::removed ? it.where + ": " + it.what : it.what,
+                                 name_of(it.change)});
+    }
+    for (CaseResult& result : run.cases) {
+        for (Finding& finding : result.findings) {
+            finding.known = !worse.contains(&finding) && (finding.known || !finding.unconfirmed());
+            if (!finding.known)
+                finding.reason = finding.cause = "";
+        }
+        result.known = !result.findings.empty() && std::ranges::all_of(result.findings, &Finding::known);
+    }
+    run.fixed.clear();
+    run.options.against = path;
 }
 
 std::set<Difference> differences(const Inventory& before, const Inventory& after)

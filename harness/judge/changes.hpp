@@ -24,13 +24,19 @@ static_assert(neutral_names.size() == names_of(Change{}).size());
 struct Difference {
     Change change;
     std::string where, what;
+    std::string case_id;
+    std::vector<const Finding*> findings; ///< of the second run, that make the difference
 
-    bool is_worse() const { return change >= Change::removed; }
+    bool is_worse() const { return change >= Change::warning; }
     auto operator<=>(const Difference&) const = default;
 };
 
-/// A failure is a regression only where `before` checked the same rule. Findings that `baseline` marks flaky never are.
+/// Whatever the flaky entries of `baseline` explain is no change for the worse, and neither is an unconfirmed finding.
 std::set<Difference> differences(const Run& before, const Run& after, const Baseline& baseline);
+
+/// Makes those differences decide what is unexpected in `run`: its findings are known unless they are worse than in
+/// `good`, which was read from `path`, and whatever else is worse is unmet. Only the cases that `run` judged count.
+void hold_against(Run& run, Run good, const std::string& path, const Baseline& baseline);
 
 /// Indices, and the values of performance variables, are left out: both move by themselves.
 std::set<Difference> differences(const Inventory& before, const Inventory& after);

@@ -11,8 +11,9 @@ struct DraftSources {
     bool only_new = false;
 };
 
-/// A baseline that knows every finding of `run`. It takes over the entries of `known` that showed or are flaky; with
-/// `only_new` it takes none of them, and is meant to go on top of it.
+/// A baseline that knows exactly the findings of `run`, and lists the rules that it exercised. It takes over the
+/// entries of `known` that showed or are flaky. With `only_new` it takes neither those nor the rules, and is meant to
+/// go on top.
 Baseline draft_baseline(const Run& run, const DraftSources& sources);
 
 } // namespace mpitcheck

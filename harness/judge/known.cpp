@@ -1,6 +1,7 @@
 #include "harness/judge/known.hpp"
 
 #include "harness/model/exploring.hpp"
+#include "harness/model/format.hpp"
 #include "harness/model/rule.hpp"
 #include "harness/model/text.hpp"
 
@@ -14,16 +15,17 @@ bool matches(const KnownFinding& entry, const std::string& case_id, const Findin
     const bool same_rule = entry.rule == finding.rule || entry.rule == released_rule_id(finding.rule);
     // A generated program can make the calls of any case.
     const bool same_case = case_id == explorer_case || fits(entry.case_pattern, case_id);
+    // Findings that were stored without an output or a state may be about any.
+    const bool same_output =
+        finding.output.empty() || (fits(entry.output, finding.output) && fits(entry.state, finding.state));
     return same_rule && fits(entry.actual, finding.actual) && fits(entry.call, finding.call) && same_case &&
-           fits(entry.subject, finding.subject) && fits(entry.datatype, finding.datatype);
+           fits(entry.subject, finding.subject) && fits(entry.datatype, finding.datatype) && same_output;
 }
 
 bool exercises(const CaseResult& result, const KnownFinding& entry)
 {
     // A case that ended early may not have come to the place that the entry is about.
-    const bool ran_through =
-        result.status == Status::pass || result.status == Status::warn || result.status == Status::fail;
-    if (!ran_through || !fits(entry.case_pattern, result.id) || !result.exercised.contains(entry.rule))
+    if (!ran_through(result) || !fits(entry.case_pattern, result.id) || !result.exercised.contains(entry.rule))
         return false;
     // A generated program shows no fix: it avoids known crashes, and may miss the calls that a fault needs.
     if (result.id == explorer_case)
@@ -37,7 +39,78 @@ bool exercises(const CaseResult& result, const KnownFinding& entry)
             std::ranges::any_of(subjects->second, [&](const std::string& it) { return fits(entry.subject, it); }));
 }
 
+/// The result that shows whether the entry holds; none if its case was not launched, died or could not be judged.
+const CaseResult* witness_of(const Exercised& entry, const Run& run)
+{
+    const auto found = std::ranges::find_if(run.cases, [&](const CaseResult& it) {
+        return it.id == entry.case_id && it.np == entry.np && !it.unplanned && !it.launch.empty() &&
+               (it.status == Status::skip || ran_through(it));
+    });
+    return found == run.cases.end() ? nullptr : &*found;
+}
+
+/// One Unmet for each table of the baseline.
+void note_as_unmet(Run& run, const std::vector<Exercised>& lost)
+{
+    std::map<std::pair<std::string, const CaseResult*>, std::vector<std::string>> tables;
+    for (const Exercised& entry : lost)
+        tables[{entry.where, witness_of(entry, run)}].push_back(entry.rule);
+    for (const auto& [table, rules] : tables) {
+        const auto& [where, witness] = table;
+        const std::string cause = witness->status == Status::skip ? witness->reason : join(witness->notes, "; ");
+        const std::string text = fmt::format("no case checks {} any more", join(rules, ", "));
+        run.unmet.push_back(
+            {where, witness->id, cause.empty() ? text : fmt::format("{}: {}", text, cause), lost_coverage});
+    }
+}
+
 } // namespace
+
+std::set<std::string> checked_rules(const CaseResult& result)
+{
+    std::set<std::string> rules;
+    for (const auto& [rule, checks] : result.exercised)
+        if (checks > 0)
+            rules.insert(rule);
+    for (const Finding& finding : result.findings)
+        rules.insert(finding.rule);
+    return rules;
+}
+
+std::set<std::string> surely_checked_rules(const CaseResult& result, const Baseline& baseline)
+{
+    std::set<std::string> rules;
+    for (const auto& [rule, checks] : result.exercised) {
+        const auto is_flaky = [&baseline, id = rule](const std::string& subject) {
+            return std::ranges::any_of(baseline.known, [&](const KnownFinding& entry) {
+                return entry.flaky && entry.rule == id && !entry.subject.empty() && glob_match(entry.subject, subject);
+            });
+        };
+        const auto named = result.checks_on_subjects.find(rule);
+        const bool by_chance = named != result.checks_on_subjects.end() && named->second == checks &&
+                               std::ranges::all_of(result.subjects.at(rule), is_flaky);
+        if (checks > 0 && !by_chance)
+            rules.insert(rule);
+    }
+    return rules;
+}
+
+bool ran_through(const CaseResult& result)
+{
+    return result.status == Status::pass || result.status == Status::warn || result.status == Status::fail;
+}
+
+std::vector<Exercised> lost_rules(const Run& run, const Baseline& baseline)
+{
+    std::set<std::string> checked;
+    for (const CaseResult& result : run.cases)
+        checked.merge(checked_rules(result));
+    std::vector<Exercised> lost;
+    for (const Exercised& entry : baseline.exercised)
+        if (!checked.contains(entry.rule) && run.options.subjects.empty() && witness_of(entry, run))
+            lost.push_back(entry);
+    return lost;
+}
 
 const KnownFinding* known_entry(const Baseline& baseline, const std::string& case_id, const Finding& finding)
 {
@@ -70,8 +143,12 @@ void apply_baseline(Run& run, const Baseline& of_all_builds)
         result.known = !result.findings.empty() && std::ranges::all_of(result.findings, &Finding::known);
     }
     run.fixed.clear();
-    // That a few subjects are free of a fault says nothing of the others.
-    if (!run.options.subjects.empty())
+    run.options.against.clear();
+    std::erase_if(run.unmet, [](const Unmet& it) { return it.label != Unmet::expectation; });
+    const std::vector<Exercised> lost = lost_rules(run, baseline);
+    note_as_unmet(run, lost);
+    // A fault may have gone with the feature that had it. And a few subjects that are free of it say nothing of others.
+    if (!lost.empty() || !run.options.subjects.empty())
         return;
     for (const KnownFinding& entry : baseline.known) {
         // Another wrong outcome in the same place is no fix.
@@ -99,6 +176,8 @@ void add_baseline(Run& run, const Baseline& baseline)
                 findings[j] = alone.cases[i].findings[j];
         run.cases[i].known = !findings.empty() && std::ranges::all_of(findings, &Finding::known);
     }
+    std::ranges::copy_if(alone.unmet, std::back_inserter(run.unmet),
+                         [](const Unmet& it) { return it.label != Unmet::expectation; });
     run.fixed.insert(run.fixed.end(), alone.fixed.begin(), alone.fixed.end());
     run.baseline += (run.baseline.empty() || baseline.file.empty() ? "" : ", ") + baseline.file;
 }

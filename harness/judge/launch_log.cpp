@@ -55,6 +55,9 @@ void add_counts(CaseResult& seen, const message::End& end, int rank)
     seen.seconds = std::max(seen.seconds, end.seconds);
     for (const auto& [rule, checks] : end.exercised)
         seen.exercised[rule] += checks;
+    for (const auto& [rule, checks] : end.checks_on_subjects)
+        seen.checks_on_subjects[rule] += checks;
+    seen.freedoms.insert(end.freedoms.begin(), end.freedoms.end());
     for (const auto& [rule, subjects] : end.subjects)
         seen.subjects[rule].insert(subjects.begin(), subjects.end());
     for (const CallTally& tally : end.calls) {

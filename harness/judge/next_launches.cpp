@@ -77,9 +77,12 @@ std::vector<Job> jobs_to_run_alone(const JobFindings& job, const Baseline& basel
     return jobs;
 }
 
-/// Whether the baseline has an entry with `needs` for a rule that the job checks or breaks.
-bool depends_on_the_build(const JobFindings& job, const Baseline& baseline)
+/// Whether the baseline has an entry with `needs` for a rule that the job checks or breaks. A run that checks the names
+/// of the variables lists them too, so that a later one can be held against it.
+bool wants_offers(const JobFindings& job, const Baseline& baseline)
 {
+    if (job.planned && job.job.id == names_case)
+        return true;
     return std::ranges::any_of(baseline.known, [&](const KnownFinding& entry) {
         const auto has_its_rule = [&](const Sighting& it) { return it.finding.rule == entry.rule; };
         return !entry.needs.empty() && job.history &&
@@ -161,7 +164,7 @@ std::vector<Entry> follow_ups(const AttemptStore& store)
     FindingSet covered = conclusive_failures(attribution);
     for (const JobFindings& job : attribution) {
         const Job offers{offers_case, 1, store.plan().jobs.front().env};
-        if (depends_on_the_build(job, baseline) && store.has_case(offers.id) && !store.history_of(offers))
+        if (wants_offers(job, baseline) && store.has_case(offers.id) && !store.history_of(offers))
             add_once(entries, {offers});
         const std::vector<Job> others = missing_explanations(job, store);
         for (const Job& other : others)

@@ -1,6 +1,7 @@
 #include "harness/judge/stored_run.hpp"
 
 #include "harness/judge/case_results.hpp"
+#include "harness/judge/changes.hpp"
 #include "harness/judge/expectations.hpp"
 #include "harness/judge/known.hpp"
 #include "harness/judge/source_lines.hpp"
@@ -80,6 +81,9 @@ void add_directory(std::vector<Stored>& runs, const fs::path& directory)
 
 void judge_records(const Stored& run, const Catalogue& catalogue, Results& results)
 {
+    const fs::path against = run.directories.front() / stored::against;
+    const Results good =
+        run.plan.options.against.empty() ? Results{} : from_json<Results>(read_file(against), against.string());
     for (const TargetPlan& target : run.plan.targets) {
         AttemptStore store(target, catalogue);
         for (const fs::path& directory : run.directories) {
@@ -89,7 +93,7 @@ void judge_records(const Stored& run, const Catalogue& catalogue, Results& resul
                 if (fs::exists(launch / stored::launch))
                     store.add(read_launch(directory, launch.lexically_relative(directory), catalogue));
         }
-        judge_target(run.plan, store, run.directories.front(), results);
+        judge_target(run.plan, store, run.directories.front(), good, results);
         Run& judged = results.runs.back();
         for (const fs::path& directory : run.directories)
             add_source_lines(judged, directory);
@@ -97,6 +101,8 @@ void judge_records(const Stored& run, const Catalogue& catalogue, Results& resul
             if (const auto home = run.homes.find({judged.mpi.name, result.id, result.np}); home != run.homes.end())
                 result.source = as_typed(home->second);
     }
+    if (run.plan.fail_fast)
+        leave_out_what_was_spared(results);
     for (const fs::path& directory : run.directories) {
         const fs::path mark = directory / stored::launches / stored::complete;
         if (!fs::exists(mark))
@@ -197,7 +203,8 @@ RunPlan stored_plan(const fs::path& directory)
     return plan;
 }
 
-void judge_target(const RunPlan& plan, const AttemptStore& store, const fs::path& directory, Results& results)
+void judge_target(const RunPlan& plan, const AttemptStore& store, const fs::path& directory, const Results& good,
+                  Results& results)
 {
     const TargetPlan& target = store.plan();
     Run run{.mpi = target.description.mpi, .cases = case_results(store), .options = plan.options};
@@ -210,14 +217,31 @@ void judge_target(const RunPlan& plan, const AttemptStore& store, const fs::path
     fold_harness_frames(run, target.description);
     run.offers = store.offers();
     name_preloads(run.mpi, store);
+    run.unmet = unmet_expectations(target.expectations, run.cases);
     apply_baseline(run, target.baseline);
     drop_unused_baselines(run);
-    run.unmet = unmet_expectations(target.expectations, run.cases);
+    for (const Run& earlier : good.runs)
+        if (earlier.mpi.name == run.mpi.name)
+            hold_against(run, earlier, plan.options.against, target.flaky);
     tally_rules(run, store.catalogue());
     if (tool_never_opened(store))
         results.incomplete.push_back(
             fmt::format("MPI_T was never checked on {}: MPI_T_init_thread did not open it", run.mpi.name));
     results.runs.push_back(std::move(run));
+}
+
+void leave_out_what_was_spared(Results& results)
+{
+    if (std::ranges::none_of(results.runs, &Run::has_new_failure))
+        return;
+    std::size_t spared = 0;
+    for (Run& run : results.runs)
+        spared += std::erase_if(run.cases, [](const CaseResult& it) {
+            return it.status == Status::error && it.findings.empty() &&
+                   (it.reason == never_launched || it.reason == "interrupted");
+        });
+    if (spared > 0)
+        results.incomplete.push_back(fmt::format("--fail-fast left out {}", counted(spared, "case")));
 }
 
 void note_source_lines(Results& results)
@@ -263,7 +287,8 @@ Results judge_stored(const std::vector<fs::path>& paths, const Catalogue& catalo
         drop_unused_baselines(run);
         if (!criteria.expectations)
             continue;
-        run.unmet = unmet_expectations(*criteria.expectations, run.cases);
+        std::erase_if(run.unmet, [](const Unmet& it) { return it.label == Unmet::expectation; });
+        std::ranges::move(unmet_expectations(*criteria.expectations, run.cases), std::back_inserter(run.unmet));
         for (CaseResult& result : run.cases)
             result.required = !result.unplanned && std::ranges::any_of(criteria.required, [&](const auto& patterns) {
                 return glob_match_any(patterns.first, result.id) && !glob_match_any(patterns.second, result.id);

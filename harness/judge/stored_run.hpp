@@ -22,8 +22,13 @@ struct Criteria {
 /// Throws UsageError.
 RunPlan stored_plan(const fs::path& directory);
 
-/// Adds the judged run of one target, whose records are in `directory`.
-void judge_target(const RunPlan& plan, const AttemptStore& store, const fs::path& directory, Results& results);
+/// Adds the judged run of one target, whose records are in `directory`. `good` has what --against holds it against,
+/// under the target's name.
+void judge_target(const RunPlan& plan, const AttemptStore& store, const fs::path& directory, const Results& good,
+                  Results& results);
+
+/// For a run with --fail-fast: if it has a new failure, the cases that it did not come to are no errors.
+void leave_out_what_was_spared(Results& results);
 
 /// For a run that has just ended: looks up the source lines of its backtraces, stores them, and adds them.
 void note_source_lines(Results& results);

@@ -31,17 +31,32 @@ struct KnownFinding {
     std::string datatype; ///< of the subject
     std::string cause;    ///< a name that the entries of one bug share
     std::string needs;    ///< something that the build offers, such as "pvar runtime_spc_*"
+    std::string output, state;
+
+    bool operator==(const KnownFinding&) const = default;
+};
+
+/// A rule that some case must go on checking, in every run that launches this case at this rank count.
+struct Exercised {
+    std::string where; ///< file:line
+    std::string rule, case_id;
+    int np = 1;
+
+    bool operator==(const Exercised&) const = default;
 };
 
 /// The variables and event types of a build, as "cvar NAME", "pvar NAME" and "event NAME"; nothing if it was not asked.
 using Offers = std::optional<std::vector<std::string>>;
 /// The case that records them, as values named `offers`.
 constexpr const char* offers_case = "inventory/offers";
+/// A run that has this case also lists them.
+constexpr const char* names_case = "mpit-vars/cvar/names";
 
 struct Baseline {
     std::string file; ///< empty: no baseline
     std::string family, versions;
     std::vector<KnownFinding> known;
+    std::vector<Exercised> exercised;
 };
 
 } // namespace mpitcheck

@@ -31,6 +31,8 @@ struct Finding {
     std::string datatype; ///< of the subject, if that is a variable
     bool general = false; ///< every subject that was tried had it, so the call was skipped for the rest
     std::string call;
+    std::string output; ///< of that call, such as "description"; empty where the rule and `actual` say which
+    std::string state;  ///< in which the call was made, such as "nested opening"; empty where the case has only one
     std::string expected;
     std::string actual;                  ///< the same in every run, since baselines match it
     std::string detail;                  ///< what may vary: addresses, counts, times

@@ -69,6 +69,7 @@ void fields(auto& io, Is<Finding> auto& it)
         it.disposition = unconfirmed ? Disposition::unconfirmed : it.disposition;
     MPITCHECK_IF_SET(trail), MPITCHECK_IF_SET(backtrace), MPITCHECK_IF_SET(last_calls), MPITCHECK_IF_SET(step);
     MPITCHECK_IF_SET(addresses), MPITCHECK_IF_SET(position), MPITCHECK_IF_SET(concerns);
+    MPITCHECK_IF_SET(output), MPITCHECK_IF_SET(state);
 }
 
 void fields(auto& io, Is<Expectation> auto& it)
@@ -83,11 +84,18 @@ void fields(auto& io, Is<KnownFinding> auto& it)
     MPITCHECK_ALWAYS(where), MPITCHECK_ALWAYS(rule), MPITCHECK_ALWAYS(actual), io.field("case", it.case_pattern, false);
     MPITCHECK_IF_SET(subject), MPITCHECK_IF_SET(call), MPITCHECK_IF_SET(reason), MPITCHECK_IF_SET(flaky);
     MPITCHECK_IF_SET(datatype), MPITCHECK_IF_SET(cause), MPITCHECK_IF_SET(needs);
+    MPITCHECK_IF_SET(output), MPITCHECK_IF_SET(state);
+}
+
+void fields(auto& io, Is<Exercised> auto& it)
+{
+    MPITCHECK_ALWAYS(where), MPITCHECK_ALWAYS(rule), io.field("case", it.case_id, true), MPITCHECK_ALWAYS(np);
 }
 
 void fields(auto& io, Is<Baseline> auto& it)
 {
     MPITCHECK_IF_SET(file), MPITCHECK_IF_SET(family), MPITCHECK_IF_SET(versions), MPITCHECK_IF_SET(known);
+    MPITCHECK_IF_SET(exercised);
 }
 
 void fields(auto& io, Is<Job> auto& it)
@@ -128,13 +136,14 @@ void fields(auto& io, Is<TargetPlan> auto& it)
 {
     MPITCHECK_ALWAYS(description), MPITCHECK_ALWAYS(jobs), MPITCHECK_ALWAYS(baseline);
     MPITCHECK_IF_SET(expectations), MPITCHECK_IF_SET(trouble), MPITCHECK_IF_SET(standard_cases);
-    MPITCHECK_IF_SET(subjects);
+    MPITCHECK_IF_SET(subjects), MPITCHECK_ALWAYS(flaky);
 }
 
 void fields(auto& io, Is<RunPlan> auto& it)
 {
     MPITCHECK_ALWAYS(format), MPITCHECK_IF_SET(options), MPITCHECK_IF_SET(selection), MPITCHECK_IF_SET(shard);
-    MPITCHECK_IF_SET(shards), MPITCHECK_IF_SET(strict), MPITCHECK_IF_SET(command), MPITCHECK_ALWAYS(targets);
+    MPITCHECK_IF_SET(shards), MPITCHECK_IF_SET(strict), MPITCHECK_IF_SET(fail_fast), MPITCHECK_IF_SET(command);
+    MPITCHECK_ALWAYS(targets);
 }
 
 void fields(auto& io, Is<message::Start> auto& it)
@@ -171,7 +180,7 @@ void fields(auto& io, Is<message::End> auto& it)
 {
     MPITCHECK_IF_SET(outcome), io.field("text", it.reason, false), MPITCHECK_IF_SET(checks);
     MPITCHECK_IF_SET(exercised), MPITCHECK_IF_SET(calls), MPITCHECK_IF_SET(subjects), MPITCHECK_IF_SET(seconds);
-    MPITCHECK_IF_SET(tool);
+    MPITCHECK_IF_SET(tool), MPITCHECK_IF_SET(checks_on_subjects), MPITCHECK_IF_SET(freedoms);
 }
 
 void fields(auto& io, Is<message::Death> auto& it)
@@ -200,12 +209,13 @@ void fields(auto& io, Is<CaseResult> auto& it)
     MPITCHECK_ALWAYS(values), MPITCHECK_ALWAYS(findings), MPITCHECK_IF_SET(calls), MPITCHECK_IF_SET(exercised);
     MPITCHECK_IF_SET(subjects), MPITCHECK_IF_SET(notes), MPITCHECK_IF_SET(env), MPITCHECK_IF_SET(params);
     MPITCHECK_IF_SET(repeat), MPITCHECK_IF_SET(required), MPITCHECK_IF_SET(launch), MPITCHECK_IF_SET(set_aside);
-    MPITCHECK_IF_SET(unplanned), MPITCHECK_IF_SET(invalid_call);
+    MPITCHECK_IF_SET(unplanned), MPITCHECK_IF_SET(invalid_call), MPITCHECK_IF_SET(checks_on_subjects);
+    MPITCHECK_IF_SET(freedoms);
 }
 
 void fields(auto& io, Is<Unmet> auto& it)
 {
-    MPITCHECK_ALWAYS(where), io.field("case", it.case_id, true), MPITCHECK_ALWAYS(text);
+    MPITCHECK_ALWAYS(where), io.field("case", it.case_id, true), MPITCHECK_ALWAYS(text), MPITCHECK_ALWAYS(label);
 }
 
 void fields(auto& io, Is<RuleTally> auto& it)

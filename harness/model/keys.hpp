@@ -34,6 +34,7 @@ struct CauseKey {
     std::string rule, call, actual, expected;
     Level level;
     Kind kind;
+    std::string output, state;
     auto operator<=>(const CauseKey&) const = default;
 };
 
@@ -56,7 +57,8 @@ inline Symptom symptom_of(const Finding& finding)
 
 inline CauseKey cause_of(const Finding& finding)
 {
-    return {finding.rule, finding.call, finding.actual, finding.expected, finding.level, finding.kind};
+    return {finding.rule,  finding.call, finding.actual, finding.expected,
+            finding.level, finding.kind, finding.output, finding.state};
 }
 
 inline FindingKey key_of(const Finding& finding)

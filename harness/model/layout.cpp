@@ -35,6 +35,7 @@ bool written_by_a_run(const fs::path& relative)
                                                    stored::plan,
                                                    stored::results,
                                                    stored::junit,
+                                                   "against.json*",
                                                    "run.json.part",
                                                    "results.json.part",
                                                    "junit.xml.part",
@@ -119,7 +120,7 @@ bool OutputDirectory::claim(const fs::path& path)
         if (in_use())
             return false;
     }
-    for (const char* name : {stored::results, stored::junit, stored::plan, stored::launches})
+    for (const char* name : {stored::results, stored::junit, stored::plan, stored::against, stored::launches})
         fs::remove_all(path / name);
     fs::create_directory(path / stored::launches);
     path_ = fs::absolute(path).lexically_normal();

@@ -25,6 +25,7 @@ namespace stored {
 constexpr const char* default_directory = "mpitcheck-results";
 constexpr const char* plan = "run.json";
 constexpr const char* results = "results.json";
+constexpr const char* against = "against.json"; ///< the results of the good run, under --against
 constexpr const char* junit = "junit.xml";
 constexpr const char* launches = "launches";
 constexpr const char* complete = ".complete";            ///< in `launches`, once all of them have run

@@ -62,7 +62,7 @@ struct Launch {
     std::vector<std::string> plugins; ///< paths
     std::vector<Entry> entries;
     std::set<CallSite> fatal_sites;    ///< they have killed a process, so cases that only build on them pass them over
-    std::vector<std::string> watched;  ///< the subject patterns of the baseline
+    std::set<std::string> watched;     ///< the subject patterns of the baseline
     std::vector<std::string> subjects; ///< as in TargetPlan
     double timeout = 60;               ///< for closing the lifecycle
     std::vector<std::string> command;
@@ -89,6 +89,7 @@ struct TargetPlan {
     std::vector<Expectation> expectations;
     std::string trouble;                  ///< why nothing can run on this target
     std::set<std::string> standard_cases; ///< what suite `standard` launches on it, whichever of them this run has
+    Baseline flaky;                       ///< what a comparison with another run puts down to chance
     std::vector<std::string> subjects;    ///< if any, only variables, categories and events with such names are checked
 };
 
@@ -99,7 +100,7 @@ struct RunPlan {
     std::vector<std::string> command; ///< the subcommand and the flags that chose the cases; empty if not on record
     std::string selection;            ///< the same for all shards of a run
     int shard = 0, shards = 0;
-    bool strict = false;
+    bool strict = false, fail_fast = false;
 };
 
 } // namespace mpitcheck

@@ -63,6 +63,8 @@ struct End {
     std::map<std::string, std::set<std::string>> subjects; ///< the watched ones that were checked, by rule
     double seconds = 0;
     ToolUse tool = ToolUse::none;
+    std::map<std::string, std::int64_t> checks_on_subjects; ///< on those, by rule
+    std::set<std::string> freedoms;                         ///< as in CaseResult
 };
 
 struct Death {

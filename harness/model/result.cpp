@@ -40,6 +40,12 @@ std::size_t Run::unexpected_count(bool strict) const
            std::ranges::count_if(cases, [&](const CaseResult& result) { return result.unexpected(strict); });
 }
 
+bool Run::has_new_failure() const
+{
+    const auto is_new = [](const Finding& finding) { return finding.failing() && !finding.known; };
+    return std::ranges::any_of(cases, [&](const CaseResult& it) { return std::ranges::any_of(it.findings, is_new); });
+}
+
 bool Run::has_errors() const
 {
     return std::ranges::count(cases, Status::error, &CaseResult::status) > 0;

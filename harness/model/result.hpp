@@ -22,6 +22,9 @@ struct CaseResult {
     std::map<std::string, std::int64_t> exercised; ///< checks by rule
     std::map<std::string, std::set<std::string>>
         subjects; ///< by rule: those checked, if a baseline or --subject names them
+    std::map<std::string, std::int64_t> checks_on_subjects; ///< how many of the checks of a rule were on those
+    std::set<std::string>
+        freedoms; ///< what the library did for every subject at once, and may, such as refusing a call
     std::vector<std::string> notes;
     Settings env, params;
     int repeat = 0;
@@ -39,8 +42,12 @@ struct CaseResult {
     std::optional<std::string> text(std::string_view name) const;
 };
 
+/// What fails a run, and is no finding.
 struct Unmet {
+    static constexpr const char* expectation = "unmet";
+
     std::string where, case_id, text;
+    std::string label = expectation; ///< or what has got worse, as `diff` labels it
 };
 
 /// The testable rules of the claimed version, and the other rules that cases checked, by id.
@@ -73,6 +80,8 @@ struct Run {
 
     /// Unexpected cases and unmet expectations; if `strict`, also the known findings that are fixed.
     std::size_t unexpected_count(bool strict) const;
+    /// Whether a finding fails the run.
+    bool has_new_failure() const;
     bool has_errors() const;
     /// Whether any case that was asked for did more than skip.
     bool has_judged_a_case() const;

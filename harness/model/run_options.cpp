@@ -33,6 +33,7 @@ std::vector<std::string> flags_of(const RunOptions& options)
     add_number("--jobs", options.jobs);
     add_number("--repeat", options.repeat);
     add("--isolate", options.isolate ? "case" : "");
+    add("--against", options.against);
     add("--baseline", options.baseline);
     for (const std::string& file : options.added_baselines)
         add("--add-baseline", file);
@@ -73,6 +74,8 @@ RunOptions options_from(const std::vector<std::string>& flags)
             options.repeat = std::atoi(value().c_str());
         } else if (flag == "--isolate") {
             options.isolate = value() == "case";
+        } else if (flag == "--against") {
+            options.against = value();
         } else if (flag == "--baseline") {
             options.baseline = value();
         } else if (flag == "--add-baseline") {

@@ -3,6 +3,8 @@ noinst_LTLIBRARIES += libplan.la
 libplan_la_SOURCES = \
     harness/plan/baseline_file.cpp \
     harness/plan/baseline_file.hpp \
+    harness/plan/baseline_text.cpp \
+    harness/plan/baseline_text.hpp \
     harness/plan/driverless.cpp \
     harness/plan/driverless.hpp \
     harness/plan/grouping.cpp \

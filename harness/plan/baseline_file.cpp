@@ -8,7 +8,6 @@
 #include "harness/plan/toml_table.hpp"
 
 #include <algorithm>
-#include <sstream>
 
 namespace mpitcheck {
 namespace {
@@ -16,51 +15,10 @@ namespace {
 constexpr const char* standard_abi = "standard ABI";
 constexpr const char* native_abi = "native ABI";
 
-std::string quoted(const std::string& value)
+/// One, which may be empty, or a list.
+std::vector<std::string> patterns_in(const TomlTable& table, const char* key)
 {
-    std::ostringstream text;
-    text << toml::toml_formatter(toml::value(value), toml::format_flags::allow_unicode_strings);
-    return text.str();
-}
-
-/// Nothing for an empty string, and a list for several.
-std::string assignment(const char* key, std::vector<std::string> values)
-{
-    if (values.front().empty())
-        return "";
-    std::ranges::transform(values, values.begin(), [](const std::string& value) { return quoted(value); });
-    return fmt::format("{} = {}\n", key, values.size() == 1 ? values.front() : "[" + join(values, ", ") + "]");
-}
-
-/// The entries that one table with lists stands for.
-struct Table {
-    KnownFinding entry;
-    std::map<std::string, std::vector<std::string>> lists; ///< by their keys
-
-    /// All that it says, apart from one list.
-    auto without(const std::string& key) const
-    {
-        auto others = lists;
-        others.erase(key);
-        return std::tuple(others, entry.case_pattern, entry.call, entry.reason, entry.flaky, entry.datatype,
-                          entry.cause, entry.needs);
-    }
-};
-
-/// Joins neighbours that differ only in the list of that key.
-std::vector<Table> join_tables(const std::vector<Table>& tables, const std::string& key)
-{
-    // An empty pattern matches anything, and has no place in a list.
-    const auto is_listable = [&](const Table& table) { return !table.lists.at(key).front().empty(); };
-    std::vector<Table> fewer;
-    for (const Table& table : tables) {
-        if (!fewer.empty() && fewer.back().without(key) == table.without(key) && is_listable(fewer.back()) &&
-            is_listable(table))
-            std::ranges::copy(table.lists.at(key), std::back_inserter(fewer.back().lists[key]));
-        else
-            fewer.push_back(table);
-    }
-    return fewer;
+    return table.is_list(key) ? table.required_texts(key) : std::vector{table.text(key)};
 }
 
 bool holds_for(const Baseline& baseline, const Library& library)
@@ -78,7 +36,7 @@ bool holds_for(const Baseline& baseline, const Library& library)
 Baseline parse_baseline(std::string_view text, const std::string& file)
 {
     const toml::table document = parse_toml(text, file);
-    const TomlTable top(document, file, {"family", "versions", "known"});
+    const TomlTable top(document, file, {"family", "versions", "known", "exercised"});
     Baseline baseline{file, top.required_text("family"), top.text("versions")};
     std::vector<std::string> families(vendors.size());
     std::ranges::transform(vendors, families.begin(), &Vendor::family);
@@ -90,50 +48,45 @@ Baseline parse_baseline(std::string_view text, const std::string& file)
     } catch (const UsageError& error) {
         top.refuse("versions", error.what());
     }
-    for (const TomlTable& table : top.tables(
-             "known", {"rule", "actual", "case", "subject", "datatype", "call", "reason", "cause", "needs", "flaky"})) {
+    for (const TomlTable& table : top.tables("known", {"rule", "actual", "case", "subject", "datatype", "call",
+                                                       "output", "state", "reason", "cause", "needs", "flaky"})) {
         if (const std::string needs = table.text("needs");
             table.has("needs") && !glob_match_any({"cvar ?*", "pvar ?*", "event ?*", standard_abi, native_abi}, needs))
             table.refuse("needs", fmt::format(R"('needs' is "cvar NAME", "pvar NAME" or "event NAME", with a pattern )"
                                               R"(for the name, or "{}" or "{}", not '{}')",
                                               standard_abi, native_abi, needs));
+        KnownFinding entry{.where = table.where("rule"),
+                           .call = table.text("call"),
+                           .reason = table.text("reason"),
+                           .flaky = table.flag("flaky"),
+                           .datatype = table.text("datatype"),
+                           .cause = table.text("cause"),
+                           .needs = table.text("needs"),
+                           .output = table.text("output"),
+                           .state = table.text("state")};
         const std::vector<std::string> rules = table.required_texts("rule");
         const std::vector<std::string> actuals = table.required_texts("actual");
-        const std::vector<std::string> subjects =
-            table.is_list("subject") ? table.required_texts("subject") : std::vector{table.text("subject")};
+        const std::vector<std::string> cases = patterns_in(table, "case");
+        const std::vector<std::string> subjects = patterns_in(table, "subject");
         for (const std::string& rule : rules)
-            for (const std::string& subject : subjects)
-                for (const std::string& actual : actuals)
-                    baseline.known.push_back({table.where("rule"), rule, actual, table.text("case"), subject,
-                                              table.text("call"), table.text("reason"), table.flag("flaky"),
-                                              table.text("datatype"), table.text("cause"), table.text("needs")});
+            for (const std::string& case_pattern : cases)
+                for (const std::string& subject : subjects)
+                    for (const std::string& actual : actuals) {
+                        std::tie(entry.rule, entry.case_pattern, entry.subject, entry.actual) =
+                            std::tie(rule, case_pattern, subject, actual);
+                        baseline.known.push_back(entry);
+                    }
     }
+    for (const TomlTable& table : top.tables("exercised", {"rule", "case", "np"}))
+        for (const std::string& rule : table.required_texts("rule"))
+            baseline.exercised.push_back(
+                {table.where("rule"), rule, table.required_text("case"), table.integer("np", 1).value_or(1)});
     return baseline;
 }
 
 Baseline load_baseline(const fs::path& file)
 {
     return parse_baseline(read_file(file, max_toml_mebibytes * mebibyte), file.string());
-}
-
-std::string format_baseline(const Baseline& baseline)
-{
-    std::vector<Table> tables;
-    tables.reserve(baseline.known.size());
-    for (const KnownFinding& entry : baseline.known)
-        tables.push_back({entry, {{"actual", {entry.actual}}, {"subject", {entry.subject}}, {"rule", {entry.rule}}}});
-    for (const char* key : {"actual", "subject", "rule"})
-        tables = join_tables(tables, key);
-
-    std::string text = assignment("family", {baseline.family}) + assignment("versions", {baseline.versions});
-    for (const auto& [entry, lists] : tables) {
-        text += "\n[[known]]\n" + assignment("rule", lists.at("rule")) + assignment("actual", lists.at("actual")) +
-                assignment("call", {entry.call}) + assignment("case", {entry.case_pattern}) +
-                assignment("subject", lists.at("subject")) + assignment("datatype", {entry.datatype}) +
-                assignment("needs", {entry.needs}) + assignment("cause", {entry.cause}) +
-                assignment("reason", {entry.reason}) + (entry.flaky ? "flaky = true\n" : "");
-    }
-    return text;
 }
 
 Baseline for_abi(Baseline baseline, bool standard)
@@ -174,9 +127,21 @@ Baseline Baselines::of(const Library& library) const
             merged.family = baseline.family;
             merged.versions = baseline.versions;
             merged.known.insert(merged.known.end(), baseline.known.begin(), baseline.known.end());
+            merged.exercised.insert(merged.exercised.end(), baseline.exercised.begin(), baseline.exercised.end());
         }
     }
     return merged;
+}
+
+Baseline Baselines::flaky_for(const Library& library) const
+{
+    Baseline flaky{.known = of(library).known};
+    if (std::ranges::none_of(shipped_, [&](const Baseline& it) { return holds_for(it, library); }))
+        for (const Baseline& baseline : shipped_)
+            if (baseline.family == library.family)
+                flaky.known.insert(flaky.known.end(), baseline.known.begin(), baseline.known.end());
+    std::erase_if(flaky.known, [](const KnownFinding& entry) { return !entry.flaky; });
+    return flaky;
 }
 
 void Baselines::require_use(const std::vector<Library>& libraries) const
@@ -199,11 +164,30 @@ void Baselines::check_rule_ids(const Catalogue& catalogue, const std::vector<std
     std::vector<std::string> ids = other_rules;
     for (const Rule& rule : catalogue.rules())
         ids.push_back(rule.id);
-    for (const Baseline& baseline : own_)
-        for (const KnownFinding& entry : baseline.known)
-            if (std::ranges::find(ids, entry.rule) == ids.end())
+    const auto check = [&](const auto& entry) {
+        if (std::ranges::find(ids, entry.rule) == ids.end())
+            throw UsageError(
+                fmt::format("{}: unknown rule '{}'{}", entry.where, entry.rule, suggestion(entry.rule, ids)));
+    };
+    for (const Baseline& baseline : own_) {
+        std::ranges::for_each(baseline.known, check);
+        std::ranges::for_each(baseline.exercised, check);
+    }
+}
+
+void Baselines::check_case_ids(const std::vector<CaseInfo>& cases) const
+{
+    std::vector<std::string> ids(cases.size());
+    std::ranges::transform(cases, ids.begin(), &CaseInfo::id);
+    for (const Baseline& baseline : own_) {
+        for (const Exercised& entry : baseline.exercised) {
+            const std::string plugin = entry.case_id.substr(0, entry.case_id.find('/'));
+            const auto is_of_plugin = [&](const std::string& id) { return id.starts_with(plugin + '/'); };
+            if (std::ranges::count(ids, entry.case_id) == 0 && std::ranges::any_of(ids, is_of_plugin))
                 throw UsageError(
-                    fmt::format("{}: unknown rule '{}'{}", entry.where, entry.rule, suggestion(entry.rule, ids)));
+                    fmt::format("{}: unknown case '{}'{}", entry.where, entry.case_id, suggestion(entry.case_id, ids)));
+        }
+    }
 }
 
 Baselines Baselines::only_for(const Library& library) const

@@ -1,4 +1,4 @@
-// Baseline files: reading, choosing and writing them. Every fault in one is a UsageError with file, line and cause.
+// Baseline files: reading and choosing them. Every fault in one is a UsageError with file, line and cause.
 #pragma once
 
 #include "harness/model/case.hpp"
@@ -11,7 +11,6 @@ namespace mpitcheck {
 
 Baseline parse_baseline(std::string_view text, const std::string& file);
 Baseline load_baseline(const fs::path& file);
-std::string format_baseline(const Baseline& baseline);
 
 /// Without the entries that need the other ABI: a library gives the same name and version under both.
 Baseline for_abi(Baseline baseline, bool standard);
@@ -33,10 +32,15 @@ public:
 
     /// The entries of every file whose family and versions hold for `library`.
     Baseline of(const Library& library) const;
+    /// The flaky ones among those. A version that no shipped file is for gets those of the other versions of its
+    /// family.
+    Baseline flaky_for(const Library& library) const;
     /// Refuses a file of the user's that is for none of `libraries`.
     void require_use(const std::vector<Library>& libraries) const;
     /// Refuses an entry of the user's whose rule is neither in the catalogue nor one of `other_rules`.
     void check_rule_ids(const Catalogue& catalogue, const std::vector<std::string>& other_rules) const;
+    /// Refuses an `exercised` of the user's that names a case which its plugin, being among `cases`, does not have.
+    void check_case_ids(const std::vector<CaseInfo>& cases) const;
     /// Without the user's files that are for another library.
     Baselines only_for(const Library& library) const;
 

@@ -75,6 +75,7 @@ void plan_targets(std::vector<TargetPlan>& plans, const std::vector<Target>& tar
         if (!plan.trouble.empty())
             continue;
         plan.baseline = for_abi(baselines.of(plan.description.mpi), targets[i].has_standard_abi());
+        plan.flaky = for_abi(baselines.flaky_for(plan.description.mpi), targets[i].has_standard_abi());
         plan.jobs = jobs_of(plan, targets[i], unfiltered, catalogue);
         plan.subjects = selection.subjects;
         for (const Suite& suite : selection.subjects.empty() ? selection.suites : std::vector<Suite>())
@@ -85,6 +86,7 @@ void plan_targets(std::vector<TargetPlan>& plans, const std::vector<Target>& tar
     for (const CaseInfo& info : cases)
         cited.insert(cited.end(), info.rules.begin(), info.rules.end());
     baselines.check_rule_ids(catalogue, cited);
+    baselines.check_case_ids(cases);
     if (std::ranges::any_of(plans, [](const TargetPlan& plan) { return !plan.jobs.empty() || !plan.trouble.empty(); }))
         return;
     if (!selection.rules.empty())
@@ -120,8 +122,10 @@ void equip_launch(Launch& launch, const TargetPlan& plan)
     for (const Entry& entry : launch.entries)
         add_once(launch.plugins, find_case(plan.description.cases, entry.job.id)->file);
     launch.subjects = plan.subjects;
-    for (const KnownFinding& entry : plan.baseline.known)
-        add_once(launch.watched, entry.subject);
+    for (const Baseline* baseline : {&plan.baseline, &plan.flaky})
+        for (const KnownFinding& entry : baseline->known)
+            if (!entry.subject.empty())
+                launch.watched.insert(entry.subject);
     if (std::ranges::any_of(launch.entries, [](const Entry& entry) { return entry.job.id == explorer_case; }))
         launch.hazards = hazards_text(hazards_of(plan.baseline));
 }

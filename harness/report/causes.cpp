@@ -196,6 +196,9 @@ std::vector<std::string> describe(const Cause& cause, const Catalogue& catalogue
     if (finding.rule != default_rule)
         lines.emplace_back(trim(fmt::format("{} [{}]", catalogue.get(finding.rule).text, finding.rule)));
     lines.push_back(sentence_of(finding));
+    if (!finding.output.empty())
+        lines.push_back(
+            fmt::format("output: {}{}{}", finding.output, finding.state.empty() ? "" : "; state: ", finding.state));
     lines.push_back(place_of(cause));
     lines.insert(lines.end(), finding.last_calls.begin(), finding.last_calls.end());
     for (std::size_t i = 0; !finding.known && i < std::min(frames_shown, finding.backtrace.size()); ++i)

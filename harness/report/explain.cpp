@@ -98,6 +98,7 @@ std::string rerun_sections(const Cause& cause, const Run& run, const Rule& rule)
     RunOptions alone = run.options;
     alone.isolate = alone.no_baseline = true;
     alone.baseline.clear();
+    alone.against.clear();
     alone.added_baselines.clear();
     std::string rerun = section("Rerun it alone", {rerun_command(result, run, alone, stored::default_directory)});
     // Such a case is a debugger itself, and a process can have only one.

@@ -59,11 +59,11 @@ std::string verdicts(const Results& results)
                 lines.insert(fmt::format("{} is required, but skipped: {}", result.id, result.reason));
         }
         for (const Unmet& unmet : run.unmet)
-            lines.insert(fmt::format("unmet: {}: {}", unmet.case_id, unmet.text));
+            lines.insert(fmt::format("{}: {}: {}", unmet.label, unmet.case_id, unmet.text));
         for (const KnownFinding& entry : run.fixed)
             lines.insert(fmt::format("fixed: {}: {}", entry.rule, entry.actual));
-        if (const std::string causes = cause_count_of(run); !causes.empty())
-            lines.insert(causes);
+        lines.insert({cause_count_of(run), freedoms_of(run)});
+        lines.erase("");
         if (const std::string debuggers = debugger_verdict_of(run); !debuggers.empty())
             lines.insert(debuggers);
         remarks += " in " + counted(run.cases.size(), "case") + (run.baseline.empty() ? " (no baseline)" : "");

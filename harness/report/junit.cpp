@@ -97,7 +97,7 @@ std::string junit_report(const Results& results, const Catalogue& catalogue)
             add_case(suite, result, run, results.strict, catalogue);
         for (const Unmet& unmet : run.unmet)
             add_outcome(add_test(suite, of_run, unmet.case_id + " expectation at " + unmet.where, 0), "failure",
-                        "unmet", unmet.text);
+                        unmet.label, unmet.text);
         for (const KnownFinding& entry : run.fixed)
             if (results.strict)
                 add_outcome(add_test(suite, of_run, "baseline entry at " + entry.where, 0), "failure", "fixed",

@@ -73,7 +73,7 @@ std::string surprises(const Results& results)
                 rows += row({library, title_of(*cause.cases.front(), run),
                              fmt::format("{}: {}", cause.finding->rule, outcome_of(cause))});
         for (const Unmet& unmet : run.unmet)
-            rows += row({library, unmet.case_id, "unmet: " + unmet.text});
+            rows += row({library, unmet.case_id, unmet.label + ": " + unmet.text});
         std::set<std::string> errors;
         for (const CaseResult& result : run.cases) {
             if (result.status == Status::error && errors.insert(result.reason).second)

@@ -94,9 +94,9 @@ public:
     void add_unmet(const Run& run)
     {
         for (const Unmet& unmet : run.unmet)
-            failures_ +=
-                block("UNMET", Colour::red, fmt::format("{}  {}  ({})", title_of(run.mpi), unmet.case_id, unmet.where),
-                      {unmet.text});
+            failures_ += block(unmet.label == Unmet::expectation ? "UNMET" : "WORSE", Colour::red,
+                               fmt::format("{}  {}  ({})", title_of(run.mpi), unmet.case_id, unmet.where),
+                               {unmet.label == Unmet::expectation ? unmet.text : unmet.label + ": " + unmet.text});
     }
 
     void add_fixed(const Run& run)
@@ -202,6 +202,7 @@ std::string verdict(const Run& run, const Results& results, const TextStyle& sty
     lines.push_back(fmt::format("other rules: {} broken, {} held, {} not exercised", run.other.broken.size(),
                                 run.other.held.size(), run.other.not_exercised.size()));
     lines.push_back(debugger_verdict_of(run));
+    lines.push_back(freedoms_of(run));
     lines.push_back(case_counts(run));
     std::ranges::move(bandwidth_lines(run, style.verbose), std::back_inserter(lines));
     lines.push_back(style.verbose ? "" : unlisted_counts(run));
@@ -210,10 +211,11 @@ std::string verdict(const Run& run, const Results& results, const TextStyle& sty
     const Colour colour = run.unexpected_count(results.strict) > 0 ? Colour::red
                           : surprises == nothing_unexpected        ? Colour::green
                                                                    : Colour::magenta;
+    const std::string yardstick = !run.options.against.empty() ? "against " + run.options.against
+                                  : run.baseline.empty()       ? "no baseline"
+                                                               : "baseline " + run.baseline;
     return fmt::format("{}: {}\n{}      {} ({}{})\n", title_of(run.mpi), verdict_of(run), indented(lines),
-                       painted(surprises, colour, style),
-                       run.baseline.empty() ? "no baseline" : "baseline " + printable(run.baseline),
-                       results.strict ? ", strict" : "");
+                       painted(surprises, colour, style), printable(yardstick), results.strict ? ", strict" : "");
 }
 
 /// What happened, and under that the command that explains it; or several, if it breaks several rules.

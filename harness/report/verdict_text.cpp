@@ -67,6 +67,14 @@ std::string debugger_verdict_of(const Run& run)
     return parts.empty() ? "" : "debugger interfaces: " + join(parts, "; ");
 }
 
+std::string freedoms_of(const Run& run)
+{
+    std::set<std::string> freedoms;
+    for (const CaseResult& result : run.cases)
+        freedoms.insert(result.freedoms.begin(), result.freedoms.end());
+    return freedoms.empty() ? "" : printable("for every subject: " + join({freedoms.begin(), freedoms.end()}, "; "));
+}
+
 std::string cause_count_of(const Run& run)
 {
     std::map<std::string, std::set<std::string>> named;    // the rules, by the name of their cause

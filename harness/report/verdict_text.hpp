@@ -11,6 +11,9 @@ std::string verdict_of(const Run& run);
 /// "debugger interfaces: MPIR 1 broken, 6 held; message queues not exercised". Empty unless the run has such a case.
 std::string debugger_verdict_of(const Run& run);
 
+/// "for every subject: it lists no pvar; ...": the freedoms that kept a case from all its subjects. Empty if none did.
+std::string freedoms_of(const Run& run);
+
 /// "with preloaded tool.so, under valgrind": what stood between the cases and the plain library. Empty if nothing did.
 std::string tools_around(const Library& library);
 

@@ -6,12 +6,14 @@
 #include "harness/launch/turn_taking.hpp"
 #include "harness/model/json.hpp"
 #include "harness/model/layout.hpp"
+#include "harness/model/text.hpp"
 #include "harness/schedule/launch_setup.hpp"
 #include "harness/schedule/progress.hpp"
 #include "harness/schedule/room.hpp"
 
 #include <algorithm>
 #include <list>
+#include <utility>
 
 namespace mpitcheck {
 namespace {
@@ -25,6 +27,9 @@ struct TargetQueue {
     int launches = 0;
     int open = 0;             ///< launches waiting or running
     std::vector<Job> awaited; ///< the leading controls that have not ended
+    /// Under --fail-fast, these wait until the launches so far and their follow-ups have shown no new failure.
+    std::vector<Entry> put_off;
+    bool confirming = false; ///< a launch has shown what may be a new failure, and only its follow-ups start
 };
 
 struct Waiting {
@@ -45,8 +50,24 @@ bool shows_world_size(const Launch& launch)
     return launch.np > 1 && (launch.lifecycle == Lifecycle::world || launch.lifecycle == Lifecycle::workload);
 }
 
+bool shows_failure(const LaunchLog& log)
+{
+    return !log.opening.empty() || !log.bad_closings.empty() ||
+           std::ranges::any_of(log.attempts, [](const Attempt& it) {
+               return std::ranges::any_of(it.seen.findings, &Finding::failing);
+           });
+}
+
+/// Under another MPI's launcher no failure would count.
+bool knows_launcher(const TargetQueue& queue)
+{
+    return std::ranges::any_of(queue.store.logs(), [](const LaunchLog& log) { return shows_world_size(log.launch); });
+}
+
 bool awaits_a_control(const Waiting& waiting)
 {
+    if (waiting.queue->confirming)
+        return false;
     const AttemptStore& store = waiting.queue->store;
     for (const Job& control : waiting.queue->awaited)
         for (const Entry& entry : waiting.launch.entries)
@@ -67,9 +88,9 @@ bool is_pointless(const Waiting& waiting)
 
 class Scheduler {
 public:
-    Scheduler(const RunSettings& settings, const Catalogue& catalogue, const MoreWork& more)
-        : settings_(settings), catalogue_(catalogue), more_(more), progress_(settings.quiet, settings.verbose),
-          room_(settings.grouping.cores, settings.slots)
+    Scheduler(const RunPlan& plan, const RunSettings& settings, const Catalogue& catalogue, const MoreWork& more)
+        : plan_(plan), settings_(settings), catalogue_(catalogue), more_(more),
+          progress_(settings.quiet, settings.verbose), room_(settings.grouping.cores, settings.slots)
     {
     }
 
@@ -78,11 +99,11 @@ public:
         begin(queues_.emplace_back(TargetQueue{position, settings_.targets[position], plan, {plan, catalogue_}}));
     }
 
-    /// False if it was stopped.
+    /// False if it was stopped by a signal.
     bool run()
     {
         progress_.announce(waiting_.size());
-        while ((!waiting_.empty() || !running_.empty()) && !stop_requested()) {
+        while ((!waiting_.empty() || !running_.empty()) && !stop_requested() && !failed_) {
             start_what_fits();
             let_crowded_ranks_take_turns();
             std::vector<Process*> processes(running_.size());
@@ -90,7 +111,7 @@ public:
             if (const std::optional<std::size_t> ended = Process::wait_for_any(processes))
                 finish(*ended);
         }
-        const bool complete = waiting_.empty() && running_.empty() && !cut_short_;
+        const bool complete = failed_ || (waiting_.empty() && running_.empty() && !cut_short_);
         stop();
         return complete;
     }
@@ -111,13 +132,17 @@ private:
     void begin(TargetQueue& queue)
     {
         std::vector<Entry> entries;
+        const auto is_first = [&](const Job& job) { return glob_match_any(settings_.first_cases, job.id); };
+        const auto is_launched = [](const Job& job) { return job.skip.empty() && job.error.empty(); };
+        const bool in_two_parts =
+            std::ranges::any_of(queue.plan.jobs, [&](const Job& job) { return is_launched(job) && is_first(job); });
         for (const Job& job : queue.plan.jobs)
-            if (job.skip.empty() && job.error.empty())
-                entries.push_back({job});
+            if (is_launched(job))
+                (in_two_parts && !is_first(job) ? queue.put_off : entries).push_back({job});
         queue.awaited = leading_controls(queue.store);
         for (const Job& control : queue.awaited)
             add_once(entries, {control});
-        progress_.expect(entries.size());
+        progress_.expect(entries.size() + queue.put_off.size());
         enqueue(queue, entries);
         // Another MPI's launcher starts separate worlds of one rank, which only a launch of several can show.
         const auto shows_it = [&](const Waiting& it) { return it.queue == &queue && shows_world_size(it.launch); };
@@ -198,13 +223,46 @@ private:
             return history && (history->launch->closed || std::ranges::count(running_, &queue, &Started::queue) == 0);
         });
         drop_pointless_launches(queue);
-        if (queue.open == 0) {
-            std::vector<Entry> more = more_ ? more_(queue.position, queue.store) : std::vector<Entry>();
-            if (more.empty())
-                more = follow_ups(queue.store);
-            progress_.expect(more.size());
-            enqueue(queue, more);
+        if (plan_.fail_fast && !queue.confirming && shows_failure(log) && knows_launcher(queue) &&
+            has_new_failure(queue))
+            put_off_waiting_launches(queue);
+        if (queue.open == 0)
+            go_on(queue);
+    }
+
+    /// For a target of which nothing waits or runs.
+    void go_on(TargetQueue& queue)
+    {
+        std::vector<Entry> more = more_ ? more_(queue.position, queue.store) : std::vector<Entry>();
+        if (more.empty())
+            more = follow_ups(queue.store);
+        progress_.expect(more.size());
+        if (more.empty() && plan_.fail_fast) {
+            failed_ = failed_ || has_new_failure(queue);
+            queue.confirming = false;
+            more = std::exchange(queue.put_off, {});
         }
+        enqueue(queue, more);
+    }
+
+    bool has_new_failure(const TargetQueue& queue) const
+    {
+        Results so_far;
+        judge_target(plan_, queue.store, settings_.out, settings_.good, so_far);
+        return so_far.runs.front().has_new_failure();
+    }
+
+    void put_off_waiting_launches(TargetQueue& queue)
+    {
+        queue.confirming = true;
+        // A sweep that has begun goes on, since it may own what another case has met.
+        const auto can_wait = [&](const Waiting& it) {
+            return it.queue == &queue && !queue.store.history_of(it.launch.entries.front().job);
+        };
+        for (const Waiting& waiting : waiting_)
+            if (can_wait(waiting))
+                std::ranges::copy(waiting.launch.entries, std::back_inserter(queue.put_off));
+        queue.open -= static_cast<int>(waiting_.remove_if(can_wait));
     }
 
     void drop_pointless_launches(TargetQueue& queue)
@@ -228,6 +286,7 @@ private:
                 running.process->cancel();
     }
 
+    const RunPlan& plan_;
     const RunSettings& settings_;
     const Catalogue& catalogue_;
     const MoreWork& more_;
@@ -238,6 +297,7 @@ private:
     std::vector<Started> running_;
     std::vector<std::jthread> wakers_;
     bool cut_short_ = false;
+    bool failed_ = false; ///< --fail-fast has its failure
 };
 
 } // namespace
@@ -245,8 +305,10 @@ private:
 Results run_plan(const RunPlan& plan, const RunSettings& settings, const Catalogue& catalogue, const MoreWork& more)
 {
     replace_file(settings.out / stored::plan, to_json(plan));
+    if (!plan.options.against.empty())
+        replace_file(settings.out / stored::against, to_json(settings.good));
     Results results{.strict = plan.strict};
-    Scheduler scheduler(settings, catalogue, more);
+    Scheduler scheduler(plan, settings, catalogue, more);
     try {
         for (std::size_t position = 0; position < plan.targets.size(); ++position) {
             scheduler.add_target(position, plan.targets[position]);
@@ -262,7 +324,9 @@ Results run_plan(const RunPlan& plan, const RunSettings& settings, const Catalog
         scheduler.stop();
     }
     for (const TargetQueue& queue : scheduler.queues())
-        judge_target(plan, queue.store, settings.out, results);
+        judge_target(plan, queue.store, settings.out, settings.good, results);
+    if (plan.fail_fast)
+        leave_out_what_was_spared(results);
     return results;
 }
 

@@ -16,6 +16,8 @@ struct RunSettings {
     int slots = 1; ///< the ranks that may run at once; with more than there are cores, some share one
     fs::path out;  ///< an OutputDirectory
     bool quiet = false, verbose = false;
+    Results good;                         ///< for --against
+    std::vector<std::string> first_cases; ///< for --fail-fast: patterns of the cases that run ahead of the others
 };
 
 /// For a run whose next job depends on the last. It is asked whenever nothing of the target at that position waits or

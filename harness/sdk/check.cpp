@@ -63,6 +63,14 @@ void tally_call(const std::string& error_class)
         same->subjects.emplace_back(subject);
 }
 
+void note_refusal(int code)
+{
+    RuleState& rule = current_rule();
+    const std::string refusal = fmt::format("{} returns {}", context().call, class_name(code));
+    const std::scoped_lock lock(case_state().lock);
+    rule.refusal = refusal;
+}
+
 bool held()
 {
     RuleState& rule = current_rule();
@@ -76,6 +84,7 @@ bool held()
     } else if (focus.watched) {
         const std::scoped_lock lock(case_state().lock);
         case_state().subjects[rule.id].insert(focus.subject.data());
+        ++case_state().checks_on_subjects[rule.id];
     }
     return true;
 }
@@ -97,6 +106,8 @@ void report(const std::string& expected, const std::string& actual, const std::s
         .subject = thread.focus.subject.data(),
         .datatype = thread.focus.datatype,
         .call = thread.call,
+        .output = thread.focus.output,
+        .state = thread.focus.state,
         .expected = bounded(expected),
         .actual = bounded(actual),
         .detail = bounded(detail),
@@ -181,9 +192,11 @@ void need(std::string_view rule, const std::function<int()>& call, const std::ve
         is_tool_error(code) &&
         (is_refusal(context().call, code) ||
          (code == MPI_T_ERR_INVALID_INDEX && legality_of(context().call, {}, code) != Legality::wrong));
+    under(rule);
+    if (is_legal)
+        note_refusal(code);
     if (is_legal || std::ranges::find(tolerated, code) != tolerated.end())
         pass_over(fmt::format("{} returned {}", context().call, class_name(code)));
-    under(rule);
     if ((owns(rule) || code != MPI_SUCCESS) && !expect_class(code, {MPI_SUCCESS}, here))
         throw Leaving{Outcome::aborted, fmt::format("{} failed", context().call), true};
 }

@@ -9,6 +9,7 @@
 
 #include <algorithm>
 #include <cstring>
+#include <utility>
 
 #include <fcntl.h>
 
@@ -31,6 +32,19 @@ void publish_rule(const Context& thread)
 {
     if (thread.leads)
         copy_text(journal::rank_state().rule, thread.focus.rule ? std::string_view(thread.focus.rule->id) : "");
+}
+
+/// A drafted baseline can name thousands of subjects, so plain names are looked up and not matched one by one.
+bool is_watched(const std::string& subject)
+{
+    static const std::vector<std::string> patterns = [] {
+        std::vector<std::string> found;
+        for (const std::string& watched : worker_config().launch.watched)
+            if (glob_escape(watched) != watched)
+                found.push_back(watched);
+        return found;
+    }();
+    return worker_config().launch.watched.contains(subject) || glob_match_any(patterns, subject);
 }
 
 const std::string& given_parameter(const std::string& name)
@@ -123,10 +137,13 @@ void begin_case(const CaseInfo& info, const Entry& entry)
     running.entry = entry;
     for (auto& [id, state] : running.rules) {
         state.checks = 0;
+        state.refusal.clear();
         state.cited = info.cites(id);
     }
     running.calls.clear();
     running.subjects.clear();
+    running.checks_on_subjects.clear();
+    running.freedoms.clear();
     running.passed_over.clear();
     running.findings.clear();
     running.written.clear();
@@ -151,10 +168,14 @@ message::End end_of_case(Outcome outcome, const std::string& reason)
                      .reason = printable(reason),
                      .calls = running.calls,
                      .subjects = running.subjects,
-                     .tool = running.tool};
+                     .tool = running.tool,
+                     .checks_on_subjects = running.checks_on_subjects,
+                     .freedoms = running.freedoms};
     for (const auto& [id, state] : running.rules) {
         if (state.checks > 0)
             end.exercised[id] = state.checks;
+        else if (state.cited && state.applies && !state.refusal.empty())
+            end.freedoms.insert(state.refusal);
         end.checks += state.checks;
     }
     if (is_narrowed() && outcome == Outcome::completed && end.checks == 0)
@@ -187,6 +208,18 @@ RuleScope::~RuleScope()
     this_thread.focus.misusing = outer_misusing_;
     this_thread.needing = outer_needing_;
     publish_rule(this_thread);
+}
+
+Checking::Checking(const char* output, const char* state)
+    : outer_output_(std::exchange(this_thread.focus.output, output)),
+      outer_state_(std::exchange(this_thread.focus.state, state))
+{
+}
+
+Checking::~Checking()
+{
+    this_thread.focus.output = outer_output_;
+    this_thread.focus.state = outer_state_;
 }
 
 void leave_open()
@@ -239,7 +272,7 @@ bool with_subject(std::string_view name, const std::function<void()>& body)
         concerning.emplace(std::vector{*entity});
     this_thread.focus.visit = ++this_thread.visits;
     this_thread.focus.calls_by_function = {};
-    this_thread.focus.watched = glob_match_any(worker_config().launch.watched, subject);
+    this_thread.focus.watched = is_watched(subject);
     publish_focus(this_thread);
     try {
         body();

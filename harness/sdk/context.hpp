@@ -21,6 +21,7 @@ struct RuleState {
     bool applies = true;
     bool cited = false; ///< by the running case
     std::atomic<std::int64_t> checks = 0;
+    std::string refusal;                ///< how the library last declined a call under it; CaseState::lock guards it
     const RuleState* earlier = nullptr; ///< see CaseState::latest_rule
 };
 
@@ -49,8 +50,9 @@ struct Focus {
     bool misusing = false;
     bool watched = false; ///< the baseline names the subject
     std::array<char, sizeof(RankState::subject)> subject{};
-    const char* datatype = ""; ///< of the subject
-    std::size_t visit = 0;     ///< tells this turn of the subject from all others of the thread
+    const char* datatype = "";            ///< of the subject
+    const char *output = "", *state = ""; ///< see Checking
+    std::size_t visit = 0;                ///< tells this turn of the subject from all others of the thread
     std::array<std::uint16_t, 128> calls_by_function{}; ///< in this visit, by a hash of the name
     const std::vector<std::string>* concerns = nullptr; ///< in a narrowed run, the names that checks count for
     bool unnarrowed = false;
@@ -116,6 +118,8 @@ struct CaseState {
     std::map<std::string, RuleState, std::less<>> rules;
     std::vector<CallTally> calls;
     std::map<std::string, std::set<std::string>> subjects;
+    std::map<std::string, std::int64_t> checks_on_subjects;
+    std::set<std::string> freedoms;
     std::map<std::string, std::size_t> passed_over; ///< how many subjects, by reason
     std::map<CauseKey, std::size_t> findings;       ///< how many are written
     std::set<FindingKey> written;
@@ -137,6 +141,9 @@ void note_listed(const std::string& name);
 std::optional<std::string> listed_name_of(const std::string& subject);
 constexpr const char* concerns_no_subject = "it concerns none of the names in --subject";
 
+/// The library has declined this thread's last call, as it may. If that keeps the case from every check of the current
+/// rule, the results say so.
+void note_refusal(int code);
 /// Counts the return code of this thread's last call, for suite files.
 void tally_call(const std::string& error_class);
 /// Writes a finding of this thread's, at the rule's level unless `advice`. It counts as a check.

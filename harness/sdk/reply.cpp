@@ -41,7 +41,7 @@ bool expect_answer(const Answers& answers, int code, Here here)
     case Legality::right: return expect_named(name, {name}, here);
     case Legality::wrong: return expect_named(name, answers.right_codes(), here);
     case Legality::discouraged: tally_call(name); return warn(join(answers.right_codes(), " or "), name, "", here);
-    case Legality::excused: break;
+    case Legality::excused: note_refusal(code);
     }
     return false;
 }

@@ -116,7 +116,7 @@ Reading Binding::read_by(const std::function<int(void*)>& call) const
         }
         const Answers answers = answers_for("MPI_T_" + area_.name + "_read", state);
         const Legality legality = answers.judge(class_name(code)).legality;
-        if (legality == Legality::discouraged && owns(rule))
+        if (legality == Legality::excused || (legality == Legality::discouraged && owns(rule)))
             expect_answer(answers, code);
         if (legality != Legality::wrong)
             pass_over(legality == Legality::excused ? "they are inactive" : "they cannot be read");

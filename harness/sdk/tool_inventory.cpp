@@ -255,7 +255,8 @@ std::vector<Entity> entities(const Area& area)
 {
     std::vector<Entity> found;
     std::map<std::string, int> uses;
-    for (int index = 0, count = count_of(area); index < count; ++index) {
+    const int count = count_of(area);
+    for (int index = 0; index < count; ++index) {
         const std::string numbered = fmt::format("{} #{}", area.name, index);
         with_subject(numbered, [&] {
             Entity entity;
@@ -271,6 +272,12 @@ std::vector<Entity> entities(const Area& area)
                 entity.enumeration_works = enumeration_works(entity);
             found.push_back(std::move(entity));
         });
+    }
+    // Outside MPI, a library need not have its variables yet.
+    if (found.empty() && worker_config().launch.lifecycle == Lifecycle::world) {
+        const std::scoped_lock lock(case_state().lock);
+        case_state().freedoms.insert(count == 0 ? "it lists no " + area.name
+                                                : fmt::format("every {} is inactive or refused", area.name));
     }
     return found;
 }

@@ -47,8 +47,10 @@ void judge_failure(const detail::Site& site, int code)
         report_under("event.safety.not-accessible-rare", "no refusal outside a callback", code);
     else if (!is_tool_error(code) && !context().focus.misusing)
         report_under("errors.code-from-table", "MPI_SUCCESS or an MPI_T_ERR_ code", code);
-    if (is_refusal(site.name, code))
+    if (is_refusal(site.name, code)) {
+        note_refusal(code);
         pass_over(fmt::format("{} declined with {}", site.name, class_name(code)));
+    }
 }
 
 /// Passes over the subject if the call is known to kill the process. Where that cannot be done, it returns true.

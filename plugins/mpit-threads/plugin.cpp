@@ -21,10 +21,11 @@ constexpr std::array<std::pair<const char*, int>, 4> levels{{{"single", MPI_THRE
                                                              {"multiple", MPI_THREAD_MULTIPLE}}};
 
 /// The level granted, if it is one.
-std::optional<int> open_at(int level, const char* opening_rule)
+std::optional<int> open_at(int level, bool nested)
 {
     int provided = unwritten;
-    NEED(opening_rule, MPI_T_init_thread(level, &provided));
+    NEED(nested ? "init.init-thread.nested" : "init.init-thread.succeeds", MPI_T_init_thread(level, &provided));
+    const Checking checking("provided", nested ? "nested opening" : "first opening");
     under("threads.provided.valid");
     const bool valid = std::ranges::any_of(levels, [&](const auto& it) { return it.second == provided; });
     EXPECT(valid, "one of the four thread levels", provided == unwritten ? "no level" : "another value");
@@ -33,7 +34,7 @@ std::optional<int> open_at(int level, const char* opening_rule)
 
 void open_nested(int level, std::optional<int> first)
 {
-    const std::optional<int> nested = open_at(level, "init.init-thread.nested");
+    const std::optional<int> nested = open_at(level, true);
     under("threads.provided.nested-same");
     if (first && nested)
         EXPECT(nested == first, "the level of the first call", "another level");
@@ -41,7 +42,7 @@ void open_nested(int level, std::optional<int> first)
 
 void check_granted_levels(int first_request)
 {
-    const std::optional<int> first = open_at(first_request, "init.init-thread.succeeds");
+    const std::optional<int> first = open_at(first_request, false);
     record("provided", first.value_or(-1));
     for (const auto& level : levels) {
         open_nested(level.second, first);
@@ -61,8 +62,8 @@ void check_mpi_level(int mpi_request)
                fmt::format("{}, not {}", reported, provided));
     };
     // Some libraries act only on the first call, so that one asks for the level farthest from MPI's.
-    const std::optional<int> first = open_at(
-        provided >= MPI_THREAD_SERIALIZED ? MPI_THREAD_SINGLE : MPI_THREAD_MULTIPLE, "init.init-thread.succeeds");
+    const std::optional<int> first =
+        open_at(provided >= MPI_THREAD_SERIALIZED ? MPI_THREAD_SINGLE : MPI_THREAD_MULTIPLE, false);
     expect_unchanged();
     for (const auto& level : levels) {
         open_nested(level.second, first);

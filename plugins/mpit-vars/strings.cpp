@@ -107,10 +107,14 @@ std::vector<Source> all_sources()
 
 void for_each_text(void (*check)(const Text&))
 {
+    const auto check_one = [&](const Text& text) {
+        const Checking checking(text.what(), text.full.empty() ? "empty string" : "");
+        check(text);
+    };
     sweep(all_sources(), [&](const Source& source) {
-        check({source, true, source.name});
+        check_one({source, true, source.name});
         if (source.description)
-            check({source, false, *source.description});
+            check_one({source, false, *source.description});
     });
 }
 

@@ -74,7 +74,7 @@ struct Bench {
     Results results(bool strict = false) const
     {
         Results judged{.strict = strict};
-        judge_target({}, store, "out", judged);
+        judge_target({}, store, "out", {}, judged);
         return judged;
     }
     Run run() const { return results().runs.front(); }

@@ -1,4 +1,5 @@
 #include "harness/plan/baseline_file.hpp"
+#include "harness/plan/baseline_text.hpp"
 #include "harness/plan/grouping.hpp"
 #include "harness/plan/selection.hpp"
 #include "harness/schedule/room.hpp"

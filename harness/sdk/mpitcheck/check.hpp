@@ -46,6 +46,17 @@ private:
     RuleScope const name(__VA_ARGS__);                                                                                 \
     static_cast<void>(name)
 
+/// While this lives, this thread's findings name that output of their call and that state, so that a baseline entry
+/// about another one does not excuse them. Both must be literals.
+class Checking : boost::noncopyable {
+public:
+    explicit Checking(const char* output, const char* state = "");
+    ~Checking();
+
+private:
+    const char *outer_output_, *outer_state_;
+};
+
 bool applies(std::string_view rule);
 /// Whether the library claims at least this version of MPI, such as "4.0".
 bool claims(std::string_view version);
