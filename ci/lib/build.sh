@@ -39,7 +39,7 @@ install_build_packages() {
 
 # What `make check-all` needs beyond `make check`.
 install_test_packages() {
-    install_packages chromium eztrace hpcc jq libxml2-utils procps valgrind
+    install_packages chromium eztrace git hpcc jq libxml2-utils procps valgrind
 }
 
 use_ccache() {
