@@ -20,7 +20,8 @@ Baseline that_hold_for(const Run& run, Baseline baseline)
 /// An entry that knows this finding, and no other.
 KnownFinding entry_for(const Finding& finding, const std::string& case_id, const Library& library)
 {
-    const std::string expected = finding.expected.empty() ? "" : " Expected " + finding.expected + ".";
+    const std::string expected =
+        finding.expected.empty() || finding.kind != Kind::wrong ? "" : " Expected " + finding.expected + ".";
     return {.rule = finding.rule,
             .actual = finding.actual.empty() ? "*" : glob_escape(finding.actual),
             .case_pattern = glob_escape(case_id),
@@ -82,14 +83,27 @@ Baseline draft_baseline(const Run& run, const DraftSources& sources)
     const Baseline known = that_hold_for(run, sources.known);
     std::set<std::string> shown; // the places of the entries in `known`; those of one table go together
     std::vector<KnownFinding> fresh;
+    std::map<Symptom, std::vector<KnownFinding>> deaths;
     for (const CaseResult& result : run.cases) {
         for (const Finding& finding : result.findings) {
             if (known_entry(earlier, result.id, finding) || (sources.only_new && finding.known))
                 continue;
-            if (const KnownFinding* entry = known_entry(known, result.id, finding))
+            if (const KnownFinding* entry = known_entry(known, result.id, finding)) {
                 shown.insert(entry->where);
-            else
-                fresh.push_back(entry_for(finding, result.id, run.mpi));
+                continue;
+            }
+            fresh.push_back(entry_for(finding, result.id, run.mpi));
+            if (finding.kind != Kind::wrong && !finding.call.empty())
+                deaths[symptom_of(finding)].push_back(fresh.back());
+        }
+    }
+    // A crash or hang in one call on one subject is one fault, under whichever rule it comes; so it gets one table.
+    for (const auto& [symptom, entries] : deaths) {
+        for (const KnownFinding& entry : entries) {
+            for (const KnownFinding& other : entries) {
+                fresh.push_back(entry);
+                fresh.back().rule = other.rule;
+            }
         }
     }
 

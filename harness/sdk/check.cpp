@@ -65,6 +65,8 @@ void tally_call(const std::string& error_class)
 
 void note_refusal(int code)
 {
+    if (context().focus.subject[0] == '\0')
+        return;
     RuleState& rule = current_rule();
     const std::string refusal = fmt::format("{} returns {}", context().call, class_name(code));
     const std::scoped_lock lock(case_state().lock);

@@ -141,8 +141,8 @@ void note_listed(const std::string& name);
 std::optional<std::string> listed_name_of(const std::string& subject);
 constexpr const char* concerns_no_subject = "it concerns none of the names in --subject";
 
-/// The library has declined this thread's last call, as it may. If that keeps the case from every check of the current
-/// rule, the results say so.
+/// The library has declined this thread's last call on a subject, as it may. If that keeps the case from every check of
+/// the current rule, the results say so.
 void note_refusal(int code);
 /// Counts the return code of this thread's last call, for suite files.
 void tally_call(const std::string& error_class);
