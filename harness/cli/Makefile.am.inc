@@ -15,6 +15,8 @@ mpitcheck_SOURCES = \
     harness/cli/enquire.hpp \
     harness/cli/explain.cpp \
     harness/cli/explore.cpp \
+    harness/cli/good_run.cpp \
+    harness/cli/good_run.hpp \
     harness/cli/list.cpp \
     harness/cli/main.cpp \
     harness/cli/profile.cpp \

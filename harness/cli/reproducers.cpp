@@ -52,12 +52,15 @@ ReproducerMaker::ReproducerMaker(const Run& run, const Catalogue& catalogue, con
 {
     const fs::path home = installation_of_driver().targets / run.mpi.name;
     const auto is_there = [](const std::string& file) { return fs::exists(file); };
-    const std::string& abi_library = run.options.abi_library;
+    const bool is_chosen = !run.options.abi_library.empty() || !run.options.prefix.empty();
+    const std::string& library = run.options.abi_library.empty() ? run.mpi.path : run.options.abi_library;
     if (!fs::exists(home / "manifest") || !std::ranges::all_of(run.options.preload, is_there) ||
-        (!abi_library.empty() && !is_there(abi_library)))
+        (is_chosen && !is_there(library)))
         return;
-    const Target target = abi_library.empty() ? load_target(home) : on_abi_library(load_target(home), abi_library);
-    const Settings env = run.cases.empty() ? Settings() : run.cases.front().env;
+    const Target target = is_chosen ? on_abi_library(load_target(home), library) : load_target(home);
+    Settings env = run.cases.empty() ? Settings() : run.cases.front().env;
+    if (const auto path = run.options.inherited.find("LD_LIBRARY_PATH"); path != run.options.inherited.end())
+        env.insert(*path);
     plan_ = describe_targets({target}, {run.options.plugins, env, run.options.preload}).front();
     if (!plan_.trouble.empty() || plan_.description.mpi.family != run.mpi.family)
         return;

@@ -50,7 +50,10 @@ void adopt_options(RunRequest& request, const RunOptions& earlier)
 {
     unless_given(request.plugins, earlier.plugins);
     unless_given(request.launching.preload, earlier.preload);
-    unless_given(request.launching.abi_library, earlier.abi_library);
+    if (request.launching.abi_library.empty() && request.launching.prefix.empty()) {
+        request.launching.abi_library = earlier.abi_library;
+        request.launching.prefix = earlier.prefix;
+    }
     unless_given(request.launching.launcher, earlier.launcher);
     unless_given(request.launching.hostfile, earlier.hostfile);
     unless_given(request.launching.wrapper, earlier.wrapper);
@@ -88,6 +91,7 @@ RunOptions options_of(const RunRequest& request)
                        .hostfile = request.launching.hostfile,
                        .wrapper = request.launching.wrapper,
                        .abi_library = request.launching.abi_library,
+                       .prefix = request.launching.prefix,
                        .against =
                            request.against.empty() ? "" : fs::absolute(request.against).lexically_normal().string(),
                        .inherited = inherited_settings(),
@@ -98,6 +102,20 @@ RunOptions options_of(const RunRequest& request)
                        .strict = request.strict};
     request.baselines.note_in(options);
     return options;
+}
+
+void require_same_libraries(const RunRequest& request, const RunPlan& plan, const Catalogue& catalogue)
+{
+    if (request.rerun_failed.empty() || !request.launching.prefix.empty() || !request.launching.abi_library.empty())
+        return;
+    const Results earlier = judge_stored({request.rerun_failed}, catalogue);
+    for (const Run& run : earlier.runs)
+        for (const TargetPlan& target : plan.targets)
+            if (const Library& now = target.description.mpi;
+                now.name == run.mpi.name && !run.mpi.built_for.empty() && !now.path.empty() && now.built_for.empty())
+                throw UsageError(fmt::format(
+                    "--rerun-failed {}: that run tested {}, and now {} is loaded; choose the library with --prefix",
+                    request.rerun_failed, run.mpi.path, now.path));
 }
 
 std::map<std::string, Suite> adopt_failures(RunRequest& request, const Catalogue& catalogue)
@@ -127,6 +145,10 @@ std::map<std::string, Suite> adopt_failures(RunRequest& request, const Catalogue
     RunOptions options = model->options;
     options.added_baselines.assign(added_baselines.begin(), added_baselines.end());
     adopt_options(request, options);
+    // The cases have it already. But it may also decide which library is asked for its name and its cases.
+    const Settings& env = suites.at(model->mpi.name).runs.front().env;
+    if (const auto path = env.find("LD_LIBRARY_PATH"); path != env.end())
+        request.env.insert(request.env.begin(), "LD_LIBRARY_PATH=" + path->second);
     spare_origin(request, model->directory, "--rerun-failed");
     return suites;
 }

@@ -14,6 +14,9 @@ RunOptions options_of(const RunRequest& request);
 /// directory that spares that run. Throws UsageError.
 std::map<std::string, Suite> adopt_failures(RunRequest& request, const Catalogue& catalogue);
 
+/// For --rerun-failed: throws UsageError if that run had another library under a target, which now has its own.
+void require_same_libraries(const RunRequest& request, const RunPlan& plan, const Catalogue& catalogue);
+
 /// Sees to it that the output directory is not `origin`, which `flag` reads. Throws UsageError.
 void spare_origin(RunRequest& request, const std::string& origin, const char* flag);
 

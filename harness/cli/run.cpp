@@ -1,6 +1,7 @@
 #include "harness/cli/run.hpp"
 
 #include "harness/cli/commands.hpp"
+#include "harness/cli/good_run.hpp"
 #include "harness/cli/rerun.hpp"
 #include "harness/judge/stored_run.hpp"
 #include "harness/judge/verdict.hpp"
@@ -56,36 +57,25 @@ std::vector<Library> libraries_of(const RunPlan& plan)
     return libraries;
 }
 
-Results read_good_run(RunRequest& request, const Catalogue& catalogue)
+/// After `module load`, the shell may lead to another MPI than the targets', or may have put one under them.
+void note_other_libraries(RunPlan& plan, const std::vector<Target>& targets, const LaunchOptions& launching)
 {
-    if (request.against.empty())
-        return {};
-    Results good = judge_stored({request.against}, catalogue);
-    if (!good.incomplete.empty())
-        throw UsageError(
-            fmt::format("--against {}: that is no whole run: {}", request.against, good.incomplete.front()));
-    for (const Run& run : good.runs)
-        if (std::ranges::all_of(run.cases, [](const CaseResult& it) { return it.status == Status::error; }))
-            throw UsageError(
-                fmt::format("--against {}: no case could be judged there on {}", request.against, run.mpi.name));
-    spare_origin(request, good.runs.front().directory, "--against");
-    return good;
-}
-
-/// Each target must have a run of its name. If there is one of each, they are a pair whatever their names.
-void pair_with_targets(Results& good, const std::vector<Target>& targets, const std::string& path)
-{
-    if (good.runs.size() == 1 && targets.size() == 1)
-        good.runs.front().mpi.name = targets.front().name;
-    std::vector<std::string> names;
-    names.reserve(good.runs.size());
-    for (const Run& run : good.runs)
-        names.push_back(run.mpi.name);
-    for (const Target& target : targets)
-        if (std::ranges::count(names, target.name) == 0)
-            throw UsageError(
-                fmt::format("--against {}: holds runs of {}, and none of {}; choose the targets with --mpi", path,
-                            join(names, ", "), target.name));
+    const fs::path typed = launcher_on_path();
+    const bool is_a_target = std::ranges::any_of(targets, [&](const Target& target) {
+        std::error_code missing;
+        return fs::equivalent(typed.parent_path(), fs::path(target.launcher).parent_path(), missing);
+    });
+    for (std::size_t i = 0; i < targets.size(); ++i) {
+        const Library& library = plan.targets[i].description.mpi;
+        if (!targets[i].abi_library.empty() || library.path.empty())
+            continue;
+        if (const char* path = std::getenv("LD_LIBRARY_PATH"); path && !library.built_for.empty())
+            plan.options.inherited["LD_LIBRARY_PATH"] = path;
+        if (!typed.empty() && !is_a_target && needs_own_launcher(launching) && launching.prefix.empty())
+            plan.targets[i].remarks.push_back(
+                fmt::format("{} was tested with {}, though PATH has {} first; --prefix {} tests that one", library.path,
+                            targets[i].launcher, typed.string(), typed.parent_path().parent_path().string()));
+    }
 }
 
 std::vector<std::string> cases_of_smoke(const fs::path& suites)
@@ -111,6 +101,8 @@ void refuse_to_be_a_rank(const std::vector<Target>& targets)
 std::vector<Target> targets_of(const RunRequest& request)
 {
     std::vector<Target> targets = find_targets(installation_of_driver().targets, request.mpis);
+    if (!request.launching.prefix.empty())
+        return targets_on_prefix(std::move(targets), !request.mpis.empty(), request.launching.prefix);
     if (request.launching.abi_library.empty())
         return targets;
     return targets_on_abi_library(std::move(targets), !request.mpis.empty(), request.launching.abi_library);
@@ -125,15 +117,16 @@ PreparedRun prepare_run(RunRequest request)
     check_launch_options(request.launching);
     const std::vector<Target> targets = targets_of(request);
     refuse_to_be_a_rank(targets);
-    Results good = read_good_run(request, catalogue);
-    if (!request.against.empty())
-        pair_with_targets(good, targets, request.against);
+    Results good = read_good_run(request, targets, catalogue);
     for (std::string& plugin : request.plugins)
         plugin = fs::absolute(plugin).lexically_normal().string();
     Selection selection = selection_of(request, installation.suites());
     selection.repeat = request.repeat.value_or(1);
     const Baselines baselines(request.baselines, installation.suites());
-    RunPlan plan{.options = options_of(request), .strict = request.strict, .fail_fast = request.fail_fast};
+    RunPlan plan{.options = options_of(request),
+                 .strict = request.strict,
+                 .fail_fast = request.fail_fast,
+                 .origin = Origin::now()};
     if (failures.empty())
         plan.command = command_of(request);
     if (!request.shard.empty())
@@ -159,6 +152,8 @@ PreparedRun prepare_run(RunRequest request)
         plan.targets[i].description.mpi.wrapper = request.launching.wrapper;
         list_standard_cases(plan.targets[i], standard, catalogue);
     }
+    note_other_libraries(plan, targets, request.launching);
+    require_same_libraries(request, plan, catalogue);
     if (plan.shards > 0)
         take_shard(plan);
 
@@ -206,6 +201,8 @@ void declare_launch_options(Options& options, RunRequest& request)
 {
     options.text("--abi-library", "FILE", request.launching.abi_library,
                  "Run a target of the standard ABI on this libmpi_abi");
+    options.text("--prefix", "DIR", request.launching.prefix, "Test the build of the same ABI that is installed there");
+    options.exclusive("--prefix", "--abi-library");
     options.text("--launcher", "COMMAND", request.launching.launcher, "Start ranks with this; {np} is the rank count");
     options.text("--hostfile", "FILE", request.launching.hostfile, "Give this list of hosts to the library's launcher");
     options.text("--wrapper", "COMMAND", request.launching.wrapper, "Run each rank under this, such as valgrind");

@@ -37,10 +37,10 @@ struct FinishedRun {
     fs::path out;
 };
 
-/// The targets that the request names, or all; with --abi-library, pointed at that. Throws UsageError.
+/// The targets that the request names, or all; with --prefix or --abi-library, pointed at that. Throws UsageError.
 std::vector<Target> targets_of(const RunRequest& request);
 
-/// Declares --abi-library, --launcher, --hostfile, --wrapper, --env, --preload and --timeout.
+/// Declares --abi-library, --prefix, --launcher, --hostfile, --wrapper, --env, --preload and --timeout.
 void declare_launch_options(Options& options, RunRequest& request);
 
 /// Declares --baseline, --add-baseline and --no-baseline. `usual` says what holds without them.

@@ -15,8 +15,11 @@ libjudge_la_SOURCES = \
     harness/judge/draft.hpp \
     harness/judge/ending.cpp \
     harness/judge/ending.hpp \
+    harness/judge/exercised.cpp \
+    harness/judge/exercised.hpp \
     harness/judge/expectations.cpp \
     harness/judge/expectations.hpp \
+    harness/judge/inventory_changes.cpp \
     harness/judge/known.cpp \
     harness/judge/known.hpp \
     harness/judge/launch_log.cpp \

@@ -177,8 +177,12 @@ Coverage coverage_of(const AttemptStore& store, const std::vector<CaseResult>& r
             judged.insert(job.id);
     std::set<std::string> planned;
     // A case in which the opening itself crashes has not opened MPI_T either, but it has its verdict.
+    const auto has_crash = [](const std::vector<Finding>& findings) {
+        return std::ranges::count(findings, Kind::crash, &Finding::kind) > 0;
+    };
     for (const CaseResult& result : results)
-        if (result.status == Status::crash && store.plan().standard_cases.contains(result.id))
+        if ((has_crash(result.findings) || has_crash(result.set_aside)) &&
+            store.plan().standard_cases.contains(result.id))
             judged.insert(result.id);
     for (const CaseResult& result : results) {
         if (result.status == Status::error)
@@ -187,7 +191,11 @@ Coverage coverage_of(const AttemptStore& store, const std::vector<CaseResult>& r
             planned.insert(result.id);
     }
     std::erase_if(judged, [&](const std::string& id) { return !planned.contains(id); });
-    return {judged.size(), store.plan().standard_cases.size()};
+    Coverage coverage{judged.size(), store.plan().standard_cases.size()};
+    for (const std::string& id : planned)
+        if (store.plan().standard_cases.contains(id) && !judged.contains(id))
+            coverage.missing.push_back(id);
+    return coverage;
 }
 
 } // namespace mpitcheck

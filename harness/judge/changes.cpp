@@ -1,5 +1,6 @@
 #include "harness/judge/changes.hpp"
 
+#include "harness/judge/exercised.hpp"
 #include "harness/judge/known.hpp"
 #include "harness/model/format.hpp"
 #include "harness/model/rule.hpp"
@@ -11,7 +12,6 @@ namespace mpitcheck {
 namespace {
 
 using Names = std::set<std::string>;
-
 using Findings = std::vector<const Finding*>;
 
 /// The findings of one case under one rule and call.
@@ -243,18 +243,6 @@ bool is_newly_unmet(const Unmet& unmet, const Run& before)
            });
 }
 
-std::map<std::string, const Listed*> by_name(const Inventory& inventory)
-{
-    std::map<std::string, const Listed*> entries;
-    for (const Listed& entry : inventory.entries) {
-        // Performance variables of different classes may share a name.
-        const auto namesake = [&](const Listed& other) { return other.name == entry.name && other.kind == entry.kind; };
-        const bool shared = entry.kind == "pvar" && std::ranges::count_if(inventory.entries, namesake) > 1;
-        entries[fmt::format("{} {}{}", entry.kind, entry.name, shared ? " " + entry.fact("class") : "")] = &entry;
-    }
-    return entries;
-}
-
 } // namespace
 
 std::set<Difference> differences(const Run& before, const Run& after, const Baseline& baseline)
@@ -331,34 +319,6 @@ void hold_against(Run& run, Run good, const std::string& path, const Baseline& b
     }
     run.fixed.clear();
     run.options.against = path;
-}
-
-std::set<Difference> differences(const Inventory& before, const Inventory& after)
-{
-    std::set<Difference> found;
-    const auto old_entries = by_name(before);
-    const auto new_entries = by_name(after);
-    for (const auto& entry : old_entries)
-        if (!new_entries.contains(entry.first))
-            found.insert({Change::removed, entry.first, ""});
-    for (const auto& [key, now] : new_entries) {
-        const auto old = old_entries.find(key);
-        if (old == old_entries.end()) {
-            found.insert({Change::added, key, ""});
-            continue;
-        }
-        for (const std::string name : listed_facts) {
-            const std::string was = old->second->fact(name);
-            if (was == now->fact(name) || (now->kind == "pvar" && name.starts_with("value")))
-                continue;
-            const Change change = name != "problem"         ? Change::changed
-                                  : was.empty()             ? Change::regression
-                                  : now->fact(name).empty() ? Change::fixed
-                                                            : Change::changed;
-            found.insert({change, key, fmt::format("{} '{}'; in OLD '{}'", name, now->fact(name), was)});
-        }
-    }
-    return found;
 }
 
 } // namespace mpitcheck

@@ -1,5 +1,6 @@
 #include "harness/judge/draft.hpp"
 
+#include "harness/judge/exercised.hpp"
 #include "harness/judge/known.hpp"
 #include "harness/model/text.hpp"
 #include "harness/model/version.hpp"

@@ -155,8 +155,9 @@ void name_preloads(Library& library, const AttemptStore& store)
                 return fs::path(other).filename() == fs::path(found).filename();
             };
             const auto is_own = [&](const std::string& module) { return is_it(module + ".so"); };
-            // A library of the standard ABI is put in place by preloading, and is no tool.
-            if (is_own("mpitcheck-abi-placeholder") || library.description.ends_with(standard_abi_mark + found))
+            // Another library of the target's ABI is put in place by preloading, and is no tool.
+            if (is_own("mpitcheck-abi-placeholder") || is_it(library.path) ||
+                library.description.ends_with(standard_abi_mark + found))
                 continue;
             if (std::ranges::none_of(library.preload, is_it) && std::ranges::none_of(log.launch.preload, is_own))
                 library.preload.push_back(printable(found));
@@ -210,6 +211,8 @@ void judge_target(const RunPlan& plan, const AttemptStore& store, const fs::path
     Run run{.mpi = target.description.mpi, .cases = case_results(store), .options = plan.options};
     run.directory = fs::weakly_canonical(directory).string();
     run.command = plan.command;
+    run.origin = plan.origin;
+    run.remarks = target.remarks;
     const std::string source = as_typed(directory);
     for (CaseResult& result : run.cases)
         result.source = source;

@@ -36,18 +36,50 @@ std::vector<Target> targets_on_abi_library(std::vector<Target> targets, bool nam
     return targets;
 }
 
+std::vector<Target> targets_on_prefix(std::vector<Target> targets, bool named, const fs::path& prefix)
+{
+    const auto refuse = [&](const std::vector<Target>& unfit) {
+        std::vector<std::string> needs;
+        needs.reserve(unfit.size());
+        for (const Target& target : unfit)
+            needs.push_back(fmt::format("{} for target {}", target.soname, target.name));
+        throw UsageError(
+            fmt::format("--prefix {0}: its lib and lib64 have no {1}. A library of another ABI needs a target of "
+                        "its own: configure with --with-mpi=NAME={0}",
+                        prefix.string(), join(needs, ", nor ")));
+    };
+    if (!named) {
+        std::ranges::stable_sort(targets, {}, &Target::has_standard_abi);
+        const auto first =
+            std::ranges::find_if(targets, [&](const Target& it) { return !library_in(prefix, it).empty(); });
+        if (first == targets.end())
+            refuse(targets);
+        targets = std::vector{*first};
+    }
+    for (Target& target : targets) {
+        const fs::path library = library_in(prefix, target);
+        if (library.empty())
+            refuse({target});
+        target = on_abi_library(target, library);
+    }
+    return targets;
+}
+
 void check_abi_library(const Target& target, const LaunchOptions& options, const Settings& env)
 {
     if (target.abi_library.empty())
         return;
     const std::string library = target.abi_library.string();
-    const std::string source = options.abi_library.empty() ? "target " + target.name + ":" : "--abi-library";
+    const std::string source = !options.abi_library.empty() ? "--abi-library"
+                               : !options.prefix.empty()    ? "--prefix:"
+                                                            : "target " + target.name + ":";
     if (library.find(':') != std::string::npos)
         throw UsageError(fmt::format("{} {}: the loader cannot preload a path with a colon", source, library));
     const TemporaryDirectory directory;
     const std::vector<std::string> probe{(target.directory / "mpitcheck-abi-probe").string(), library};
     // A crash is left for the cases to find.
-    if (Process({rank_command(env, {}, probe), launcher_env(target), directory.path()}).wait().code == refused)
+    if (target.has_standard_abi() &&
+        Process({rank_command(env, {}, probe), launcher_env(target), directory.path()}).wait().code == refused)
         throw UsageError(
             fmt::format("{} {}: {}", source, library, printable(trim(read_file(directory.path() / stored::output)))));
     if (target.launcher.empty() && needs_own_launcher(options))

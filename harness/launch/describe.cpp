@@ -2,6 +2,7 @@
 
 #include "harness/launch/launcher.hpp"
 #include "harness/launch/process.hpp"
+#include "harness/model/environment.hpp"
 #include "harness/model/format.hpp"
 #include "harness/model/json.hpp"
 #include "harness/model/layout.hpp"
@@ -42,10 +43,20 @@ TargetPlan read_answer(const Target& target, const fs::path& directory, const La
                                                      : fmt::format("exit status {}", end.code),
                                    printable(join(split(trim(output.substr(0, 600)), '\n'), " ")));
     }
-    plan.description.mpi.name = target.name;
-    if (target.has_standard_abi() && !plan.description.mpi.description.empty())
-        plan.description.mpi.description +=
-            standard_abi_mark + (target.abi_library.empty() ? target.own_abi_library : target.abi_library).string();
+    Library& library = plan.description.mpi;
+    library.name = target.name;
+    const std::string advice =
+        fmt::format("The target was built for {}{}. To test another library, configure with "
+                    "--with-mpi=NAME=PREFIX; else take it off LD_LIBRARY_PATH",
+                    target.library.string(), library.path.empty() ? "" : ", and " + library.path + " was loaded");
+    if (plan.trouble.find("undefined symbol") != std::string::npos)
+        plan.trouble += ". " + advice;
+    if (!library.built_for.empty())
+        for (auto& [plugin, cause] : plan.description.refused)
+            cause += ". " + advice;
+    if (target.has_standard_abi() && !library.description.empty())
+        library.description +=
+            standard_abi_mark + (target.abi_library.empty() ? target.library : target.abi_library).string();
     return plan;
 }
 
@@ -60,7 +71,11 @@ std::vector<TargetPlan> describe_targets(const std::vector<Target>& targets, con
     std::vector<TargetPlan> plans;
     for (std::size_t i = 0; i < targets.size(); ++i) {
         plans.push_back(read_answer(targets[i], directories[i].path(), workers[i].wait()));
-        plans.back().description.mpi.preload = enquiry.preload;
+        Library& library = plans.back().description.mpi;
+        library.preload = enquiry.preload;
+        library.variables = enquiry.env;
+        library.variables.merge(variables_of_mpi());
+        library.variables.merge(launcher_env(targets[i]));
     }
     return plans;
 }

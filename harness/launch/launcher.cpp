@@ -80,6 +80,11 @@ void check_launch_options(LaunchOptions& options)
                 fmt::format("--hostfile: {} takes no file of hosts; {}", launcher.program, launcher.instead));
     if (!options.abi_library.empty())
         require_file(options.abi_library, "--abi-library");
+    if (!options.prefix.empty()) {
+        if (!fs::is_directory(options.prefix))
+            throw UsageError(fmt::format("--prefix {}: no such directory", options.prefix));
+        options.prefix = fs::absolute(options.prefix).lexically_normal().string();
+    }
     for (std::string& library : options.preload)
         require_file(library, "--preload");
 }
@@ -99,6 +104,17 @@ std::string launcher_of(const Target& target, const std::string& family, const L
     if (!options.hostfile.empty())
         line += fmt::format(" {} {}", vendor_of(family).hostfile_flag, shell_quote(options.hostfile));
     return line.find(np_mark) == std::string::npos ? line + " -n {np}" : line;
+}
+
+fs::path launcher_on_path()
+{
+    const char* path = std::getenv("PATH");
+    std::error_code unreadable;
+    for (const fs::path directory : split(path ? path : "", ':'))
+        for (const char* name : {"mpirun", "mpiexec"})
+            if (fs::is_regular_file(directory / name, unreadable))
+                return directory / name;
+    return {};
 }
 
 bool uses_default_srun(const LaunchOptions& options)

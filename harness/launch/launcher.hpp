@@ -12,6 +12,7 @@ struct LaunchOptions {
     std::string wrapper; ///< a command line around each rank
     std::vector<std::string> preload;
     std::string abi_library; ///< a libmpi_abi to run on, in place of the target's own
+    std::string prefix;      ///< of another build of the target's ABI, likewise
 };
 
 /// Makes the paths absolute. Throws UsageError for a file that is not there or a line that does not split.
@@ -22,6 +23,9 @@ bool needs_own_launcher(const LaunchOptions& options);
 
 /// The user's launcher; else srun inside a Slurm allocation; else the target's own.
 std::string launcher_of(const Target& target, const std::string& family, const LaunchOptions& options);
+
+/// The mpirun that a user would get by typing that; empty if there is none.
+fs::path launcher_on_path();
 
 /// Whether that is the srun of an allocation.
 bool uses_default_srun(const LaunchOptions& options);

@@ -26,6 +26,9 @@ struct Library {
     std::vector<std::string> preload; ///< tools in front of it, however they came to be preloaded
     std::string wrapper;              ///< the command around each rank
     bool fixture = false;             ///< the reference provider, which is no real library
+    std::string path, build_id;       ///< of the file that was loaded, with links followed
+    std::string built_for;            ///< the file that the target was linked with, if that is another one
+    Settings variables;               ///< those of MPI and the loader that the driver and its launcher had
 
     bool has_standard_abi() const { return description.find(standard_abi_mark) != std::string::npos; }
 };

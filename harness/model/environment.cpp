@@ -64,6 +64,18 @@ Settings inherited_settings()
     return settings;
 }
 
+Settings variables_of_mpi()
+{
+    const std::vector<std::string> patterns{
+        "OMPI_*", "OPAL_*", "PRTE_*", "PMIX_MCA_*", "MPIR_*", "MPICH_*",           "HYDRA_*",     "I_MPI_*",
+        "MV2_*",  "MVP_*",  "UCX_*",  "FI_*",       "PSM*",   "LD_LIBRARY_PATH=*", "LD_PRELOAD=*"};
+    Settings settings;
+    for (char** setting = environ; *setting; ++setting)
+        if (const std::string text = *setting; glob_match_any(patterns, text))
+            settings[text.substr(0, text.find('='))] = printable(text.substr(text.find('=') + 1));
+    return settings;
+}
+
 Settings with_perturbed_memory(Settings env)
 {
     if (env.contains("MALLOC_PERTURB_") || std::getenv("MALLOC_PERTURB_"))

@@ -26,6 +26,8 @@ std::vector<std::string> preloaded_libraries();
 /// That variable and those of `with_perturbed_memory`, where they are set: ranks inherit them, and a rerun from
 /// another shell would not have them.
 Settings inherited_settings();
+/// The variables of this process that MPI libraries, their transports or the loader read.
+Settings variables_of_mpi();
 
 /// The C library fills freed memory with this byte, and new memory with its complement. As a pointer neither is valid,
 /// and as a double the second is too small to swallow what a timer adds to it.

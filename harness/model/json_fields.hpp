@@ -19,7 +19,8 @@ void fields(auto& io, Is<Library> auto& it)
 {
     MPITCHECK_ALWAYS(name), MPITCHECK_ALWAYS(family), MPITCHECK_ALWAYS(version), MPITCHECK_ALWAYS(standard);
     MPITCHECK_IF_SET(description), MPITCHECK_IF_SET(launcher), MPITCHECK_IF_SET(preload), MPITCHECK_IF_SET(wrapper);
-    MPITCHECK_IF_SET(fixture);
+    MPITCHECK_IF_SET(fixture), MPITCHECK_IF_SET(path), MPITCHECK_IF_SET(build_id), MPITCHECK_IF_SET(built_for);
+    MPITCHECK_IF_SET(variables);
 }
 
 void fields(auto& io, Is<Parameter> auto& it)
@@ -132,18 +133,23 @@ void fields(auto& io, Is<LaunchEnd> auto& it)
     MPITCHECK_IF_SET(trouble);
 }
 
+void fields(auto& io, Is<Origin> auto& it)
+{
+    MPITCHECK_IF_SET(date), MPITCHECK_IF_SET(system), MPITCHECK_IF_SET(mpitcheck);
+}
+
 void fields(auto& io, Is<TargetPlan> auto& it)
 {
     MPITCHECK_ALWAYS(description), MPITCHECK_ALWAYS(jobs), MPITCHECK_ALWAYS(baseline);
     MPITCHECK_IF_SET(expectations), MPITCHECK_IF_SET(trouble), MPITCHECK_IF_SET(standard_cases);
-    MPITCHECK_IF_SET(subjects), MPITCHECK_ALWAYS(flaky);
+    MPITCHECK_IF_SET(subjects), MPITCHECK_ALWAYS(flaky), MPITCHECK_IF_SET(remarks);
 }
 
 void fields(auto& io, Is<RunPlan> auto& it)
 {
     MPITCHECK_ALWAYS(format), MPITCHECK_IF_SET(options), MPITCHECK_IF_SET(selection), MPITCHECK_IF_SET(shard);
     MPITCHECK_IF_SET(shards), MPITCHECK_IF_SET(strict), MPITCHECK_IF_SET(fail_fast), MPITCHECK_IF_SET(command);
-    MPITCHECK_ALWAYS(targets);
+    MPITCHECK_ALWAYS(origin), MPITCHECK_ALWAYS(targets);
 }
 
 void fields(auto& io, Is<message::Start> auto& it)
@@ -225,7 +231,7 @@ void fields(auto& io, Is<RuleTally> auto& it)
 
 void fields(auto& io, Is<Coverage> auto& it)
 {
-    MPITCHECK_ALWAYS(judged), MPITCHECK_ALWAYS(total);
+    MPITCHECK_ALWAYS(judged), MPITCHECK_ALWAYS(total), MPITCHECK_IF_SET(missing);
 }
 
 void fields(auto& io, Is<Run> auto& it)
@@ -235,6 +241,7 @@ void fields(auto& io, Is<Run> auto& it)
     io.field("must_rules", it.must, true), io.field("other_rules", it.other, true);
     io.field("debugger_rules", it.debugger, false);
     io.field("standard_cases", it.coverage, true), MPITCHECK_IF_SET(offers), MPITCHECK_IF_SET(command);
+    MPITCHECK_ALWAYS(origin), MPITCHECK_IF_SET(remarks);
 }
 
 void fields(auto& io, Is<Results> auto& it)

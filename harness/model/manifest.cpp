@@ -1,6 +1,5 @@
 #include "harness/model/manifest.hpp"
 
-#include "harness/model/environment.hpp"
 #include "harness/model/error.hpp"
 #include "harness/model/format.hpp"
 #include "harness/model/layout.hpp"
@@ -11,7 +10,7 @@
 namespace mpitcheck {
 namespace {
 
-/// An empty library with the soname of the target's own libmpi_abi, which therefore is not loaded.
+/// An empty library with the soname of the target's own, which therefore is not loaded.
 constexpr const char* abi_placeholder = "mpitcheck-abi-placeholder.so";
 
 std::pair<std::string, std::string> split_once(const std::string& text, char separator)
@@ -50,10 +49,23 @@ std::vector<std::string> Target::plugin_files() const
     return files;
 }
 
+fs::path library_in(const fs::path& prefix, const Target& target)
+{
+    std::vector<std::string> names{target.soname};
+    // Distributions rename the library of the MPICH family.
+    if (target.soname == "libmpich.so.12" || target.soname == "libmpi.so.12")
+        names = {"libmpi.so.12", "libmpich.so.12"};
+    for (const char* directory : {"lib", "lib64", "lib/release"})
+        for (const std::string& name : names)
+            if (fs::is_regular_file(prefix / directory / name))
+                return prefix / directory / name;
+    return {};
+}
+
 Target on_abi_library(Target target, const fs::path& library)
 {
     std::error_code missing;
-    if (target.abi_library.empty() && fs::equivalent(library, target.own_abi_library, missing))
+    if (target.abi_library.empty() && fs::equivalent(library, target.library, missing))
         return target;
     // Through a link, the loader would look for the library's own dependencies beside the link.
     target.abi_library = fs::weakly_canonical(library);
@@ -88,8 +100,10 @@ Target load_target(const fs::path& directory)
             target.absent.insert(split_once(value, ':'));
         else if (key == "runtime_only")
             target.runtime_only = value == "yes";
-        else if (key == "own_abi_library")
-            target.own_abi_library = value;
+        else if (key == "library")
+            target.library = value;
+        else if (key == "soname")
+            target.soname = value;
         else if (key == "abi_library")
             target.abi_library = value;
         else if (key == "build")
@@ -100,9 +114,6 @@ Target load_target(const fs::path& directory)
         borrowed.name = target.name;
         return borrowed;
     }
-    // This is how a worker learns that it runs on another library than that of its header.
-    for (const std::string& library : preloaded_libraries())
-        target.runtime_only = target.runtime_only || fs::path(library).filename() == abi_placeholder;
     return target;
 }
 

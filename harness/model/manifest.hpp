@@ -15,10 +15,11 @@ struct Target {
     std::vector<std::string> plugins;
     Settings absent;           ///< the plugins left out, with the reason
     bool runtime_only = false; ///< built with another library's mpi.h, of the same ABI
-    fs::path own_abi_library;  ///< the libmpi_abi that it was linked with; empty for a library's native ABI
-    fs::path abi_library;      ///< another libmpi_abi to run on in its place, if any
+    fs::path library;          ///< the real path of the one that it was linked with; empty if configure could not tell
+    std::string soname;        ///< of that
+    fs::path abi_library;      ///< another library of the same ABI to run on in its place, if any
 
-    bool has_standard_abi() const { return !own_abi_library.empty(); }
+    bool has_standard_abi() const { return soname.starts_with("libmpi_abi."); }
     /// What makes a worker run on `abi_library`. It goes behind all other preloaded libraries.
     std::vector<std::string> abi_preload() const;
     fs::path worker() const { return directory / "mpitcheck-worker"; }
@@ -26,7 +27,10 @@ struct Target {
     std::vector<std::string> plugin_files() const;
 };
 
-/// The target on another libmpi_abi, with the launcher and the environment that are installed with that one.
+/// The library under `prefix` that has the target's ABI, by its name; empty if there is none.
+fs::path library_in(const fs::path& prefix, const Target& target);
+
+/// The target on another library of its ABI, with the launcher and the environment that are installed with that one.
 Target on_abi_library(Target target, const fs::path& library);
 
 /// Throws UsageError if the manifest cannot be read.

@@ -1,8 +1,28 @@
 #include "harness/model/plan.hpp"
 
+#include "harness/model/format.hpp"
+#include "harness/model/text.hpp"
+
+#include <ctime>
+#include <fstream>
 #include <utility>
 
+#include <fmt/chrono.h>
+#include <sys/utsname.h>
+
 namespace mpitcheck {
+
+Origin Origin::now()
+{
+    utsname kernel{};
+    uname(&kernel);
+    std::string system = fmt::format("{} {} {}", kernel.sysname, kernel.release, kernel.machine);
+    std::ifstream release("/etc/os-release");
+    for (std::string line; std::getline(release, line);)
+        if (glob_match("PRETTY_NAME=\"*\"", line))
+            system = fmt::format("{}, {}", split(line, '"').at(1), system);
+    return {fmt::format("{:%FT%TZ}", fmt::gmtime(std::time(nullptr))), system, PACKAGE_VERSION};
+}
 
 bool Entry::resume_after(const CallSite& fatal, bool hung, bool never_returned, const std::set<CallSite>& fatal_sites)
 {

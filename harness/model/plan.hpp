@@ -82,6 +82,15 @@ struct LaunchEnd {
     std::string trouble; ///< why it could not start, or its output could not be kept
 };
 
+/// When, where and by what a run was made.
+struct Origin {
+    std::string date;      ///< in UTC, as ISO 8601 writes it
+    std::string system;    ///< distribution, kernel and processor
+    std::string mpitcheck; ///< its version
+
+    static Origin now();
+};
+
 struct TargetPlan {
     Description description;
     std::vector<Job> jobs;
@@ -89,6 +98,7 @@ struct TargetPlan {
     std::vector<Expectation> expectations;
     std::string trouble;                  ///< why nothing can run on this target
     std::set<std::string> standard_cases; ///< what suite `standard` launches on it, whichever of them this run has
+    std::vector<std::string> remarks;     ///< how it differs from what the user may have meant
     Baseline flaky;                       ///< what a comparison with another run puts down to chance
     std::vector<std::string> subjects;    ///< if any, only variables, categories and events with such names are checked
 };
@@ -101,6 +111,7 @@ struct RunPlan {
     std::string selection;            ///< the same for all shards of a run
     int shard = 0, shards = 0;
     bool strict = false, fail_fast = false;
+    Origin origin;
 };
 
 } // namespace mpitcheck

@@ -60,6 +60,7 @@ struct RuleTally {
 /// How much of suite `standard` a run has judged, in cases. Both are 0 where that is not on record.
 struct Coverage {
     std::size_t judged = 0, total = 0;
+    std::vector<std::string> missing; ///< those that were selected, and not judged
 
     bool whole() const { return total > 0 && judged == total; }
 };
@@ -76,6 +77,8 @@ struct Run {
     Offers offers;
     RunOptions options;
     std::vector<std::string> command; ///< as in RunPlan
+    Origin origin;
+    std::vector<std::string> remarks; ///< as in TargetPlan
     std::string directory;            ///< where it was read from or written to, which is not stored
 
     /// Unexpected cases and unmet expectations; if `strict`, also the known findings that are fixed.

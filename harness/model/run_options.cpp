@@ -26,6 +26,7 @@ std::vector<std::string> flags_of(const RunOptions& options)
     for (const auto& [name, value] : options.inherited)
         add("--env", fmt::format("{}={}", name, value));
     add("--abi-library", options.abi_library);
+    add("--prefix", options.prefix);
     add("--launcher", options.launcher);
     add("--hostfile", options.hostfile);
     add("--wrapper", options.wrapper);
@@ -60,6 +61,8 @@ RunOptions options_from(const std::vector<std::string>& flags)
             options.inherited[setting.substr(0, equals)] = setting.substr(equals + 1);
         } else if (flag == "--abi-library") {
             options.abi_library = value();
+        } else if (flag == "--prefix") {
+            options.prefix = value();
         } else if (flag == "--launcher") {
             options.launcher = value();
         } else if (flag == "--hostfile") {

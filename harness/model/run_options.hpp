@@ -9,7 +9,7 @@ namespace mpitcheck {
 
 struct RunOptions {
     std::vector<std::string> plugins, preload, added_baselines, subjects;
-    std::string launcher, hostfile, wrapper, baseline, abi_library, against;
+    std::string launcher, hostfile, wrapper, baseline, abi_library, prefix, against;
     Settings inherited; ///< what the ranks had from the caller's environment, and a rerun must be given
     std::optional<double> timeout;
     std::optional<int> jobs, repeat;

@@ -39,6 +39,28 @@ std::vector<Job> jobs_of(const TargetPlan& plan, const Target& target, const Sel
     return jobs;
 }
 
+std::vector<std::string> remarks_on(const TargetPlan& plan, const Target& target)
+{
+    std::vector<std::string> remarks;
+    if (const Library& library = plan.description.mpi; !library.built_for.empty())
+        remarks.push_back(
+            fmt::format("{} was tested, and the target was built for {}; so the cases about mpi.h and Fortran skip",
+                        library.path, library.built_for));
+    std::set<std::string> idle; // the user's plugins
+    for (const CaseInfo& info : plan.description.cases)
+        idle.insert(info.file);
+    idle.erase("");
+    for (const std::string& file : target.plugin_files())
+        idle.erase(file);
+    for (const Job& job : plan.jobs)
+        if (const CaseInfo* info = find_case(plan.description.cases, job.id))
+            idle.erase(info->file);
+    for (const std::string& file : idle)
+        remarks.push_back(
+            fmt::format("no case of --plugin {} is selected; name its cases with --case, or in a suite file", file));
+    return remarks;
+}
+
 void add_once(std::vector<std::string>& list, const std::string& item)
 {
     if (!item.empty() && std::ranges::find(list, item) == list.end())
@@ -81,6 +103,7 @@ void plan_targets(std::vector<TargetPlan>& plans, const std::vector<Target>& tar
         for (const Suite& suite : selection.subjects.empty() ? selection.suites : std::vector<Suite>())
             plan.expectations.insert(plan.expectations.end(), suite.expectations.begin(), suite.expectations.end());
         narrow_plan(plan, jobs_of(plan, targets[i], selection, catalogue));
+        plan.remarks = remarks_on(plan, targets[i]);
     }
     std::vector<std::string> cited;
     for (const CaseInfo& info : cases)

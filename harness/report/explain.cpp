@@ -32,21 +32,6 @@ std::vector<std::string> first_of(std::vector<std::string> names)
     return names;
 }
 
-std::vector<std::string> library_lines(const Library& library)
-{
-    std::vector<std::string> lines{fmt::format("{}, which claims MPI {}", title_of(library), library.standard)};
-    for (const std::string& line : split(library.description, ';'))
-        if (!trim(line).empty())
-            lines.emplace_back(trim(line));
-    if (!library.launcher.empty())
-        lines.push_back("launcher: " + library.launcher);
-    if (!library.preload.empty())
-        lines.push_back("preloaded: " + join(library.preload, ", "));
-    if (!library.wrapper.empty())
-        lines.push_back("wrapper: " + library.wrapper);
-    return lines;
-}
-
 std::vector<std::string> rule_lines(const Finding& finding, const Run& run, const Catalogue& catalogue)
 {
     const Rule rule = catalogue.get(finding.rule);
@@ -183,7 +168,7 @@ std::string explanation(const Cause& cause, const Run& run, const Catalogue& cat
            section("Affects", first_of(cause.subjects)) + section("Found by", first_of(cases)) +
            section("Calls that led to it, oldest first", finding.trail) +
            section("Last call of each rank", finding.last_calls) + section("Backtrace", frames) +
-           section("Library and build", library_lines(run.mpi)) + programs +
+           section("Library and build", what_was_tested(run)) + programs +
            rerun_sections(cause, run, catalogue.get(finding.rule));
 }
 

@@ -63,6 +63,7 @@ std::string verdicts(const Results& results)
         for (const KnownFinding& entry : run.fixed)
             lines.insert(fmt::format("fixed: {}: {}", entry.rule, entry.actual));
         lines.insert({cause_count_of(run), freedoms_of(run)});
+        lines.insert(run.remarks.begin(), run.remarks.end());
         lines.erase("");
         if (const std::string debuggers = debugger_verdict_of(run); !debuggers.empty())
             lines.insert(debuggers);

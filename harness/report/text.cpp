@@ -195,7 +195,11 @@ std::string checks_by_subject(const Run& run, const Catalogue& catalogue, const 
 std::string verdict(const Run& run, const Results& results, const TextStyle& style)
 {
     std::vector<std::string> lines;
+    lines.reserve(run.remarks.size());
+    for (const std::string& remark : run.remarks)
+        lines.push_back("note: " + remark);
     if (style.verbose) {
+        std::ranges::move(what_was_tested(run), std::back_inserter(lines));
         lines.push_back(run.must.broken.empty() ? "" : "breaks " + join(run.must.broken, ", "));
         lines.push_back(cause_count_of(run));
     }

@@ -3,6 +3,7 @@
 #include "harness/model/format.hpp"
 #include "harness/model/rule.hpp"
 #include "harness/model/text.hpp"
+#include "harness/report/causes.hpp"
 
 #include <algorithm>
 
@@ -15,8 +16,12 @@ std::string part_checked(const Run& run)
         return "; only what --subject names was checked";
     if (run.coverage.total == 0)
         return "; how much of suite standard was judged is not on record";
+    const auto& [judged, total, missing] = run.coverage;
+    constexpr std::size_t few = 3;
+    const bool names_them = judged + missing.size() == total && missing.size() <= few;
     if (!run.coverage.whole())
-        return fmt::format("; judged {} of the {} cases of suite standard", run.coverage.judged, run.coverage.total);
+        return fmt::format("; judged {} of the {} cases of suite standard{}", judged, total,
+                           names_them ? ", and not " + join(missing, ", ") : "");
     return run.has_errors() ? "; some cases could not be judged" : "";
 }
 
@@ -30,6 +35,31 @@ std::string tools_around(const Library& library)
     if (!library.wrapper.empty())
         parts.push_back("under " + library.wrapper);
     return printable(join(parts, ", "));
+}
+
+std::vector<std::string> what_was_tested(const Run& run)
+{
+    const Library& library = run.mpi;
+    std::vector<std::string> lines{fmt::format("{}, which claims MPI {}", title_of(library), library.standard)};
+    for (const std::string& line : split(library.description, ';'))
+        if (!trim(line).empty())
+            lines.emplace_back(trim(line));
+    std::vector<std::string> settings;
+    for (const auto& [name, value] : library.variables)
+        settings.push_back(fmt::format("{}={}", name, value));
+    const std::vector<std::pair<const char*, std::string>> facts{{"file", library.path},
+                                                                 {"build id", library.build_id},
+                                                                 {"launcher", library.launcher},
+                                                                 {"preloaded", join(library.preload, ", ")},
+                                                                 {"wrapper", library.wrapper},
+                                                                 {"variables", shell_join(settings)},
+                                                                 {"system", run.origin.system},
+                                                                 {"date", run.origin.date},
+                                                                 {"version of mpitcheck", run.origin.mpitcheck}};
+    for (const auto& [name, fact] : facts)
+        if (!fact.empty())
+            lines.push_back(fmt::format("{}: {}", name, fact));
+    return lines;
 }
 
 std::string verdict_of(const Run& run)

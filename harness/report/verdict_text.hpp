@@ -17,6 +17,9 @@ std::string freedoms_of(const Run& run);
 /// "with preloaded tool.so, under valgrind": what stood between the cases and the plain library. Empty if nothing did.
 std::string tools_around(const Library& library);
 
+/// The library, its file and launcher, the variables in force, and when, where and by what it was tested.
+std::vector<std::string> what_was_tested(const Run& run);
+
 /// "4 causes by the baseline; 3 rules are one bug: ...". Empty unless it knows a finding under a must rule.
 std::string cause_count_of(const Run& run);
 

@@ -4,6 +4,8 @@ mpitcheck_worker_SOURCES = \
     $(sdk_sources) \
     harness/worker/boost_bridge.cpp \
     harness/worker/boost_bridge.hpp \
+    harness/worker/loaded_library.cpp \
+    harness/worker/loaded_library.hpp \
     harness/worker/main.cpp \
     harness/worker/plugins.cpp \
     harness/worker/plugins.hpp \
@@ -15,7 +17,12 @@ mpitcheck_worker_LDFLAGS = -export-dynamic
 mpitcheck_worker_LDADD = $(top)/liboptions.la $(top)/libreport.la $(top)/libjudge.la $(top)/libplan.la \
     $(top)/libmodel.la $(BOOST_LIBS) -ldl -lrt
 
-nodist_target_DATA = manifest
+nodist_target_DATA = manifest mpitcheck-abi-placeholder.so
+
+## Preloaded behind another library of the same ABI, it keeps the target's own from being loaded.
+CLEANFILES += mpitcheck-abi-placeholder.so
+mpitcheck-abi-placeholder.so: Makefile
+	$(AM_V_CCLD)$(CC) -shared -Wl,-soname='$(MPI_SONAME)' -x c /dev/null -o $@
 
 INSTALL_LOCAL += install-worker-link
 UNINSTALL_LOCAL += uninstall-worker-link

@@ -99,7 +99,9 @@ void leave_no_cores()
 int work(const Request& request)
 {
     leave_no_cores();
-    sdk::worker_config().target = load_target(own_executable().parent_path());
+    Target& target = sdk::worker_config().target;
+    target = load_target(own_executable().parent_path());
+    target.runtime_only = target.runtime_only || runs_on_another_library();
     if (!request.after_death.empty())
         return report_after_death(request.after_death, request.closing, request.standalone.style);
     if (!request.describe.empty())

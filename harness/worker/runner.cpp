@@ -4,11 +4,13 @@
 #include "harness/model/error.hpp"
 #include "harness/model/signals.hpp"
 #include "harness/model/stopwatch.hpp"
+#include "harness/model/text.hpp"
 #include "harness/sdk/crash_handler.hpp"
 #include "harness/sdk/file_barrier.hpp"
 #include "harness/sdk/journal.hpp"
 #include "harness/sdk/reply.hpp"
 #include "harness/worker/boost_bridge.hpp"
+#include "harness/worker/loaded_library.hpp"
 
 #include <csignal>
 #include <cstring>
@@ -195,6 +197,13 @@ void run_forked(const LoadedPlugins& plugins, int position, Entry entry)
 
 } // namespace
 
+bool runs_on_another_library()
+{
+    const fs::path& own = worker_config().target.library;
+    std::error_code missing;
+    return !own.empty() && !fs::equivalent(own, loaded_library().path, missing);
+}
+
 Library identify_running_library()
 {
     // Larger than any library's own limit, since a runtime may not be the header's.
@@ -203,6 +212,11 @@ Library identify_running_library()
     (MPI_Get_library_version)(description.data(), &length);
     Library library = identify_library(description.substr(0, description.find('\0')));
     library.standard = claimed_standard();
+    const LoadedLibrary loaded = loaded_library();
+    library.path = printable(loaded.path);
+    library.build_id = loaded.build_id;
+    if (runs_on_another_library())
+        library.built_for = printable(worker_config().target.library.string());
     return library;
 }
 

@@ -9,6 +9,8 @@ namespace mpitcheck {
 
 /// What MPI_Get_version and MPI_Get_library_version say, which may be asked at any time.
 Library identify_running_library();
+/// Whether the MPI of this process is another than the one that the target was linked with.
+bool runs_on_another_library();
 std::string claimed_standard();
 
 /// Throws HarnessError if the loader passed over a library of LD_PRELOAD.

@@ -88,7 +88,8 @@ Planned plan_run(const StandaloneRequest& request, int np)
     const Selection selection = selection_of(request.selection, suites);
     const Baselines baselines(request.baselines, suites);
     std::vector<std::string> files = config.target.plugin_files();
-    Planned planned{.plan = {.command = command_of(request.selection), .strict = request.strict}};
+    Planned planned{
+        .plan = {.command = command_of(request.selection), .strict = request.strict, .origin = Origin::now()}};
     planned.plan.options = {.subjects = request.selection.subjects,
                             .inherited = inherited_settings(),
                             .timeout = request.timeout,
@@ -102,6 +103,7 @@ Planned plan_run(const StandaloneRequest& request, int np)
     planned.plan.targets = {{{identify_running_library(), planned.plugins.cases, planned.plugins.refused}}};
     TargetPlan& target = planned.plan.targets.front();
     target.description.mpi.name = config.target.name;
+    target.description.mpi.variables = variables_of_mpi();
     plan_targets(planned.plan.targets, {config.target}, selection, baselines, config.catalogue);
     list_standard_cases(target, load_suite("standard", suites), config.catalogue);
     planned.launch = plan_driverless(target, np, request.timeout);

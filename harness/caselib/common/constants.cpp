@@ -7,7 +7,7 @@ namespace mpitcheck::sdk {
 const HeaderFacts& own_header()
 {
     if (runtime_only())
-        skip("the library has no mpi.h of its own");
+        skip("the target was not built with this library's own mpi.h");
     return header_facts();
 }
 

@@ -8,12 +8,10 @@ plugins_pmpi_la_SOURCES += \
 
 .PHONY: install-abi uninstall-abi
 if STANDARD_ABI
-## For --abi-library; see harness/launch/abi.cpp. Neither may link MPI, as Libtool's links here would.
-abi_files = mpitcheck-abi-placeholder.so mpitcheck-abi-probe
+## For --abi-library; see harness/launch/abi.cpp. It may not link MPI, as Libtool's links here would.
+abi_files = mpitcheck-abi-probe
 ALL_LOCAL += $(abi_files)
 CLEANFILES += $(abi_files)
-mpitcheck-abi-placeholder.so: Makefile
-	$(AM_V_CCLD)$(CC) -shared -Wl,-soname,$(ABI_SONAME) -x c /dev/null -o $@
 mpitcheck-abi-probe: plugins/pmpi/abi/probe.c
 	$(AM_V_CCLD)$(CC) $(AM_CFLAGS) $(CFLAGS) $(srcdir)/plugins/pmpi/abi/probe.c $(LDFLAGS) -ldl -o $@
 

@@ -26,6 +26,8 @@ FortranProbes::FortranProbes(const std::string& method)
         cannot_judge(fmt::format("the parameter fortran_probes: {} holds no probes of {}", named, method));
     if (standard_abi() && runtime_only())
         skip("Fortran bindings are not part of this libmpi_abi, and the target's own belong to another library");
+    if (runtime_only())
+        skip("the target was not built with this library's own Fortran bindings");
     if (standard_abi() && !tried)
         skip("the library has no Fortran wrapper for the standard ABI (mpifort_abi); its mpifort belongs to another");
     if (!tried)
