@@ -5,6 +5,7 @@ check_PROGRAMS += tests/unit-tests
 tests_unit_tests_SOURCES = \
     tests/unit/answers_test.cpp \
     tests/unit/attribution_test.cpp \
+    tests/unit/belief_test.cpp \
     tests/unit/bench.hpp \
     tests/unit/counter_files_test.cpp \
     tests/unit/explore_test.cpp \

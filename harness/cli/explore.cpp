@@ -84,9 +84,7 @@ private:
     {
         env_ = plan_.jobs.front().env;
         const Job offers{offers_case, 1, env_};
-        const auto depends_on_build = [](const KnownFinding& it) { return !it.needs.empty(); };
-        if (std::ranges::any_of(plan_.baseline.known, depends_on_build) && !store.history_of(offers) &&
-            !stop_requested())
+        if (depends_on_build(plan_.baseline) && !store.history_of(offers) && !stop_requested())
             return {{offers}};
         baseline_ = for_build(plan_.baseline, store.offers());
         hazards_ = hazards_of(baseline_);
@@ -144,7 +142,7 @@ private:
                 continue;
             if (finding->kind != Kind::wrong)
                 avoid(*finding);
-            if (!known_entry(baseline_, entry.job.id, *finding) && causes_.insert(cause_of(*finding)).second)
+            if (!known_entry(baseline_, {.id = entry.job.id}, *finding) && causes_.insert(cause_of(*finding)).second)
                 shorten(entry, *finding, shortened);
         }
     }

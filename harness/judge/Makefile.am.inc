@@ -5,11 +5,11 @@ libjudge_la_SOURCES = \
     harness/judge/attempt_store.hpp \
     harness/judge/attribution.cpp \
     harness/judge/attribution.hpp \
+    harness/judge/belief.cpp \
     harness/judge/case_results.cpp \
     harness/judge/case_results.hpp \
     harness/judge/changes.cpp \
     harness/judge/changes.hpp \
-    harness/judge/confirmation.cpp \
     harness/judge/controls.cpp \
     harness/judge/draft.cpp \
     harness/judge/draft.hpp \

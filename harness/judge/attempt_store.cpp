@@ -4,6 +4,14 @@
 
 namespace mpitcheck {
 
+std::vector<Tried> History::all() const
+{
+    std::vector<Tried> tries = first;
+    tries.insert(tries.end(), confirming.begin(), confirming.end());
+    tries.insert(tries.end(), in_company.begin(), in_company.end());
+    return tries;
+}
+
 const LaunchLog& AttemptStore::add(LaunchLog added)
 {
     const LaunchLog& log = logs_.emplace_back(std::move(added));
@@ -12,11 +20,15 @@ const LaunchLog& AttemptStore::add(LaunchLog added)
     for (std::size_t i = 0; i < log.launch.entries.size(); ++i) {
         const Entry& entry = log.launch.entries[i];
         History& history = history_for(entry.job);
-        history.confirmation_launched = history.confirmation_launched || entry.confirming;
-        if (!entry.confirming || !history.launch)
+        if (entry.confirming)
+            ++(entry.in_company ? history.retries_in_company : history.retries_alone);
+        // A lifecycle may be launched as a case for the first time to confirm what it did around other cases.
+        const bool is_retry = entry.confirming && !history.first.empty();
+        if (!is_retry)
             history.launch = &log;
+        std::vector<Tried>& retries = entry.in_company ? history.in_company : history.confirming;
         if (i < log.attempts.size())
-            (entry.confirming ? history.confirming : history.first).push_back({&log, &log.attempts[i]});
+            (is_retry ? retries : history.first).push_back({&log, &log.attempts[i]});
     }
     return log;
 }

@@ -16,9 +16,11 @@ struct Tried {
 /// The attempts of one job. A list has several where a sweep was resumed.
 struct History {
     Job job;
-    std::vector<Tried> first, confirming;
-    bool confirmation_launched = false;
-    const LaunchLog* launch = nullptr; ///< the latest that listed it, confirmations apart
+    std::vector<Tried> first, confirming, in_company;
+    int retries_alone = 0, retries_in_company = 0; ///< that were launched, whether or not they came to the case
+    const LaunchLog* launch = nullptr;             ///< the latest that listed it, confirmations apart
+
+    std::vector<Tried> all() const;
 };
 
 class AttemptStore {

@@ -19,9 +19,8 @@ Finding under_a_rule_of_its_version(Finding finding, const CaseInfo& info, const
 void mark_general(JobFindings& job)
 {
     std::set<CallSite> left_out;
-    for (const std::vector<Tried>* attempts : {&job.history->first, &job.history->confirming})
-        for (const Tried& tried : *attempts)
-            left_out.insert(tried.attempt->left_out.begin(), tried.attempt->left_out.end());
+    for (const Tried& tried : job.history->all())
+        left_out.insert(tried.attempt->left_out.begin(), tried.attempt->left_out.end());
     for (Sighting& sighting : job.sightings)
         sighting.finding.general =
             sighting.finding.kind != Kind::wrong && left_out.contains(on_every_subject(site_of(sighting.finding)));
@@ -31,6 +30,9 @@ void mark_general(JobFindings& job)
 
 void JobFindings::add(Sighting sighting)
 {
+    // What only followed from another death is no evidence.
+    if (sighting.finding.unconfirmed())
+        sighting.seen_in.clear();
     const auto [position, fresh] = positions.try_emplace(key_of(sighting.finding), sightings.size());
     if (fresh) {
         sightings.push_back(std::move(sighting));
@@ -38,7 +40,7 @@ void JobFindings::add(Sighting sighting)
     }
     Sighting& earlier = sightings[position->second];
     merge_into(earlier.finding, sighting.finding);
-    earlier.conclusive = earlier.conclusive || sighting.conclusive;
+    earlier.seen_in.insert(earlier.seen_in.end(), sighting.seen_in.begin(), sighting.seen_in.end());
     earlier.controls.insert(earlier.controls.end(), sighting.controls.begin(), sighting.controls.end());
     earlier.suspects.insert(earlier.suspects.end(), sighting.suspects.begin(), sighting.suspects.end());
 }
@@ -72,17 +74,15 @@ Attribution collect_findings(const AttemptStore& store)
         attribution.of(job, store).planned = true;
     for (const History& history : store.histories()) {
         JobFindings& job = attribution.of(history.job, store);
-        for (const std::vector<Tried>* attempts : {&history.first, &history.confirming})
-            for (const Tried& tried : *attempts)
-                for (const Finding& finding : tried.attempt->seen.findings)
-                    job.add({under_a_rule_of_its_version(finding, *job.info, store),
-                             tried.attempt->conclusive && !finding.unconfirmed()});
+        for (const Tried& tried : history.all())
+            for (const Finding& finding : tried.attempt->seen.findings)
+                job.add({under_a_rule_of_its_version(finding, *job.info, store), {tried}});
         mark_general(job);
     }
     for (const LaunchLog& log : store.logs()) {
         for (const Finding& finding : log.opening) {
             JobFindings& lifecycle = attribution.of(lifecycle_job(log.launch), store);
-            lifecycle.add({finding, true});
+            lifecycle.add({finding, {{&log, nullptr}}});
             lifecycle.launch = log.directory;
         }
     }
@@ -92,8 +92,7 @@ Attribution collect_findings(const AttemptStore& store)
 Attribution attribute(const AttemptStore& store)
 {
     Attribution attribution = collect_findings(store);
-    for (const auto pass :
-         {blame_teardown, apply_controls, apply_confirmations, leave_to_owners, compare_with_plain_cases})
+    for (const auto pass : {blame_teardown, decide_belief, apply_controls, leave_to_owners, compare_with_plain_cases})
         attribution = pass(std::move(attribution), store);
     return attribution;
 }

@@ -9,11 +9,15 @@ namespace mpitcheck {
 /// A finding of one job, with what the passes need to know of how it was seen.
 struct Sighting {
     Finding finding;
-    bool conclusive = false;    ///< some attempt that saw it needs no confirmation
+    std::vector<Tried> seen_in; ///< without an attempt where it came ahead of the first case
     bool while_closing = false; ///< it came after the case had ended
     std::vector<Job> controls;  ///< those that bear on it, whether or not they have run
     std::vector<Job> suspects;  ///< the cases to run alone, to see which of them causes it
     std::string unjudged;       ///< why it makes its case an error, unless an owner reports it
+
+    bool believed = false;
+    bool retry_alone = false;              ///< it is to be tried again by itself
+    std::optional<Tried> retry_in_company; ///< or as it was in this attempt, or both
 };
 
 struct JobFindings {
@@ -54,10 +58,10 @@ Job lifecycle_job(const Launch& launch);
 Attribution collect_findings(const AttemptStore& store);
 /// Adds the failures of closing, each to the case that causes it, or else to the lifecycle's.
 Attribution blame_teardown(Attribution attribution, const AttemptStore& store);
+/// The one place that decides whether a failure is believed, and which tries that still takes; see docs/judging.md.
+Attribution decide_belief(Attribution attribution, const AttemptStore& store);
 /// Excuses what also fails without MPI_T. If the control failed otherwise or has not run, the finding is in doubt.
 Attribution apply_controls(Attribution attribution, const AttemptStore& store);
-/// Puts in doubt a failure in a shared process, if the case made the same call without it when run alone.
-Attribution apply_confirmations(Attribution attribution, const AttemptStore& store);
 /// Leaves a finding to the case that owns its rule, if that reports the same symptom at least as severely.
 Attribution leave_to_owners(Attribution attribution, const AttemptStore& store);
 /// Notes on a failure under netCDF or HDF5 that the same case in plain MPI has it too.
@@ -66,10 +70,9 @@ Attribution compare_with_plain_cases(Attribution attribution, const AttemptStore
 /// All of the above, in that order.
 Attribution attribute(const AttemptStore& store);
 
-/// Whether the job's control has failed, although MPI can start here. Nothing that the job finds could then count.
+/// Whether the job's control has failed and no retry has passed in its place, although MPI can start here. Nothing that
+/// the job finds could then count.
 bool control_has_failed(const Job& job, const AttemptStore& store);
-/// Whether only a confirmation could still put the finding in doubt.
-bool needs_confirmation(const JobFindings& job, const Sighting& sighting);
 /// Whether `owner` checks its rules in the phase of MPI in which `borrower` may have met them.
 bool shares_phase(const CaseInfo& borrower, const CaseInfo& owner);
 

@@ -17,8 +17,10 @@ const Tried& decisive_attempt(const History& history)
         return history.first.back();
     const Tried& alone = history.confirming.back();
     const Attempt& attempt = *alone.attempt;
-    const bool usable = alone.log->trouble.empty() && attempt.outcome != Outcome::error &&
-                        attempt.outcome != Outcome::skipped && !attempt.fatal;
+    const bool usable =
+        alone.log->trouble.empty() && attempt.outcome != Outcome::error &&
+        (attempt.outcome != Outcome::skipped || history.first.back().attempt->outcome == Outcome::timeout) &&
+        !attempt.fatal;
     return usable ? alone : history.first.back();
 }
 
@@ -94,6 +96,9 @@ void settle(CaseResult& result, bool gave_up)
         owners.push_back(owner);
         result.notes.push_back(fmt::format("passed over {} that {} reports", counted(count, "fault"), owner));
     }
+    for (const Finding& finding : result.set_aside)
+        if (finding.disposition == Disposition::dismissed)
+            result.notes.push_back("dismissed a failure: " + finding.doubt);
     const auto controls = other_cases(result, Disposition::excused);
     if (!controls.empty())
         result.exercised.clear();
@@ -125,11 +130,8 @@ CaseResult result_of(const JobFindings& job, const AttemptStore& store)
         if (!sighting.unjudged.empty() && sighting.finding.disposition != Disposition::left_to_owner)
             make_error(result, sighting.unjudged);
     }
-    if (!store.wrong_launcher().empty() && job.job.skip.empty() && job.job.error.empty()) {
+    if (!store.wrong_launcher().empty() && job.job.skip.empty() && job.job.error.empty())
         make_error(result, store.wrong_launcher());
-        for (Finding& finding : result.findings)
-            finding.put_in_doubt(store.wrong_launcher());
-    }
     // A launch that broke cannot vouch for a pass. A failure that was recorded stays one.
     if (tried && !tried->log->trouble.empty() && result.status != Status::error) {
         if (std::ranges::any_of(result.findings, &Finding::failing))

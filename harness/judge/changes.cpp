@@ -90,7 +90,7 @@ std::map<std::string, Summary> summaries_of(const Run& run, const Baseline& base
         for (const CallTally& tally : result.calls)
             summary.classes[tally.call].insert(tally.error_class);
         for (const Finding& finding : result.findings) {
-            const KnownFinding* entry = known_entry(of_build, result.id, finding);
+            const KnownFinding* entry = known_entry(of_build, result, finding);
             Fault& fault = summary.faults[{finding.rule, finding.call}];
             fault.all.push_back(&finding);
             if (!finding.unconfirmed() && !(entry && entry->flaky))
@@ -288,6 +288,10 @@ std::set<Difference> differences(const Run& before, const Run& after, const Base
 
 void hold_against(Run& run, Run good, const std::string& path, const Baseline& baseline)
 {
+    std::set<CauseKey> good_causes;
+    for (const CaseResult& result : good.cases)
+        for (const Finding& finding : result.findings)
+            good_causes.insert(cause_of(finding));
     Names judged, absent_plugins;
     for (const CaseResult& result : run.cases) {
         if (result.status != Status::error)
@@ -311,7 +315,9 @@ void hold_against(Run& run, Run good, const std::string& path, const Baseline& b
     }
     for (CaseResult& result : run.cases) {
         for (Finding& finding : result.findings) {
-            finding.known = !worse.contains(&finding) && (finding.known || !finding.unconfirmed());
+            const bool is_familiar = finding.known || !finding.unconfirmed() ||
+                                     good_causes.contains(cause_of(finding)) || known_entry(baseline, result, finding);
+            finding.known = is_familiar && !worse.contains(&finding);
             if (!finding.known)
                 finding.reason = finding.cause = "";
         }

@@ -90,6 +90,7 @@ bool control_has_failed(const Job& job, const AttemptStore& store)
         return tried.log->trouble.empty() && std::ranges::any_of(tried.attempt->seen.findings, &Finding::failing);
     };
     return control && std::ranges::any_of(control->first, failed) &&
+           (control->confirming.empty() || std::ranges::any_of(control->confirming, failed)) &&
            mpi_has_started({lifecycle_case(Lifecycle::workload), job.np, job.env}, store);
 }
 
@@ -101,6 +102,8 @@ Attribution apply_controls(Attribution attribution, const AttemptStore& store)
         control_cases.insert(info.control);
     for (JobFindings& job : attribution) {
         for (Sighting& sighting : job.sightings) {
+            if (sighting.finding.set_aside())
+                continue;
             // What a control finds is no matter of the tool interface, unless the user asked for that very case.
             if (!job.planned && control_cases.contains(job.job.id)) {
                 sighting.finding.excuse_by(job.job.id);

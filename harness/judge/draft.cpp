@@ -40,8 +40,8 @@ KnownFinding entry_for(const Finding& finding, const std::string& case_id, const
 /// What an entry matches. In this order, neighbours can share a table.
 auto scope_of(const KnownFinding& entry)
 {
-    return std::tie(entry.call, entry.actual, entry.output, entry.state, entry.datatype, entry.rule, entry.case_pattern,
-                    entry.subject);
+    return std::tie(entry.share, entry.call, entry.actual, entry.output, entry.state, entry.datatype, entry.rule,
+                    entry.case_pattern, entry.subject);
 }
 
 /// `earlier` without what the run shows to be fixed or lost.
@@ -87,9 +87,9 @@ Baseline draft_baseline(const Run& run, const DraftSources& sources)
     std::map<Symptom, std::vector<KnownFinding>> deaths;
     for (const CaseResult& result : run.cases) {
         for (const Finding& finding : result.findings) {
-            if (known_entry(earlier, result.id, finding) || (sources.only_new && finding.known))
+            if (known_entry(earlier, result, finding) || (sources.only_new && finding.known))
                 continue;
-            if (const KnownFinding* entry = known_entry(known, result.id, finding)) {
+            if (const KnownFinding* entry = known_entry(known, result, finding)) {
                 shown.insert(entry->where);
                 continue;
             }
@@ -123,8 +123,11 @@ Baseline draft_baseline(const Run& run, const DraftSources& sources)
                       [](const KnownFinding& it) { return std::tuple_cat(scope_of(it), std::tie(it.flaky)); });
     std::ranges::unique_copy(fresh, std::back_inserter(draft.known), {},
                              [](const KnownFinding& it) { return scope_of(it); });
-    if (!sources.only_new)
-        add_exercised(draft, run);
+    if (sources.only_new)
+        return draft;
+    add_exercised(draft, run);
+    if (draft.avoided.empty())
+        draft.avoided = known.avoided;
     return draft;
 }
 

@@ -22,6 +22,21 @@ bool matches(const KnownFinding& entry, const std::string& case_id, const Findin
            fits(entry.subject, finding.subject) && fits(entry.datatype, finding.datatype) && same_output;
 }
 
+/// Only a sweep that came to its end, over all subjects, says which share of them has the finding.
+bool is_within_share(const KnownFinding& entry, const CaseResult& result, const Finding& finding)
+{
+    if (entry.share == 100 || result.id == explorer_case)
+        return true;
+    const auto checked = result.subject_counts.find(finding.rule);
+    if (finding.general || checked == result.subject_counts.end())
+        return !finding.general;
+    const auto affected = std::ranges::count_if(result.findings, [&](const Finding& it) {
+        return it.rule == finding.rule && it.call == finding.call && it.actual == finding.actual &&
+               it.output == finding.output && it.state == finding.state;
+    });
+    return affected * 100 <= checked->second * entry.share;
+}
+
 bool exercises(const CaseResult& result, const KnownFinding& entry)
 {
     // A case that ended early may not have come to the place that the entry is about.
@@ -41,20 +56,23 @@ bool exercises(const CaseResult& result, const KnownFinding& entry)
 
 } // namespace
 
-const KnownFinding* known_entry(const Baseline& baseline, const std::string& case_id, const Finding& finding)
+const KnownFinding* known_entry(const Baseline& baseline, const CaseResult& result, const Finding& finding)
 {
-    const auto entry =
-        std::ranges::find_if(baseline.known, [&](const KnownFinding& it) { return matches(it, case_id, finding); });
+    const auto entry = std::ranges::find_if(baseline.known, [&](const KnownFinding& it) {
+        return matches(it, result.id, finding) && is_within_share(it, result, finding);
+    });
     return entry == baseline.known.end() ? nullptr : &*entry;
 }
 
 Baseline for_build(Baseline baseline, const Offers& offers)
 {
-    std::erase_if(baseline.known, [&](const KnownFinding& entry) {
+    const auto is_for_other_builds = [&](const auto& entry) {
         const auto is_needed = [&](const std::string& offer) { return glob_match(entry.needs, offer); };
         return !entry.needs.empty() && !entry.needs.ends_with(" ABI") && offers &&
                std::ranges::none_of(*offers, is_needed);
-    });
+    };
+    std::erase_if(baseline.known, is_for_other_builds);
+    std::erase_if(baseline.avoided, is_for_other_builds);
     return baseline;
 }
 
@@ -64,7 +82,7 @@ void apply_baseline(Run& run, const Baseline& of_all_builds)
     run.baseline = baseline.file;
     for (CaseResult& result : run.cases) {
         for (Finding& finding : result.findings) {
-            const KnownFinding* entry = known_entry(baseline, result.id, finding);
+            const KnownFinding* entry = known_entry(baseline, result, finding);
             finding.known = entry != nullptr;
             finding.reason = entry ? entry->reason : "";
             finding.cause = entry ? entry->cause : "";

@@ -5,7 +5,8 @@
 
 namespace mpitcheck {
 
-const KnownFinding* known_entry(const Baseline& baseline, const std::string& case_id, const Finding& finding);
+/// `finding` is one of those of `result`.
+const KnownFinding* known_entry(const Baseline& baseline, const CaseResult& result, const Finding& finding);
 
 /// Without the entries that need what the build does not offer. If that is not known, they stay, but are never fixed.
 Baseline for_build(Baseline baseline, const Offers& offers);

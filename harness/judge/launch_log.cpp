@@ -57,6 +57,8 @@ void add_counts(CaseResult& seen, const message::End& end, int rank)
         seen.exercised[rule] += checks;
     for (const auto& [rule, checks] : end.checks_on_subjects)
         seen.checks_on_subjects[rule] += checks;
+    for (const auto& [rule, count] : end.subject_counts)
+        seen.subject_counts[rule] = std::max(seen.subject_counts[rule], count);
     seen.freedoms.insert(end.freedoms.begin(), end.freedoms.end());
     for (const auto& [rule, subjects] : end.subjects)
         seen.subjects[rule].insert(subjects.begin(), subjects.end());
@@ -140,7 +142,7 @@ void LaunchReader::Gathering::add_stage(const RankLog& rank, std::size_t positio
     Attempt& attempt = into.attempt;
     into.begun = true;
     attempt.left_out.insert(stage.left_out.begin(), stage.left_out.end());
-    attempt.conclusive = attempt.conclusive && !stage.shared;
+    attempt.shared = attempt.shared || stage.shared;
     attempt.tool = std::max(
         {attempt.tool, stage.end ? stage.end->tool : ToolUse::none, stage.death ? stage.death->tool : ToolUse::none});
     log.tool = std::max(log.tool, attempt.tool);
@@ -196,10 +198,6 @@ void LaunchReader::Gathering::finish_trials()
         attempt.seen.findings = trial.findings.all();
         attempt.seen.reason = ending.outcome == Outcome::error && !log.trouble.empty() ? log.trouble : ending.reason;
         attempt.seen.launch = log.directory;
-        // If no rank's own timer ran out, the ranks may have been stopped from outside.
-        const bool may_be_no_hang = ending.presumed || attempt.entry.only_suspects_hangs();
-        if (may_be_no_hang && ending.outcome == Outcome::timeout && !attempt.entry.confirming)
-            attempt.conclusive = false;
         attempt.never_returned = ending.never_returned;
         if (ending.resumable)
             attempt.killed_by.push_back(attempt.fatal.emplace(site_of(*ending.finding)));
@@ -215,6 +213,7 @@ void LaunchReader::Gathering::finish_opening()
             static_cast<int>(std::erase_if(opening.ends.stragglers, [](const Straggler& it) { return !it.death; }));
     const Ending ending = end_stage(opening, ran_no_case);
     for (const Finding& finding : opening.findings.all()) {
+        log.start_hung = log.start_hung || (finding.kind == Kind::timeout && !finding.short_limit);
         if (finding.rule != launch_rule && !finding.rule.empty()) {
             log.opening.push_back(finding);
         } else if (log.trouble.empty()) {

@@ -15,8 +15,7 @@ namespace mpitcheck {
 /// One entry of a launch, over all its ranks.
 struct Attempt {
     Entry entry;
-    /// What it saw needs no confirmation: it had a fresh process, and was not merely found standing still.
-    bool conclusive = true;
+    bool shared = false; ///< its process was forked, or had run another case
     Outcome outcome = Outcome::completed;
     CaseResult seen;                 ///< findings, values and counts; its status is not decided yet
     std::optional<CallSite> fatal;   ///< the subject that ended it, if the sweep can go on
@@ -45,6 +44,7 @@ struct LaunchLog {
     std::string mismatch;          ///< the launcher is not this library's, so nothing of the target counts
     bool interrupted = false;
     bool mpi_did_not_start = false; ///< that is the trouble
+    bool start_hung = false;        ///< the start of MPI_T or MPI took its whole time limit
 };
 
 /// Takes in one rank at a time, so that memory follows the results and not the records.

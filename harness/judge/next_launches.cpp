@@ -33,8 +33,8 @@ std::vector<Job> missing_explanations(const JobFindings& job, const AttemptStore
     for (const Sighting& sighting : job.sightings) {
         const Finding& finding = sighting.finding;
         // The explorer's findings depend on its earlier calls, which no owner would repeat.
-        if (finding.disposition != Disposition::excused && !job.info->cites(finding.rule) &&
-            !is_lifecycle_case(job.job.id) && job.job.id != explorer_case)
+        if (finding.disposition != Disposition::excused && finding.disposition != Disposition::dismissed &&
+            !job.info->cites(finding.rule) && !is_lifecycle_case(job.job.id) && job.job.id != explorer_case)
             borrowed.emplace(finding.rule, finding.disposition == Disposition::left_to_owner);
         for (const Job& control : sighting.controls)
             if (!finding.set_aside() && store.has_case(control.id) &&
@@ -46,36 +46,81 @@ std::vector<Job> missing_explanations(const JobFindings& job, const AttemptStore
     return missing;
 }
 
-/// Findings, each with the settings under which it was seen.
-using FindingSet = std::set<std::pair<Settings, FindingKey>>;
-
-FindingSet conclusive_failures(const Attribution& attribution)
+bool is_control(const std::string& id, const AttemptStore& store)
 {
-    FindingSet failures;
-    for (const JobFindings& job : attribution)
-        for (const Sighting& sighting : job.sightings)
-            if (sighting.conclusive && sighting.finding.failing())
-                failures.emplace(job.job.env, key_of(sighting.finding));
-    return failures;
+    return std::ranges::count(store.plan().description.cases, id, &CaseInfo::control) > 0;
 }
 
-/// A finding is confirmed once, not again for each phase and rank count. `covered` holds the findings whose
-/// confirmation has run or is planned; this adds to it.
-std::vector<Job> jobs_to_run_alone(const JobFindings& job, const Baseline& baseline, const AttemptStore& store,
-                                   FindingSet& covered)
+/// Whether anything would come of believing it.
+bool matters(const JobFindings& job, const Sighting& sighting, const AttemptStore& store)
 {
-    std::vector<Job> jobs;
+    const Disposition disposition = sighting.finding.disposition;
+    return is_control(job.job.id, store) ||
+           (disposition != Disposition::left_to_owner && disposition != Disposition::excused);
+}
+
+/// The job by itself, without the deaths that are believed already.
+Entry retry_alone(const JobFindings& job)
+{
+    Entry entry{.job = job.job, .confirming = true};
     for (const Sighting& sighting : job.sightings) {
-        jobs.insert(jobs.end(), sighting.suspects.begin(), sighting.suspects.end());
-        if (!needs_confirmation(job, sighting) || known_entry(baseline, job.job.id, sighting.finding) ||
-            store.history_of(job.job)->confirmation_launched)
+        const Finding& finding = sighting.finding;
+        if (finding.kind == Kind::wrong || finding.subject.empty() || (!sighting.believed && !finding.set_aside()))
             continue;
-        if (covered.emplace(job.job.env, key_of(sighting.finding)).second)
-            jobs.push_back(job.job);
+        if (finding.general && sighting.believed)
+            entry.left_out.insert(on_every_subject(site_of(finding)));
+        else if (sighting.believed || finding.disposition == Disposition::left_to_owner)
+            entry.fatal_subjects.insert(finding.subject);
     }
-    std::erase_if(jobs, [&](const Job& it) { return store.history_of(it)->confirmation_launched; });
-    return jobs;
+    return entry;
 }
+
+/// The launch of these attempts once more, as far as they need it. A fork needs no other case.
+Batch retry_in_company(const LaunchLog& log, const std::set<const Attempt*>& wanted)
+{
+    Batch batch;
+    const Attempt* last_unforked = nullptr;
+    for (const Attempt* attempt : wanted)
+        last_unforked = attempt->entry.fork ? last_unforked : attempt;
+    for (const Attempt& attempt : log.attempts) {
+        if (!wanted.contains(&attempt) && (attempt.entry.fork || !last_unforked || &attempt > last_unforked))
+            continue;
+        Entry& entry = batch.emplace_back(attempt.entry);
+        entry.confirming = entry.in_company = true;
+    }
+    return batch;
+}
+
+/// The retries of one round. A cause is tried in one job at a time.
+class Retries {
+public:
+    void add(const JobFindings& job, const Sighting& sighting)
+    {
+        if ((!sighting.retry_alone && !sighting.retry_in_company) ||
+            !causes_.emplace(job.job.env, cause_of(sighting.finding)).second)
+            return;
+        if (sighting.retry_alone)
+            add_once(alone, retry_alone(job));
+        if (sighting.retry_in_company)
+            companies_[sighting.retry_in_company->log].insert(sighting.retry_in_company->attempt);
+    }
+
+    std::vector<Batch> batches() const
+    {
+        std::vector<Batch> all;
+        if (!alone.empty())
+            all.push_back(alone);
+        for (const auto& [log, wanted] : companies_)
+            all.push_back(retry_in_company(*log, wanted));
+        return all;
+    }
+
+    Batch alone;
+
+private:
+    std::set<std::pair<Settings, CauseKey>> causes_;
+    std::map<const LaunchLog*, std::set<const Attempt*>> companies_;
+};
 
 /// Whether the baseline has an entry with `needs` for a rule that the job checks or breaks. A run that checks the names
 /// of the variables lists them too, so that a later one can be held against it.
@@ -133,7 +178,14 @@ std::vector<Job> leading_controls(const AttemptStore& store)
 
 std::vector<Entry> continuation(const AttemptStore& store, const LaunchLog& log)
 {
-    if (log.attempts.empty() || log.interrupted || !log.trouble.empty())
+    // A start that hung may only have been slow. Where that happens again and again, it was not.
+    constexpr int max_slow_starts = 4;
+    if (log.interrupted || log.launch.entries.front().confirming)
+        return {};
+    if (log.attempts.empty() && log.start_hung &&
+        std::ranges::count(store.logs(), true, &LaunchLog::start_hung) <= max_slow_starts)
+        return log.launch.entries;
+    if (log.attempts.empty() || !log.trouble.empty())
         return {};
     std::vector<Entry> entries(log.launch.entries.begin() + std::ssize(log.attempts), log.launch.entries.end());
     const Attempt& last = log.attempts.back();
@@ -142,8 +194,9 @@ std::vector<Entry> continuation(const AttemptStore& store, const LaunchLog& log)
     constexpr std::size_t max_restarts = 2;
     if (again.job.id == explorer_case && (again.traced || again.fatal_subjects.size() >= max_restarts))
         return entries;
-    // The worker resumes a forked sweep by itself.
-    if (!last.fatal || again.fork ||
+    // The worker resumes a forked sweep by itself, unless that has waited out its limit.
+    const bool worker_left = last.outcome == Outcome::timeout && !log.closed;
+    if (!last.fatal || (again.fork && !worker_left) ||
         !again.resume_after(*last.fatal, last.outcome == Outcome::timeout, last.never_returned, log.launch.fatal_sites))
         return entries;
     entries.insert(entries.begin(), again);
@@ -156,25 +209,73 @@ std::vector<Entry> continuation(const AttemptStore& store, const LaunchLog& log)
     return entries;
 }
 
-std::vector<Entry> follow_ups(const AttemptStore& store)
+std::vector<Batch> follow_ups(const AttemptStore& store)
 {
     const Baseline baseline = for_build(store.plan().baseline, store.offers());
-    std::vector<Entry> entries;
+    Retries wanted;
     const Attribution attribution = attribute(store);
-    FindingSet covered = conclusive_failures(attribution);
     for (const JobFindings& job : attribution) {
         const Job offers{offers_case, 1, store.plan().jobs.front().env};
         if (wants_offers(job, baseline) && store.has_case(offers.id) && !store.history_of(offers))
-            add_once(entries, {offers});
+            add_once(wanted.alone, {offers});
         const std::vector<Job> others = missing_explanations(job, store);
         for (const Job& other : others)
-            add_once(entries, {other});
-        // A control or an owner may yet explain the finding, and so spare the launch for its confirmation.
-        if (others.empty())
-            for (const Job& alone : jobs_to_run_alone(job, baseline, store, covered))
-                add_once(entries, {.job = alone, .confirming = true});
+            add_once(wanted.alone, {other});
+        // A control or an owner may yet explain the finding, and so spare the launches for its retries.
+        if (!others.empty())
+            continue;
+        for (const Sighting& sighting : job.sightings) {
+            if (!matters(job, sighting, store))
+                continue;
+            wanted.add(job, sighting);
+            // Which case causes a failure while closing is worth asking once it is believed.
+            for (const Job& suspect : sighting.suspects)
+                if (!sighting.finding.unconfirmed() && (sighting.believed || !fails(sighting.finding.level)) &&
+                    store.history_of(suspect)->retries_alone == 0)
+                    add_once(wanted.alone, {.job = suspect, .confirming = true});
+        }
     }
-    return entries;
+    return wanted.batches();
+}
+
+bool may_be_urgent(const AttemptStore& store, const LaunchLog& log)
+{
+    const auto has_timeout = [](const std::vector<Finding>& findings) {
+        return std::ranges::any_of(findings,
+                                   [](const Finding& it) { return it.kind == Kind::timeout && !it.short_limit; });
+    };
+    const auto is_urgent = [&](const Attempt& it) {
+        return has_timeout(it.seen.findings) || (!it.seen.findings.empty() && is_control(it.entry.job.id, store));
+    };
+    return has_timeout(log.opening) || std::ranges::any_of(log.bad_closings, has_timeout, &BadClosing::findings) ||
+           std::ranges::any_of(log.attempts, is_urgent);
+}
+
+Batch urgent_retry(const AttemptStore& store)
+{
+    for (const JobFindings& job : attribute(store)) {
+        for (const Sighting& sighting : job.sightings) {
+            if ((sighting.finding.kind != Kind::timeout && !is_control(job.job.id, store)) ||
+                !matters(job, sighting, store))
+                continue;
+            if (sighting.retry_in_company)
+                return retry_in_company(*sighting.retry_in_company->log, {sighting.retry_in_company->attempt});
+            if (sighting.retry_alone)
+                return {retry_alone(job)};
+        }
+    }
+    return {};
+}
+
+std::set<CallSite> confirmed_hangs(const AttemptStore& store)
+{
+    std::set<CallSite> hangs;
+    for (const JobFindings& job : attribute(store))
+        for (const Sighting& sighting : job.sightings)
+            if (const Finding& it = sighting.finding; it.kind == Kind::timeout && sighting.believed &&
+                                                      fails(it.level) && !it.call.empty() && it.rule != default_rule)
+                hangs.insert({it.rule, it.call});
+    return hangs;
 }
 
 std::set<CallSite> fatal_sites(const AttemptStore& store, const Launch& launch)

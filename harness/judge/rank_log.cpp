@@ -141,6 +141,7 @@ void merge_into(Finding& finding, const Finding& more)
     for (const std::string& host : more.hosts)
         insert_sorted(finding.hosts, host);
     finding.rank = finding.ranks.empty() ? finding.rank : finding.ranks.front();
+    finding.short_limit = finding.short_limit && more.short_limit;
     if (more.disposition == Disposition::stands) {
         finding.disposition = Disposition::stands;
         finding.doubt.clear();

@@ -25,35 +25,32 @@ bool needs_a_case(const Finding& finding, const History* control)
 }
 
 /// The finding goes under the case's own rule, since what the case did has caused it.
-void blame_case(JobFindings& job, Finding finding, bool conclusive, const AttemptStore& store)
+void blame_case(JobFindings& job, Finding finding, const Tried& tried, const AttemptStore& store)
 {
     const Rule rule = store.catalogue().first_applicable(job.info->rules, store.plan().description.mpi.standard);
     finding.rule = rule.id;
     if (fails(finding.level))
         finding.level = rule.level;
     finding.detail += finding.detail.empty() ? "after the case had ended" : ", after the case had ended";
-    job.add({.finding = std::move(finding), .conclusive = conclusive, .while_closing = true});
+    job.add({.finding = std::move(finding), .seen_in = {tried}, .while_closing = true});
 }
 
-void blame(Attribution& attribution, const LaunchLog& log, const BadClosing& closing, const Finding& finding,
+void blame(Attribution& attribution, const LaunchLog& log, const BadClosing& closing, Finding finding,
            const AttemptStore& store)
 {
+    const auto was_unjudged = [&](std::size_t position) { return log.attempts[position].outcome == Outcome::error; };
+    if (std::ranges::any_of(closing.suspects, was_unjudged))
+        finding.put_in_doubt("it came after a case that could not go on, and may have left requests pending");
     const Job lifecycle = lifecycle_job(log.launch);
-    Sighting unexplained{.finding = finding, .conclusive = true, .while_closing = true, .controls = {lifecycle}};
+    const Tried last{&log, closing.suspects.empty() ? nullptr : &log.attempts[closing.suspects.back()]};
+    Sighting unexplained{.finding = finding, .seen_in = {last}, .while_closing = true, .controls = {lifecycle}};
     if (needs_a_case(finding, store.history_of(lifecycle))) {
-        bool all_cleared = !closing.suspects.empty();
         for (const std::size_t position : closing.suspects) {
-            const Attempt& attempt = log.attempts[position];
-            const std::vector<Tried>& alone = store.history_of(attempt.entry.job)->confirming;
-            const bool sole = closing.suspects.size() == 1;
-            if (sole || fails_to_close_alike(alone, finding))
-                return blame_case(attribution.of(attempt.entry.job, store), finding,
-                                  sole && attempt.conclusive && !finding.unconfirmed(), store);
-            all_cleared = all_cleared && !alone.empty() && alone.back().log->closed;
-            unexplained.suspects.push_back(attempt.entry.job);
+            const Job& suspect = log.attempts[position].entry.job;
+            if (closing.suspects.size() == 1 || fails_to_close_alike(store.history_of(suspect)->confirming, finding))
+                return blame_case(attribution.of(suspect, store), finding, last, store);
+            unexplained.suspects.push_back(suspect);
         }
-        if (all_cleared)
-            unexplained.finding.put_in_doubt("it came after several cases, and after none of them alone");
     }
     JobFindings& job = attribution.of(lifecycle, store);
     job.add(std::move(unexplained));

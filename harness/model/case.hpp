@@ -60,7 +60,7 @@ struct CaseInfo {
     bool auxiliary = false;    ///< runs only when named in full, or to judge another case
     std::string control;       ///< the case that takes the same steps without MPI_T
     bool invalid_call = false; ///< it makes one on purpose, and reports compare the outcomes
-    bool quick_steps = false;  ///< a hang is suspected early, and confirmed with the whole time limit
+    bool quick_steps = false;  ///< its time limit holds for each step
     std::string plain_case;    ///< the case that does the same without `layers`
     std::string layers;        ///< libraries on top of MPI, in words
     bool starts_job = false;   ///< it runs as one process without the launcher, and starts its ranks itself

@@ -32,8 +32,17 @@ struct KnownFinding {
     std::string cause;    ///< a name that the entries of one bug share
     std::string needs;    ///< something that the build offers, such as "pvar runtime_spc_*"
     std::string output, state;
+    int share = 100; ///< it holds if at most this percentage of the subjects of a case have the finding
 
     bool operator==(const KnownFinding&) const = default;
+};
+
+/// A call that generated programs leave out, since it damages the process. It excuses no finding.
+struct Avoided {
+    std::string where; ///< file:line
+    std::string rule, call, subject, datatype, needs, reason;
+
+    bool operator==(const Avoided&) const = default;
 };
 
 /// A rule that some case must go on checking, in every run that launches this case at this rank count.
@@ -57,6 +66,7 @@ struct Baseline {
     std::string family, versions;
     std::vector<KnownFinding> known;
     std::vector<Exercised> exercised;
+    std::vector<Avoided> avoided;
 };
 
 } // namespace mpitcheck

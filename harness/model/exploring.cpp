@@ -23,12 +23,26 @@ bool is_a_death(const std::string& actual)
 std::vector<Hazard> hazards_of(const Baseline& baseline)
 {
     std::vector<Hazard> hazards;
-    for (const KnownFinding& entry : baseline.known) {
+    const auto add = [&](const auto& entry) {
         const Hazard hazard{entry.rule, entry.call, entry.subject, entry.datatype};
-        if (is_a_death(entry.actual) && !is_misuse(entry.rule) && std::ranges::count(hazards, hazard) == 0)
+        if (std::ranges::count(hazards, hazard) == 0)
             hazards.push_back(hazard);
+    };
+    std::ranges::for_each(baseline.avoided, add);
+    for (const KnownFinding& entry : baseline.known) {
+        // An entry that only its case narrows is about the earlier calls of that case, which a hazard cannot state.
+        const bool is_exact =
+            !entry.subject.empty() || !entry.datatype.empty() || fits(entry.case_pattern, explorer_case);
+        if (is_a_death(entry.actual) && !is_misuse(entry.rule) && !entry.flaky && is_exact)
+            add(entry);
     }
     return hazards;
+}
+
+bool depends_on_build(const Baseline& baseline)
+{
+    const auto has_needs = [](const auto& entry) { return !entry.needs.empty(); };
+    return std::ranges::any_of(baseline.known, has_needs) || std::ranges::any_of(baseline.avoided, has_needs);
 }
 
 std::string hazards_text(const std::vector<Hazard>& hazards)

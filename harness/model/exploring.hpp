@@ -8,7 +8,7 @@ namespace mpitcheck {
 
 /// Runs one program. Its parameters are `seed` and `length`, or else `steps`; and `avoid`.
 constexpr const char* explorer_case = "mpit-explore/program";
-/// As `avoid`: whatever kills a process by the baseline of the run. The case records what that was, as `avoided`.
+/// As `avoid`: the hazards of the baseline of the run. The case records what that was, as `avoided`.
 constexpr const char* avoid_known = "known";
 
 /// A call that kills the process. Each text but the rule is a pattern, and an empty one matches anything.
@@ -21,8 +21,11 @@ struct Hazard {
 /// Whether the `actual` of a baseline entry stands for a crash or a hang.
 bool is_a_death(const std::string& actual);
 
-/// The crashes and hangs that a baseline knows, apart from those of invalid calls.
+/// What the baseline says to avoid, and the crashes and hangs that it knows to come whenever their call is made.
 std::vector<Hazard> hazards_of(const Baseline& baseline);
+
+/// Whether some entry holds only for builds with certain variables or event types.
+bool depends_on_build(const Baseline& baseline);
 
 /// "RULE:CALL:SUBJECT:DATATYPE;...", or "nothing". A : or ; in a pattern becomes a ?.
 std::string hazards_text(const std::vector<Hazard>& hazards);

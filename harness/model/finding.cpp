@@ -8,12 +8,26 @@ void Finding::put_in_doubt(std::string why)
 {
     disposition = Disposition::unconfirmed;
     doubt = std::move(why);
+    undecided = false;
+}
+
+void Finding::leave_undecided(std::string why)
+{
+    put_in_doubt(std::move(why));
+    undecided = true;
+}
+
+void Finding::dismiss(std::string why)
+{
+    put_in_doubt(std::move(why));
+    disposition = Disposition::dismissed;
 }
 
 void Finding::leave_to(std::string owner)
 {
     disposition = Disposition::left_to_owner;
     doubt.clear();
+    undecided = false;
     other_case = std::move(owner);
 }
 
@@ -21,6 +35,7 @@ void Finding::excuse_by(std::string control)
 {
     disposition = Disposition::excused;
     doubt.clear();
+    undecided = false;
     other_case = std::move(control);
 }
 

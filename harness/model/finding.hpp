@@ -14,10 +14,11 @@ enum class Disposition {
     unconfirmed,   ///< it may be none of the library's doing, so it only warns
     left_to_owner, ///< another case reports the same fault
     excused,       ///< a control shows that the tool interface has no part in it
+    dismissed,     ///< further tries show that it was the doing of the machine or the harness
 };
 constexpr auto names_of(Disposition)
 {
-    return std::array{"stands", "unconfirmed", "left_to_owner", "excused"};
+    return std::array{"stands", "unconfirmed", "left_to_owner", "excused", "dismissed"};
 }
 
 struct Finding {
@@ -44,9 +45,11 @@ struct Finding {
     std::string position;                ///< tells its call from the others of its case; see sdk/stop_point.hpp
     std::vector<std::string> concerns;   ///< the names under --subject that it is about
     std::vector<std::string> last_calls; ///< of every rank, after a hang or an unexplained end
+    bool short_limit = false;            ///< a timeout under the short limit that calls get after a confirmed hang
 
     Disposition disposition = Disposition::stands;
-    std::string doubt;      ///< why it is unconfirmed
+    std::string doubt;      ///< why it is unconfirmed or dismissed
+    bool undecided = false; ///< it is unconfirmed, and leaves its rule neither held nor broken
     std::string other_case; ///< the owner that it is left to, or the control that excuses it
 
     bool known = false;
@@ -54,9 +57,11 @@ struct Finding {
 
     bool failing() const { return fails(level) && disposition == Disposition::stands; }
     bool unconfirmed() const { return disposition == Disposition::unconfirmed; }
-    bool set_aside() const { return disposition == Disposition::left_to_owner || disposition == Disposition::excused; }
+    bool set_aside() const { return disposition != Disposition::stands && !unconfirmed(); }
 
     void put_in_doubt(std::string why);
+    void leave_undecided(std::string why);
+    void dismiss(std::string why);
     void leave_to(std::string owner);
     void excuse_by(std::string control);
 };

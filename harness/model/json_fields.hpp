@@ -70,7 +70,7 @@ void fields(auto& io, Is<Finding> auto& it)
         it.disposition = unconfirmed ? Disposition::unconfirmed : it.disposition;
     MPITCHECK_IF_SET(trail), MPITCHECK_IF_SET(backtrace), MPITCHECK_IF_SET(last_calls), MPITCHECK_IF_SET(step);
     MPITCHECK_IF_SET(addresses), MPITCHECK_IF_SET(position), MPITCHECK_IF_SET(concerns);
-    MPITCHECK_IF_SET(output), MPITCHECK_IF_SET(state);
+    MPITCHECK_IF_SET(output), MPITCHECK_IF_SET(state), MPITCHECK_IF_SET(short_limit), MPITCHECK_IF_SET(undecided);
 }
 
 void fields(auto& io, Is<Expectation> auto& it)
@@ -85,7 +85,13 @@ void fields(auto& io, Is<KnownFinding> auto& it)
     MPITCHECK_ALWAYS(where), MPITCHECK_ALWAYS(rule), MPITCHECK_ALWAYS(actual), io.field("case", it.case_pattern, false);
     MPITCHECK_IF_SET(subject), MPITCHECK_IF_SET(call), MPITCHECK_IF_SET(reason), MPITCHECK_IF_SET(flaky);
     MPITCHECK_IF_SET(datatype), MPITCHECK_IF_SET(cause), MPITCHECK_IF_SET(needs);
-    MPITCHECK_IF_SET(output), MPITCHECK_IF_SET(state);
+    MPITCHECK_IF_SET(output), MPITCHECK_IF_SET(state), MPITCHECK_IF_SET(share);
+}
+
+void fields(auto& io, Is<Avoided> auto& it)
+{
+    MPITCHECK_ALWAYS(where), MPITCHECK_ALWAYS(rule), MPITCHECK_IF_SET(call), MPITCHECK_IF_SET(subject);
+    MPITCHECK_IF_SET(datatype), MPITCHECK_IF_SET(needs), MPITCHECK_IF_SET(reason);
 }
 
 void fields(auto& io, Is<Exercised> auto& it)
@@ -96,7 +102,7 @@ void fields(auto& io, Is<Exercised> auto& it)
 void fields(auto& io, Is<Baseline> auto& it)
 {
     MPITCHECK_IF_SET(file), MPITCHECK_IF_SET(family), MPITCHECK_IF_SET(versions), MPITCHECK_IF_SET(known);
-    MPITCHECK_IF_SET(exercised);
+    MPITCHECK_IF_SET(exercised), MPITCHECK_IF_SET(avoided);
 }
 
 void fields(auto& io, Is<Job> auto& it)
@@ -114,7 +120,7 @@ void fields(auto& io, Is<Entry> auto& it)
 {
     MPITCHECK_ALWAYS(job), MPITCHECK_ALWAYS(timeout), MPITCHECK_IF_SET(confirming), MPITCHECK_IF_SET(fork);
     MPITCHECK_IF_SET(fatal_subjects), MPITCHECK_IF_SET(hangs), MPITCHECK_IF_SET(strikes), MPITCHECK_IF_SET(left_out);
-    MPITCHECK_IF_SET(step_limit);
+    MPITCHECK_IF_SET(in_company);
 }
 
 void fields(auto& io, Is<Launch> auto& it)
@@ -124,7 +130,7 @@ void fields(auto& io, Is<Launch> auto& it)
     io.field("fatal_steps", it.fatal_sites, false), MPITCHECK_IF_SET(watched), MPITCHECK_IF_SET(hazards),
         MPITCHECK_IF_SET(traced);
     MPITCHECK_IF_SET(subjects), MPITCHECK_IF_SET(own_launcher), MPITCHECK_IF_SET(starts_job);
-    MPITCHECK_IF_SET(job_launcher), MPITCHECK_IF_SET(job_rank_prefix);
+    MPITCHECK_IF_SET(job_launcher), MPITCHECK_IF_SET(job_rank_prefix), MPITCHECK_IF_SET(hangs);
 }
 
 void fields(auto& io, Is<LaunchEnd> auto& it)
@@ -187,6 +193,7 @@ void fields(auto& io, Is<message::End> auto& it)
     MPITCHECK_IF_SET(outcome), io.field("text", it.reason, false), MPITCHECK_IF_SET(checks);
     MPITCHECK_IF_SET(exercised), MPITCHECK_IF_SET(calls), MPITCHECK_IF_SET(subjects), MPITCHECK_IF_SET(seconds);
     MPITCHECK_IF_SET(tool), MPITCHECK_IF_SET(checks_on_subjects), MPITCHECK_IF_SET(freedoms);
+    MPITCHECK_IF_SET(subject_counts);
 }
 
 void fields(auto& io, Is<message::Death> auto& it)
@@ -216,7 +223,7 @@ void fields(auto& io, Is<CaseResult> auto& it)
     MPITCHECK_IF_SET(subjects), MPITCHECK_IF_SET(notes), MPITCHECK_IF_SET(env), MPITCHECK_IF_SET(params);
     MPITCHECK_IF_SET(repeat), MPITCHECK_IF_SET(required), MPITCHECK_IF_SET(launch), MPITCHECK_IF_SET(set_aside);
     MPITCHECK_IF_SET(unplanned), MPITCHECK_IF_SET(invalid_call), MPITCHECK_IF_SET(checks_on_subjects);
-    MPITCHECK_IF_SET(freedoms);
+    MPITCHECK_IF_SET(freedoms), MPITCHECK_IF_SET(subject_counts);
 }
 
 void fields(auto& io, Is<Unmet> auto& it)
@@ -226,7 +233,7 @@ void fields(auto& io, Is<Unmet> auto& it)
 
 void fields(auto& io, Is<RuleTally> auto& it)
 {
-    MPITCHECK_ALWAYS(held), MPITCHECK_ALWAYS(broken), MPITCHECK_ALWAYS(not_exercised);
+    MPITCHECK_ALWAYS(held), MPITCHECK_ALWAYS(broken), MPITCHECK_ALWAYS(not_exercised), MPITCHECK_IF_SET(undecided);
 }
 
 void fields(auto& io, Is<Coverage> auto& it)

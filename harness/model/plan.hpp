@@ -15,7 +15,7 @@ constexpr int format_version = 1;
 
 constexpr int max_shards = 10000;
 
-/// The least time that a launch gets to start and to open its lifecycle, however short the timeout of its cases.
+/// The least time that a launch gets to start, and to start MPI, however short the timeout of its cases.
 constexpr double start_seconds = 60;
 
 /// One case at one rank count, with its settings.
@@ -32,18 +32,16 @@ struct Job {
 
 struct Entry {
     Job job;
-    bool confirming = false; ///< a second run, alone, to confirm a finding
+    bool confirming = false; ///< a further try, to see whether a failure comes back
+    bool in_company = false; ///< such a try is not alone, but in a launch like the one in which it failed
     bool traced = false;     ///< its launch is to be traced
     bool fork = false;
     double timeout = 0;
-    double step_limit = 0; ///< between two calls of note_progress; below `timeout`, a hang is only suspected
     std::set<std::string> fatal_subjects; ///< at which earlier attempts died
     int hangs = 0;                        ///< how many of those were timeouts
 
     std::vector<CallSite> strikes; ///< the latest deaths, if all are in one call that has never returned
     std::set<CallSite> left_out;   ///< calls that kill on every subject
-
-    bool only_suspects_hangs() const { return step_limit > 0 && step_limit < timeout; }
 
     /// Notes that an attempt died at `fatal`, and says whether the sweep starts over. It then skips that subject. Once
     /// the call has killed on subjects from all over the list, or did so in another case (`fatal_sites`), it skips the
@@ -62,12 +60,13 @@ struct Launch {
     std::vector<std::string> plugins; ///< paths
     std::vector<Entry> entries;
     std::set<CallSite> fatal_sites;    ///< they have killed a process, so cases that only build on them pass them over
+    std::set<CallSite> hangs;          ///< the confirmed ones, after which such calls get a short limit
     std::set<std::string> watched;     ///< the subject patterns of the baseline
     std::vector<std::string> subjects; ///< as in TargetPlan
     double timeout = 60;               ///< for closing the lifecycle
     std::vector<std::string> command;
     bool own_launcher = false; ///< the command is the mpiexec that came with the library
-    std::string hazards;       ///< the deaths that the baseline knows, for the explorer; see exploring.hpp
+    std::string hazards;       ///< what the baseline has the explorer avoid; see exploring.hpp
     bool traced = false;       ///< the ranks write down all their calls, as they also do for a confirmation
 
     bool starts_job = false; ///< as in CaseInfo; `np` is then 1, and the entry has the size of the job

@@ -65,6 +65,7 @@ struct End {
     ToolUse tool = ToolUse::none;
     std::map<std::string, std::int64_t> checks_on_subjects; ///< on those, by rule
     std::set<std::string> freedoms;                         ///< as in CaseResult
+    std::map<std::string, std::int64_t> subject_counts;     ///< likewise
 };
 
 struct Death {
@@ -109,6 +110,7 @@ struct RankState {
     /// whole end; or a death at a subject in a call that has never returned.
     enum : char { silent, final, resumable, came_through, never_returned } recorded;
     std::array<char, 608> trouble; ///< why the rank gave up
+    char timed_out;                ///< 1 if the recorded death is a timeout
 };
 
 template <std::size_t size>

@@ -51,6 +51,14 @@ bool Run::has_errors() const
     return std::ranges::count(cases, Status::error, &CaseResult::status) > 0;
 }
 
+bool Run::has_undecided_death() const
+{
+    const auto is_one = [](const Finding& it) {
+        return it.undecided && !it.known && (it.kind == Kind::crash || it.short_limit);
+    };
+    return std::ranges::any_of(cases, [&](const CaseResult& it) { return std::ranges::any_of(it.findings, is_one); });
+}
+
 bool Run::has_judged_a_case() const
 {
     return std::ranges::any_of(cases, [](const CaseResult& it) { return it.status != Status::skip && !it.unplanned; });

@@ -23,6 +23,7 @@ struct CaseResult {
     std::map<std::string, std::set<std::string>>
         subjects; ///< by rule: those checked, if a baseline or --subject names them
     std::map<std::string, std::int64_t> checks_on_subjects; ///< how many of the checks of a rule were on those
+    std::map<std::string, std::int64_t> subject_counts;     ///< by rule: on how many subjects it was checked
     std::set<std::string>
         freedoms; ///< what the library did for every subject at once, and may, such as refusing a call
     std::vector<std::string> notes;
@@ -53,6 +54,7 @@ struct Unmet {
 /// The testable rules of the claimed version, and the other rules that cases checked, by id.
 struct RuleTally {
     std::vector<std::string> held, broken, not_exercised;
+    std::vector<std::string> undecided; ///< a failure was recorded, and not confirmed
 
     bool operator==(const RuleTally&) const = default;
 };
@@ -86,6 +88,8 @@ struct Run {
     /// Whether a finding fails the run.
     bool has_new_failure() const;
     bool has_errors() const;
+    /// Whether a new crash did not come back, or a new hang had only the short limit.
+    bool has_undecided_death() const;
     /// Whether any case that was asked for did more than skip.
     bool has_judged_a_case() const;
     /// What was checked on each name that --subject matches.

@@ -8,6 +8,7 @@
 #include "harness/plan/toml_table.hpp"
 
 #include <algorithm>
+#include <utility>
 
 namespace mpitcheck {
 namespace {
@@ -19,6 +20,46 @@ constexpr const char* native_abi = "native ABI";
 std::vector<std::string> patterns_in(const TomlTable& table, const char* key)
 {
     return table.is_list(key) ? table.required_texts(key) : std::vector{table.text(key)};
+}
+
+std::string needs_in(const TomlTable& table)
+{
+    std::string needs = table.text("needs");
+    if (table.has("needs") && !glob_match_any({"cvar ?*", "pvar ?*", "event ?*", standard_abi, native_abi}, needs))
+        table.refuse("needs", fmt::format(R"('needs' is "cvar NAME", "pvar NAME" or "event NAME", with a pattern )"
+                                          R"(for the name, or "{}" or "{}", not '{}')",
+                                          standard_abi, native_abi, needs));
+    return needs;
+}
+
+/// One entry for each combination of the items in the table's lists.
+std::vector<KnownFinding> known_in(const TomlTable& table)
+{
+    std::vector<KnownFinding> entries{{.where = table.where("rule"),
+                                       .reason = table.text("reason"),
+                                       .flaky = table.flag("flaky"),
+                                       .datatype = table.text("datatype"),
+                                       .cause = table.text("cause"),
+                                       .needs = needs_in(table),
+                                       .output = table.text("output"),
+                                       .state = table.text("state"),
+                                       .share = table.integer("share", 1).value_or(100)}};
+    if (entries.front().share > 100)
+        table.refuse("share", "'share' is a percentage, from 1 to 100");
+    const auto multiply = [&](std::string KnownFinding::*field, const std::vector<std::string>& items) {
+        for (KnownFinding& entry : std::exchange(entries, {})) {
+            for (const std::string& item : items) {
+                entry.*field = item;
+                entries.push_back(entry);
+            }
+        }
+    };
+    multiply(&KnownFinding::call, patterns_in(table, "call"));
+    multiply(&KnownFinding::rule, table.required_texts("rule"));
+    multiply(&KnownFinding::case_pattern, patterns_in(table, "case"));
+    multiply(&KnownFinding::subject, patterns_in(table, "subject"));
+    multiply(&KnownFinding::actual, table.required_texts("actual"));
+    return entries;
 }
 
 bool holds_for(const Baseline& baseline, const Library& library)
@@ -36,7 +77,7 @@ bool holds_for(const Baseline& baseline, const Library& library)
 Baseline parse_baseline(std::string_view text, const std::string& file)
 {
     const toml::table document = parse_toml(text, file);
-    const TomlTable top(document, file, {"family", "versions", "known", "exercised"});
+    const TomlTable top(document, file, {"family", "versions", "known", "exercised", "avoid"});
     Baseline baseline{file, top.required_text("family"), top.text("versions")};
     std::vector<std::string> families(vendors.size());
     std::ranges::transform(vendors, families.begin(), &Vendor::family);
@@ -48,35 +89,13 @@ Baseline parse_baseline(std::string_view text, const std::string& file)
     } catch (const UsageError& error) {
         top.refuse("versions", error.what());
     }
-    for (const TomlTable& table : top.tables("known", {"rule", "actual", "case", "subject", "datatype", "call",
-                                                       "output", "state", "reason", "cause", "needs", "flaky"})) {
-        if (const std::string needs = table.text("needs");
-            table.has("needs") && !glob_match_any({"cvar ?*", "pvar ?*", "event ?*", standard_abi, native_abi}, needs))
-            table.refuse("needs", fmt::format(R"('needs' is "cvar NAME", "pvar NAME" or "event NAME", with a pattern )"
-                                              R"(for the name, or "{}" or "{}", not '{}')",
-                                              standard_abi, native_abi, needs));
-        KnownFinding entry{.where = table.where("rule"),
-                           .call = table.text("call"),
-                           .reason = table.text("reason"),
-                           .flaky = table.flag("flaky"),
-                           .datatype = table.text("datatype"),
-                           .cause = table.text("cause"),
-                           .needs = table.text("needs"),
-                           .output = table.text("output"),
-                           .state = table.text("state")};
-        const std::vector<std::string> rules = table.required_texts("rule");
-        const std::vector<std::string> actuals = table.required_texts("actual");
-        const std::vector<std::string> cases = patterns_in(table, "case");
-        const std::vector<std::string> subjects = patterns_in(table, "subject");
-        for (const std::string& rule : rules)
-            for (const std::string& case_pattern : cases)
-                for (const std::string& subject : subjects)
-                    for (const std::string& actual : actuals) {
-                        std::tie(entry.rule, entry.case_pattern, entry.subject, entry.actual) =
-                            std::tie(rule, case_pattern, subject, actual);
-                        baseline.known.push_back(entry);
-                    }
-    }
+    for (const TomlTable& table : top.tables("known", {"rule", "actual", "case", "subject", "share", "datatype", "call",
+                                                       "output", "state", "reason", "cause", "needs", "flaky"}))
+        std::ranges::move(known_in(table), std::back_inserter(baseline.known));
+    for (const TomlTable& table : top.tables("avoid", {"rule", "call", "subject", "datatype", "needs", "reason"}))
+        baseline.avoided.push_back({table.where("rule"), table.required_text("rule"), table.text("call"),
+                                    table.text("subject"), table.text("datatype"), needs_in(table),
+                                    table.text("reason")});
     for (const TomlTable& table : top.tables("exercised", {"rule", "case", "np"}))
         for (const std::string& rule : table.required_texts("rule"))
             baseline.exercised.push_back(
@@ -91,11 +110,14 @@ Baseline load_baseline(const fs::path& file)
 
 Baseline for_abi(Baseline baseline, bool standard)
 {
-    std::erase_if(baseline.known,
-                  [&](const KnownFinding& entry) { return entry.needs == (standard ? native_abi : standard_abi); });
-    for (KnownFinding& entry : baseline.known)
-        if (entry.needs == standard_abi || entry.needs == native_abi)
-            entry.needs.clear();
+    const auto settle = [&](auto& entries) {
+        std::erase_if(entries, [&](const auto& it) { return it.needs == (standard ? native_abi : standard_abi); });
+        for (auto& entry : entries)
+            if (entry.needs == standard_abi || entry.needs == native_abi)
+                entry.needs.clear();
+    };
+    settle(baseline.known);
+    settle(baseline.avoided);
     return baseline;
 }
 
@@ -128,6 +150,7 @@ Baseline Baselines::of(const Library& library) const
             merged.versions = baseline.versions;
             merged.known.insert(merged.known.end(), baseline.known.begin(), baseline.known.end());
             merged.exercised.insert(merged.exercised.end(), baseline.exercised.begin(), baseline.exercised.end());
+            merged.avoided.insert(merged.avoided.end(), baseline.avoided.begin(), baseline.avoided.end());
         }
     }
     return merged;
@@ -172,6 +195,7 @@ void Baselines::check_rule_ids(const Catalogue& catalogue, const std::vector<std
     for (const Baseline& baseline : own_) {
         std::ranges::for_each(baseline.known, check);
         std::ranges::for_each(baseline.exercised, check);
+        std::ranges::for_each(baseline.avoided, check);
     }
 }
 

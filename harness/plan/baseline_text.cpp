@@ -41,7 +41,7 @@ struct Table {
     bool is_like(const Table& other, const std::string& key) const
     {
         const auto rest = [](const KnownFinding& it) {
-            return std::tie(it.call, it.reason, it.flaky, it.datatype, it.cause, it.needs, it.output, it.state);
+            return std::tie(it.share, it.reason, it.flaky, it.datatype, it.cause, it.needs, it.output, it.state);
         };
         return rest(entry) == rest(other.entry) && std::ranges::all_of(lists, [&](const auto& list) {
                    return list.first == key || list.second == other.lists.at(list.first);
@@ -69,20 +69,25 @@ std::string format_tables(const std::vector<KnownFinding>& known)
     std::vector<Table> tables;
     tables.reserve(known.size());
     for (const KnownFinding& it : known)
-        tables.push_back(
-            {it,
-             {{"actual", {it.actual}}, {"subject", {it.subject}}, {"case", {it.case_pattern}}, {"rule", {it.rule}}}});
-    for (const char* key : {"actual", "subject", "case", "rule"})
+        tables.push_back({it,
+                          {{"actual", {it.actual}},
+                           {"subject", {it.subject}},
+                           {"case", {it.case_pattern}},
+                           {"rule", {it.rule}},
+                           {"call", {it.call}}}});
+    for (const char* key : {"actual", "subject", "case", "rule", "call"})
         tables = join_tables(tables, key);
 
     std::string text;
     for (const auto& [entry, lists] : tables) {
         text += "\n[[known]]\n" + assignment("rule", lists.at("rule")) + assignment("actual", lists.at("actual")) +
-                assignment("call", {entry.call}) + assignment("output", {entry.output}) +
+                assignment("call", lists.at("call")) + assignment("output", {entry.output}) +
                 assignment("state", {entry.state}) + assignment("case", lists.at("case")) +
-                assignment("subject", lists.at("subject")) + assignment("datatype", {entry.datatype}) +
-                assignment("needs", {entry.needs}) + assignment("cause", {entry.cause}) +
-                assignment("reason", {entry.reason}) + (entry.flaky ? "flaky = true\n" : "");
+                assignment("subject", lists.at("subject")) +
+                (entry.share < 100 ? fmt::format("share = {}\n", entry.share) : "") +
+                assignment("datatype", {entry.datatype}) + assignment("needs", {entry.needs}) +
+                assignment("cause", {entry.cause}) + assignment("reason", {entry.reason}) +
+                (entry.flaky ? "flaky = true\n" : "");
     }
     return text;
 }
@@ -96,6 +101,16 @@ std::string format_tables(const std::vector<Exercised>& exercised)
     for (const auto& [job, ids] : rules)
         text += "\n[[exercised]]\n" + assignment("rule", ids) + assignment("case", {job.first}) +
                 (job.second == 1 ? "" : fmt::format("np = {}\n", job.second));
+    return text;
+}
+
+std::string format_tables(const std::vector<Avoided>& avoided)
+{
+    std::string text;
+    for (const Avoided& it : avoided)
+        text += "\n[[avoid]]\n" + assignment("rule", {it.rule}) + assignment("call", {it.call}) +
+                assignment("subject", {it.subject}) + assignment("datatype", {it.datatype}) +
+                assignment("needs", {it.needs}) + assignment("reason", {it.reason});
     return text;
 }
 
@@ -113,8 +128,8 @@ std::map<std::int64_t, Section> sections_of(const std::string& text)
     std::istringstream lines(text);
     std::int64_t number = 0;
     for (std::string line; ++number, std::getline(lines, line);) {
-        const bool is_heading =
-            glob_match_any({R"(\[\[*known*\]\]*)", R"(\[\[*exercised*\]\]*)"}, std::string(trim(line)));
+        const bool is_heading = glob_match_any(
+            {R"(\[\[*known*\]\]*)", R"(\[\[*exercised*\]\]*)", R"(\[\[*avoid*\]\]*)"}, std::string(trim(line)));
         Section& section = is_heading ? sections[number] : sections.rbegin()->second;
         section.text += line + '\n';
         if (trim(line).starts_with('#'))
@@ -147,7 +162,7 @@ std::vector<Entry> sort_into(std::map<std::int64_t, Section>& sections, std::vec
 std::string format_baseline(const Baseline& baseline)
 {
     return assignment("family", {baseline.family}) + assignment("versions", {baseline.versions}) +
-           format_tables(baseline.known) + format_tables(baseline.exercised);
+           format_tables(baseline.known) + format_tables(baseline.avoided) + format_tables(baseline.exercised);
 }
 
 std::string update_baseline_text(const std::string& text, const Baseline& earlier, const Baseline& updated)
@@ -155,15 +170,17 @@ std::string update_baseline_text(const std::string& text, const Baseline& earlie
     std::map<std::int64_t, Section> sections = sections_of(text);
     const std::vector<KnownFinding> known = sort_into(sections, &Baseline::known, earlier, updated);
     const std::vector<Exercised> exercised = sort_into(sections, &Baseline::exercised, earlier, updated);
+    const std::vector<Avoided> avoided = sort_into(sections, &Baseline::avoided, earlier, updated);
     // Tables that are written inline, ahead of every heading, cannot be added to.
     Section& head = sections.at(0);
-    head.loses_an_entry = head.loses_an_entry || !head.kept.known.empty() || !head.kept.exercised.empty();
+    head.loses_an_entry =
+        head.loses_an_entry || !head.kept.known.empty() || !head.kept.exercised.empty() || !head.kept.avoided.empty();
     head.kept.family = earlier.family;
     head.kept.versions = earlier.versions;
     std::string result;
     for (const auto& [line, section] : sections)
         result += section.loses_an_entry ? format_baseline(section.kept) + section.comments : section.text;
-    return result + format_tables(known) + format_tables(exercised);
+    return result + format_tables(known) + format_tables(avoided) + format_tables(exercised);
 }
 
 } // namespace mpitcheck

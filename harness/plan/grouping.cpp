@@ -5,11 +5,9 @@
 namespace mpitcheck {
 namespace {
 
-constexpr double first_step_limit = 1;
-
 bool shares_launch(const Entry& entry, const CaseInfo& info, const Grouping& grouping)
 {
-    if (grouping.isolate || entry.confirming)
+    if (grouping.isolate || (entry.confirming && !entry.in_company))
         return false;
     // An auxiliary case is there to show what happens without the others.
     if (info.auxiliary && !info.scout)
@@ -23,7 +21,7 @@ std::vector<Launch> spread(const Launch& launch, int cores)
     constexpr std::size_t least_per_launch = 8;
     const bool all_forked = std::ranges::all_of(launch.entries, &Entry::fork);
     const std::size_t parts = std::min<std::size_t>(cores, launch.entries.size() / least_per_launch);
-    if (launch.lifecycle != Lifecycle::bare || !all_forked || parts < 2)
+    if (launch.lifecycle != Lifecycle::bare || !all_forked || parts < 2 || launch.entries.front().in_company)
         return {launch};
     Launch empty = launch;
     empty.entries.clear();
@@ -52,8 +50,6 @@ std::vector<Launch> group_entries(const std::vector<Entry>& entries, const std::
         const bool shares = shares_launch(entry, info, grouping);
         entry.fork = shares && info.forks();
         entry.timeout = grouping.timeout.value_or(info.timeout);
-        if (info.quick_steps)
-            entry.step_limit = shares && !grouping.timeout ? first_step_limit : entry.timeout;
         Launch own{entry.job.np, info.lifecycle, launch_env(entry.job, info), info.preload};
         own.starts_job = info.starts_job;
         if (info.starts_job)

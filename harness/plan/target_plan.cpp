@@ -149,7 +149,8 @@ void equip_launch(Launch& launch, const TargetPlan& plan)
         for (const KnownFinding& entry : baseline->known)
             if (!entry.subject.empty())
                 launch.watched.insert(entry.subject);
-    if (std::ranges::any_of(launch.entries, [](const Entry& entry) { return entry.job.id == explorer_case; }))
+    const auto explores = [](const Entry& entry) { return entry.job.id == explorer_case; };
+    if (launch.hazards.empty() && std::ranges::any_of(launch.entries, explores))
         launch.hazards = hazards_text(hazards_of(plan.baseline));
 }
 

@@ -42,6 +42,11 @@ bool is_unexpected(const Finding& finding, bool strict)
     return !finding.known && (finding.failing() || strict);
 }
 
+bool is_always_listed(const Finding& finding, bool strict)
+{
+    return is_unexpected(finding, strict) || (finding.undecided && !finding.known);
+}
+
 /// The blocks of the report, by kind. What makes a run fail is always listed, and the rest only if it is verbose.
 class Blocks {
 public:
@@ -52,7 +57,7 @@ public:
         for (const Cause& cause : causes_of(run)) {
             const Finding& finding = *cause.finding;
             const bool unexpected = is_unexpected(finding, run.options.strict);
-            if (!unexpected && !style_.verbose)
+            if (!is_always_listed(finding, run.options.strict) && !style_.verbose)
                 continue;
             const CaseResult& first = *cause.cases.front();
             std::vector<std::string> lines = describe(cause, catalogue);
@@ -158,7 +163,7 @@ std::string unlisted_counts(const Run& run)
     std::size_t known = 0;
     std::size_t warnings = 0;
     for (const Cause& cause : causes_of(run))
-        if (!is_unexpected(*cause.finding, run.options.strict))
+        if (!is_always_listed(*cause.finding, run.options.strict))
             ++(cause.finding->known ? known : warnings);
     const std::size_t skips = !run.has_judged_a_case() ? 0 : std::ranges::count_if(run.cases, [](const CaseResult& it) {
         return it.status == Status::skip && !it.required;
@@ -203,8 +208,8 @@ std::string verdict(const Run& run, const Results& results, const TextStyle& sty
         lines.push_back(run.must.broken.empty() ? "" : "breaks " + join(run.must.broken, ", "));
         lines.push_back(cause_count_of(run));
     }
-    lines.push_back(fmt::format("other rules: {} broken, {} held, {} not exercised", run.other.broken.size(),
-                                run.other.held.size(), run.other.not_exercised.size()));
+    lines.push_back(fmt::format("other rules: {} broken, {} held, {} not exercised{}", run.other.broken.size(),
+                                run.other.held.size(), run.other.not_exercised.size(), undecided_of(run.other)));
     lines.push_back(debugger_verdict_of(run));
     lines.push_back(freedoms_of(run));
     lines.push_back(case_counts(run));

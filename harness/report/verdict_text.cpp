@@ -62,6 +62,12 @@ std::vector<std::string> what_was_tested(const Run& run)
     return lines;
 }
 
+std::string undecided_of(const RuleTally& tally)
+{
+    const std::vector<std::string>& ids = tally.undecided;
+    return ids.empty() ? "" : fmt::format(", {} undecided ({})", ids.size(), join(ids, ", "));
+}
+
 std::string verdict_of(const Run& run)
 {
     const RuleTally& must = run.must;
@@ -71,10 +77,11 @@ std::string verdict_of(const Run& run)
     std::string verdict = "no verdict on conformance";
     if (!must.broken.empty())
         verdict = "does not conform to MPI " + standard;
-    else if (partial.empty() && !must.held.empty())
+    else if (partial.empty() && !must.held.empty() && must.undecided.empty())
         verdict = fmt::format("conforms to MPI {} as far as checked", standard);
-    return fmt::format("{}{}{}: {} broken, {} held, {} not exercised{}", verdict, tools.empty() ? "" : ", ", tools,
-                       counted(must.broken.size(), "must rule"), must.held.size(), must.not_exercised.size(), partial);
+    return fmt::format("{}{}{}: {} broken, {} held, {} not exercised{}{}", verdict, tools.empty() ? "" : ", ", tools,
+                       counted(must.broken.size(), "must rule"), must.held.size(), must.not_exercised.size(),
+                       undecided_of(must), partial);
 }
 
 std::string debugger_verdict_of(const Run& run)
@@ -94,7 +101,7 @@ std::string debugger_verdict_of(const Run& run)
         else if (not_exercised > 0)
             parts.push_back(fmt::format("{} not exercised", interface.name));
     }
-    return parts.empty() ? "" : "debugger interfaces: " + join(parts, "; ");
+    return parts.empty() ? "" : "debugger interfaces: " + join(parts, "; ") + undecided_of(run.debugger);
 }
 
 std::string freedoms_of(const Run& run)
@@ -137,7 +144,8 @@ std::string surprises_of(const Run& run, const Results& results)
 {
     if (const std::size_t unexpected = run.unexpected_count(results.strict); unexpected > 0)
         return counted(unexpected, "unexpected result");
-    if (run.has_errors() || !results.incomplete.empty() || !results.unmatched_subjects().empty())
+    if (run.has_errors() || run.has_undecided_death() || !results.incomplete.empty() ||
+        !results.unmatched_subjects().empty())
         return "could not be judged in full";
     return run.has_judged_a_case() ? nothing_unexpected : "nothing was checked";
 }

@@ -27,4 +27,7 @@ constexpr const char* nothing_unexpected = "nothing unexpected";
 /// "2 unexpected results", "could not be judged in full" or "nothing unexpected", in agreement with the exit code.
 std::string surprises_of(const Run& run, const Results& results);
 
+/// To go on from a tally's other counts: ", 1 undecided (RULE)", or nothing.
+std::string undecided_of(const RuleTally& tally);
+
 } // namespace mpitcheck

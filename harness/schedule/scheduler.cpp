@@ -1,9 +1,11 @@
 #include "harness/schedule/scheduler.hpp"
 
 #include "harness/judge/attribution.hpp"
+#include "harness/judge/known.hpp"
 #include "harness/judge/next_launches.hpp"
 #include "harness/judge/stored_run.hpp"
 #include "harness/launch/turn_taking.hpp"
+#include "harness/model/exploring.hpp"
 #include "harness/model/json.hpp"
 #include "harness/model/layout.hpp"
 #include "harness/model/text.hpp"
@@ -26,10 +28,13 @@ struct TargetQueue {
     AttemptStore store;
     int launches = 0;
     int open = 0;             ///< launches waiting or running
-    std::vector<Job> awaited; ///< the leading controls that have not ended
+    std::vector<Job> awaited; ///< the leading controls that have not ended, and the list that the explorer needs
+    bool urgent = false;      ///< a launch may call for an urgent retry, and nothing else starts meanwhile
+    std::set<CallSite> hangs; ///< as in Launch
     /// Under --fail-fast, these wait until the launches so far and their follow-ups have shown no new failure.
     std::vector<Entry> put_off;
-    bool confirming = false; ///< a launch has shown what may be a new failure, and only its follow-ups start
+    bool has_new_sighting = false; ///< some launch has shown a failure since --fail-fast last looked
+    bool confirming = false;       ///< a launch has shown what may be a new failure, and only its follow-ups start
 };
 
 struct Waiting {
@@ -71,8 +76,9 @@ bool awaits_a_control(const Waiting& waiting)
     const AttemptStore& store = waiting.queue->store;
     for (const Job& control : waiting.queue->awaited)
         for (const Entry& entry : waiting.launch.entries)
-            if (entry.job.np == control.np && entry.job.env == control.env &&
-                store.info_of(entry.job.id).control == control.id)
+            if ((entry.job.id == explorer_case && control.id == offers_case) ||
+                (entry.job.np == control.np && entry.job.env == control.env &&
+                 store.info_of(entry.job.id).control == control.id))
                 return true;
     return false;
 }
@@ -103,15 +109,21 @@ public:
     bool run()
     {
         progress_.announce(waiting_.size());
-        while ((!waiting_.empty() || !running_.empty()) && !stop_requested() && !failed_) {
-            start_what_fits();
+        while (has_work() && !stop_requested() && !failed_) {
+            const auto urgent = std::ranges::find(queues_, true, &TargetQueue::urgent);
+            if (urgent == queues_.end())
+                start_what_fits();
+            else if (running_.empty())
+                start_urgent_retry(*urgent);
+            if (running_.empty())
+                continue;
             let_crowded_ranks_take_turns();
             std::vector<Process*> processes(running_.size());
             std::ranges::transform(running_, processes.begin(), [](const Started& it) { return it.process.get(); });
             if (const std::optional<std::size_t> ended = Process::wait_for_any(processes))
                 finish(*ended);
         }
-        const bool complete = failed_ || (waiting_.empty() && running_.empty() && !cut_short_);
+        const bool complete = failed_ || (!has_work() && !cut_short_);
         stop();
         return complete;
     }
@@ -129,6 +141,11 @@ public:
     const std::list<TargetQueue>& queues() const { return queues_; }
 
 private:
+    bool has_work() const
+    {
+        return !waiting_.empty() || !running_.empty() || std::ranges::any_of(queues_, &TargetQueue::urgent);
+    }
+
     void begin(TargetQueue& queue)
     {
         std::vector<Entry> entries;
@@ -140,6 +157,10 @@ private:
             if (is_launched(job))
                 (in_two_parts && !is_first(job) ? queue.put_off : entries).push_back({job});
         queue.awaited = leading_controls(queue.store);
+        const auto explores = std::ranges::find(queue.plan.jobs, explorer_case, &Job::id);
+        if (!more_ && explores != queue.plan.jobs.end() && is_launched(*explores) &&
+            depends_on_build(queue.plan.baseline) && queue.store.has_case(offers_case))
+            queue.awaited.push_back({offers_case, 1, queue.plan.jobs.front().env});
         for (const Job& control : queue.awaited)
             add_once(entries, {control});
         progress_.expect(entries.size() + queue.put_off.size());
@@ -189,12 +210,30 @@ private:
         }
     }
 
+    void start_urgent_retry(TargetQueue& queue)
+    {
+        queue.hangs = confirmed_hangs(queue.store);
+        const Batch retry = urgent_retry(queue.store);
+        queue.urgent = !retry.empty();
+        if (!queue.urgent)
+            return settle(queue);
+        const Description& target = queue.plan.description;
+        Waiting waiting{&queue, group_entries(retry, target.cases, settings_.grouping).front()};
+        waiting.demand = demand_of(waiting.launch, target);
+        ++queue.open;
+        progress_.expect(retry.size());
+        start(waiting);
+    }
+
     void start(Waiting& waiting)
     {
         TargetQueue& queue = *waiting.queue;
         Launch& launch = waiting.launch;
         const fs::path relative = stored::launch_directory(queue.target.name, ++queue.launches);
         launch.fatal_sites = fatal_sites(queue.store, launch);
+        launch.hangs = queue.hangs;
+        if (std::ranges::any_of(launch.entries, [](const Entry& it) { return it.job.id == explorer_case; }))
+            launch.hazards = hazards_text(hazards_of(for_build(queue.plan.baseline, queue.store.offers())));
         const Command command =
             prepare_launch(launch, queue.target, queue.plan, settings_.launching, settings_.out / relative);
         running_.push_back({&queue, relative, waiting.demand, std::make_unique<Process>(command)});
@@ -217,14 +256,23 @@ private:
         const std::vector<Entry> rest = continuation(queue.store, log);
         progress_.ended(queue.target.name, log, rest.size());
         enqueue(queue, rest);
+        queue.urgent = queue.urgent || may_be_urgent(queue.store, log);
+        queue.has_new_sighting = queue.has_new_sighting || shows_failure(log);
+        if (!queue.urgent)
+            settle(queue);
+    }
+
+    /// Draws the consequences of the launches that have ended.
+    void settle(TargetQueue& queue)
+    {
         // The failure of a control counts only once another launch has shown that MPI can start here.
         std::erase_if(queue.awaited, [&](const Job& control) {
             const History* history = queue.store.history_of(control);
             return history && (history->launch->closed || std::ranges::count(running_, &queue, &Started::queue) == 0);
         });
         drop_pointless_launches(queue);
-        if (plan_.fail_fast && !queue.confirming && shows_failure(log) && knows_launcher(queue) &&
-            has_new_failure(queue))
+        if (plan_.fail_fast && !queue.confirming && knows_launcher(queue) &&
+            std::exchange(queue.has_new_sighting, false) && has_new_failure(queue))
             put_off_waiting_launches(queue);
         if (queue.open == 0)
             go_on(queue);
@@ -233,16 +281,17 @@ private:
     /// For a target of which nothing waits or runs.
     void go_on(TargetQueue& queue)
     {
-        std::vector<Entry> more = more_ ? more_(queue.position, queue.store) : std::vector<Entry>();
-        if (more.empty())
-            more = follow_ups(queue.store);
-        progress_.expect(more.size());
+        const Batch chosen = more_ ? more_(queue.position, queue.store) : Batch();
+        const std::vector<Batch> more = chosen.empty() ? follow_ups(queue.store) : std::vector<Batch>(1, chosen);
+        for (const Batch& batch : more) {
+            progress_.expect(batch.size());
+            enqueue(queue, batch);
+        }
         if (more.empty() && plan_.fail_fast) {
             failed_ = failed_ || has_new_failure(queue);
             queue.confirming = false;
-            more = std::exchange(queue.put_off, {});
+            enqueue(queue, std::exchange(queue.put_off, {}));
         }
-        enqueue(queue, more);
     }
 
     bool has_new_failure(const TargetQueue& queue) const
@@ -278,8 +327,9 @@ private:
         }
     }
 
-    void abandon(const TargetQueue& queue)
+    void abandon(TargetQueue& queue)
     {
+        queue.urgent = false;
         waiting_.remove_if([&](const Waiting& waiting) { return waiting.queue == &queue; });
         for (const Started& running : running_)
             if (running.queue == &queue)

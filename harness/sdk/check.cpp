@@ -8,6 +8,7 @@
 #include "harness/sdk/trail.hpp"
 
 #include <algorithm>
+#include <utility>
 
 namespace mpitcheck::sdk {
 namespace {
@@ -76,10 +77,14 @@ void note_refusal(int code)
 bool held()
 {
     RuleState& rule = current_rule();
-    const Focus& focus = context().focus;
+    Focus& focus = context().focus;
     if (!rule.applies || is_narrowed_away())
         return true;
     rule.checks.fetch_add(1, std::memory_order_relaxed);
+    if (focus.subject[0] != '\0' && rule.cited && context().leads && std::exchange(focus.counted_for, &rule) != &rule) {
+        const std::scoped_lock lock(case_state().lock);
+        case_state().subject_hashes[rule.id].insert(std::hash<std::string_view>()(focus.subject.data()));
+    }
     if (focus.concerns) {
         const std::scoped_lock lock(case_state().lock);
         case_state().subjects[rule.id].insert(focus.concerns->begin(), focus.concerns->end());

@@ -143,6 +143,7 @@ void begin_case(const CaseInfo& info, const Entry& entry)
     running.calls.clear();
     running.subjects.clear();
     running.checks_on_subjects.clear();
+    running.subject_hashes.clear();
     running.freedoms.clear();
     running.passed_over.clear();
     running.findings.clear();
@@ -178,6 +179,9 @@ message::End end_of_case(Outcome outcome, const std::string& reason)
             end.freedoms.insert(state.refusal);
         end.checks += state.checks;
     }
+    if (!is_narrowed())
+        for (const auto& [rule, subjects] : running.subject_hashes)
+            end.subject_counts[rule] = std::ssize(subjects);
     if (is_narrowed() && outcome == Outcome::completed && end.checks == 0)
         return {.outcome = Outcome::skipped, .reason = concerns_no_subject, .tool = end.tool};
     return end;
@@ -272,6 +276,7 @@ bool with_subject(std::string_view name, const std::function<void()>& body)
         concerning.emplace(std::vector{*entity});
     this_thread.focus.visit = ++this_thread.visits;
     this_thread.focus.calls_by_function = {};
+    this_thread.focus.counted_for = nullptr;
     this_thread.focus.watched = is_watched(subject);
     publish_focus(this_thread);
     try {

@@ -56,6 +56,7 @@ struct Focus {
     std::array<std::uint16_t, 128> calls_by_function{}; ///< in this visit, by a hash of the name
     const std::vector<std::string>* concerns = nullptr; ///< in a narrowed run, the names that checks count for
     bool unnarrowed = false;
+    const RuleState* counted_for = nullptr; ///< the last rule under which the subject was counted
 };
 
 /// Plain data throughout, since signal handlers read it.
@@ -64,6 +65,7 @@ struct Context {
     const char* call = "";
     bool inside = false;
     bool needing = false;
+    bool limited = false; ///< the call that it is inside has a short time limit
     int unjudged = 0;
     bool leads = false; ///< this is the case's own thread
     std::array<TracedCall, 16> trail;
@@ -119,6 +121,7 @@ struct CaseState {
     std::vector<CallTally> calls;
     std::map<std::string, std::set<std::string>> subjects;
     std::map<std::string, std::int64_t> checks_on_subjects;
+    std::map<std::string, std::set<std::size_t>> subject_hashes; ///< of all that were checked, by rule
     std::set<std::string> freedoms;
     std::map<std::string, std::size_t> passed_over; ///< how many subjects, by reason
     std::map<CauseKey, std::size_t> findings;       ///< how many are written

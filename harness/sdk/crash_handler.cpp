@@ -6,6 +6,7 @@
 #include "harness/sdk/file_barrier.hpp"
 #include "harness/sdk/journal.hpp"
 
+#include <algorithm>
 #include <cmath>
 #include <csignal>
 #include <cstring>
@@ -25,8 +26,9 @@ pid_t watched_process = 0;
 const Context* leader = nullptr;
 std::array<std::atomic<const Context*>, 256> helpers{};
 timer_t timer{};
-double timer_seconds = 0;
-double timer_deadline = 0;
+std::atomic<double> timer_seconds = 0, timer_deadline = 0; ///< of the whole limit
+std::atomic<double> call_seconds = 0;
+std::atomic<int> limited_calls = 0; ///< while there are any, the timer runs from the start of the latest
 std::atomic<pid_t> dying_thread = 0;
 bool exit_expected = false;
 void (*departure)() = nullptr;
@@ -42,6 +44,13 @@ double monotonic_seconds()
     timespec now{};
     clock_gettime(CLOCK_MONOTONIC, &now);
     return static_cast<double>(now.tv_sec) + static_cast<double>(now.tv_nsec) * 1e-9;
+}
+
+void arm_timer(double seconds)
+{
+    itimerspec limit{};
+    limit.it_value = {static_cast<time_t>(seconds), static_cast<long>(std::fmod(seconds, 1) * 1e9)};
+    timer_settime(timer, 0, &limit, nullptr);
 }
 
 sigset_t only_sigcont()
@@ -133,11 +142,12 @@ void on_timer(int /*number*/)
         if (const Context* other = helper.load(); other && other->inside && !stuck->inside)
             stuck = other;
     std::array<char, 48> detail{};
-    std::snprintf(detail.data(), detail.size(), "limit %g s", timer_seconds);
+    std::snprintf(detail.data(), detail.size(), "limit %g s",
+                  stuck->limited ? call_seconds.load() : timer_seconds.load());
     write_death(*stuck, Outcome::timeout, "timeout", detail.data(), stuck == leader);
     // The first rank to go takes the job with it, so the others need time for their own records.
     if (worker_config().launch.np > 1)
-        usleep(case_state().entry.only_suspects_hangs() ? 100'000 : 500'000);
+        usleep(stuck->limited ? 20'000 : 500'000);
     finish_dying();
     journal::leave_process(exit_unexpected);
 }
@@ -214,9 +224,22 @@ void set_timer(double seconds)
 {
     timer_seconds = seconds;
     timer_deadline = monotonic_seconds() + seconds;
-    itimerspec limit{};
-    limit.it_value = {static_cast<time_t>(seconds), static_cast<long>(std::fmod(seconds, 1) * 1e9)};
-    timer_settime(timer, 0, &limit, nullptr);
+    arm_timer(seconds);
+}
+
+void limit_call(double seconds)
+{
+    context().limited = true;
+    ++limited_calls;
+    call_seconds = seconds;
+    arm_timer(seconds);
+}
+
+void end_call_limit()
+{
+    context().limited = false;
+    if (--limited_calls == 0)
+        arm_timer(timer_seconds == 0 ? 0 : std::max(timer_deadline - monotonic_seconds(), 1e-3));
 }
 
 void expect_exit()

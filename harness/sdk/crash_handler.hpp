@@ -10,6 +10,9 @@ void watch_this_process();
 void catch_signals();
 /// The process has `seconds` from now, and as many again if it is suspended meanwhile; 0 is for ever.
 void set_timer(double seconds);
+/// The call that this thread is about to make has only `seconds`, until `end_call_limit`.
+void limit_call(double seconds);
+void end_call_limit();
 /// From here on an exit is no death, though a crash in an exit handler still is.
 void expect_exit();
 

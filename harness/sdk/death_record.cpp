@@ -154,7 +154,9 @@ void write_death(const Context& thread, Outcome outcome, const char* actual, con
     std::snprintf(text.data(), text.size(), R"(,"step":%d)", thread.step_number);
     line.raw(text.data()).raw(R"(,"datatype":)").quoted(thread.focus.datatype);
     line.raw(R"(,"call":)").quoted(thread.inside ? thread.call : "");
+    line.raw(outcome == Outcome::timeout && thread.limited ? R"(,"short_limit":true)" : "");
     line.raw(R"(,"actual":)").quoted(actual).raw(R"(,"detail":)").quoted(detail).raw("}}\n").write();
+    journal::rank_state().timed_out = outcome == Outcome::timeout ? 1 : 0;
     journal::rank_state().recorded = thread.never_returned() ? RankState::never_returned
                                      : thread.leads          ? RankState::resumable
                                                              : RankState::final;

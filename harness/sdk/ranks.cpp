@@ -179,8 +179,8 @@ void renew_time_limit()
 
 void note_progress()
 {
-    if (case_state().entry.step_limit > 0)
-        crash_handler::set_timer(case_state().entry.step_limit);
+    if (case_state().info->quick_steps)
+        renew_time_limit();
 }
 
 bool file_barrier::end_stage(std::optional<double> patience)

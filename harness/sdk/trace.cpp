@@ -69,6 +69,21 @@ bool is_left_out(const Context& thread, const detail::Site& site)
     return true;
 }
 
+/// So that a hang is waited out only once. A lock that is never released stops whichever call of MPI_T comes next.
+void limit_after_a_hang(const Context& thread, const detail::Site& site)
+{
+    constexpr double quick_call_seconds = 0.1, slow_call_seconds = 1;
+    const bool is_quick =
+        site.function->is_of_tool() && !opens_tool(site) && site.function->function != "MPI_T_finalize";
+    for (const CallSite& hang : worker_config().launch.hangs) {
+        const bool same_rule = thread.focus.rule && thread.focus.rule->id == hang.rule;
+        if (is_quick && hang.call.starts_with("MPI_T_"))
+            return crash_handler::limit_call(quick_call_seconds);
+        if (same_rule && (hang.call == site.name || !site.function->is("opens")))
+            return crash_handler::limit_call(slow_call_seconds);
+    }
+}
+
 /// Open MPI 4 leaves a notification of PMIx's to another thread as it starts, and a prompt MPI_Finalize can free it
 /// under that thread. With perturbed memory that race crashes now and then, and it has nothing to do with a tool.
 void let_mpi_settle([[maybe_unused]] const detail::Site& site)
@@ -122,6 +137,8 @@ void* detail::enter(Site& site, const Argument* arguments, int count)
     if (site.function->is("aborts"))
         crash_handler::record_abort(fmt::format("MPI_Abort({})", arguments[1].value));
     stop_if_asked(thread, call);
+    if (thread.depth == 1)
+        limit_after_a_hang(thread, site);
     return site.address;
 }
 
@@ -140,7 +157,8 @@ int detail::leave(const Site& site, int code)
             break;
         }
     }
-    --thread.depth;
+    if (--thread.depth == 0 && thread.limited)
+        crash_handler::end_call_limit();
     set_call(thread, site.name, false);
     thread.note_return();
     if (site.function->is("aborts"))

@@ -75,7 +75,7 @@ int run_launch(const fs::path& directory)
         if (launched.size.value_or(launch.np) != launch.np)
             return exit_unjudged;
         const LoadedPlugins plugins = plugins_of(launch);
-        if (launch.traced || std::ranges::any_of(launch.entries, &Entry::confirming))
+        if (const Entry& first = launch.entries.front(); launch.traced || (first.confirming && !first.in_company))
             sdk::full_trace::open();
         const std::string obstacle = open_lifecycle(launch.lifecycle);
         check_world();

@@ -140,7 +140,7 @@ void record_silent_death(std::optional<int> status)
             silent_death(journal::rank_state(), Outcome::exit, fmt::format("exit({})", WEXITSTATUS(*status))));
 }
 
-/// Runs the entry in one child, and returns whether that hung.
+/// Runs the entry in one child, and returns whether that took its whole time limit.
 bool fork_case(const LoadedPlugins& plugins, int position, const Entry& entry)
 {
     std::array<int, 2> ends{};
@@ -178,14 +178,20 @@ void run_forked(const LoadedPlugins& plugins, int position, Entry entry)
     crash_handler::set_timer(0);
     for (;;) {
         journal::rank_state().recorded = RankState::silent;
+        journal::rank_state().timed_out = 0;
         const bool hung = fork_case(plugins, position, entry);
         const RankState& state = journal::rank_state();
+        // The driver confirms a hang before the next cases can wait for it too.
+        if (hung && state.recorded != RankState::came_through && !worker_config().standalone) {
+            file_barrier::announce_death();
+            journal::leave_process(exit_unexpected);
+        }
         const CallSite fatal{text_of(state.rule), text_of(state.call), text_of(state.subject)};
         const bool never_returned = state.recorded == RankState::never_returned;
         if ((state.recorded != RankState::resumable && !never_returned) || fatal.subject.empty())
             return;
         Launch& launch = worker_config().launch;
-        const bool again = entry.resume_after(fatal, hung, never_returned, launch.fatal_sites);
+        const bool again = entry.resume_after(fatal, hung || state.timed_out != 0, never_returned, launch.fatal_sites);
         if (launch.lifecycle != Lifecycle::bare) {
             launch.fatal_sites.insert(fatal);
             launch.fatal_sites.insert(entry.left_out.begin(), entry.left_out.end());
@@ -239,7 +245,7 @@ std::string open_lifecycle(Lifecycle lifecycle)
 {
     crash_handler::watch_this_process();
     crash_handler::on_departure(depart);
-    crash_handler::set_timer(std::max(start_seconds, worker_config().launch.timeout));
+    crash_handler::set_timer(worker_config().launch.timeout);
     const Unjudged unjudged;
     std::string obstacle;
     int provided = 0;
@@ -256,6 +262,7 @@ std::string open_lifecycle(Lifecycle lifecycle)
             journal::leave_process(exit_unexpected);
     }
     set_rule(launch_rule);
+    crash_handler::set_timer(std::max(start_seconds, worker_config().launch.timeout));
     if (lifecycle != Lifecycle::bare && lifecycle != Lifecycle::tool) {
         const int code = std::getenv(plain_init_setting)
                              ? MPI_Init(nullptr, nullptr)

@@ -33,12 +33,20 @@ struct Exchange {
 
     int right() const { return (self + 1) % size; }
     int left() const { return (self + size - 1) % size; }
+
+    void expect_received(int wanted) const
+    {
+        under(workloads::results_rule, "");
+        if (received != wanted)
+            fail("", "a wrong result: the received value");
+    }
 };
 
 void to_itself(Exchange& it)
 {
     must(MPI_Sendrecv(&it.sent, 1, MPI_INT, it.self, tag, &it.received, 1, MPI_INT, it.self, tag, it.comm,
                       MPI_STATUS_IGNORE));
+    it.expect_received(it.sent);
 }
 
 void awaited_message(Exchange& it)
@@ -46,6 +54,7 @@ void awaited_message(Exchange& it)
     must(MPI_Irecv(&it.received, 1, MPI_INT, it.left(), tag, it.comm, &it.request));
     must(MPI_Send(&it.sent, 1, MPI_INT, it.right(), tag, it.comm));
     must(MPI_Wait(&it.request, MPI_STATUS_IGNORE));
+    it.expect_received(it.sent);
 }
 
 void early_message(Exchange& it)
@@ -54,6 +63,13 @@ void early_message(Exchange& it)
     must(MPI_Probe(it.left(), tag, it.comm, MPI_STATUS_IGNORE));
     must(MPI_Recv(&it.received, 1, MPI_INT, it.left(), tag, it.comm, MPI_STATUS_IGNORE));
     must(MPI_Waitall(1, &it.request, std::array<MPI_Status, 1>().data()));
+    it.expect_received(it.sent);
+}
+
+void reduction(Exchange& it)
+{
+    must(MPI_Allreduce(&it.sent, &it.received, 1, MPI_INT, MPI_SUM, it.comm));
+    it.expect_received(it.size * it.sent);
 }
 
 void passing_communicator(Exchange& it)
@@ -99,7 +115,7 @@ constexpr std::array<Traffic, traffic_forms> traffic{{
     {"an unexpected message", early_message},
     {"a barrier", [](Exchange& it) { must(MPI_Barrier(it.comm)); }},
     {"a broadcast", [](Exchange& it) { must(MPI_Bcast(&it.sent, 1, MPI_INT, 0, it.comm)); }},
-    {"a reduction", [](Exchange& it) { must(MPI_Allreduce(&it.sent, &it.received, 1, MPI_INT, MPI_SUM, it.comm)); }},
+    {"a reduction", reduction},
     {"a new communicator", passing_communicator},
     {"a new datatype", passing_datatype},
     {"a new info object", passing_info},

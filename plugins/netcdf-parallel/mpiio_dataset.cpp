@@ -2,6 +2,7 @@
 #include "plugins/netcdf-parallel/dataset.hpp"
 
 #include <mpitcheck/check.hpp>
+#include <mpitcheck/ranks.hpp>
 
 #include <filesystem>
 #include <fstream>
@@ -138,6 +139,18 @@ private:
     MPI_File file_ = MPI_FILE_NULL;
 };
 
+/// Ranks may report different hints, and some hints must be the same on all ranks of a collective call.
+Hints common_to_all_ranks(Hints hints)
+{
+    const auto line_of = [](const auto& hint) { return fmt::format("\n{}={}\n", hint.first, hint.second); };
+    std::string mine;
+    for (const auto& hint : hints)
+        mine += line_of(hint);
+    for (const std::string& theirs : gather_all(mine))
+        std::erase_if(hints, [&](const auto& hint) { return theirs.find(line_of(hint)) == std::string::npos; });
+    return hints;
+}
+
 } // namespace
 
 std::unique_ptr<Dataset> mpiio_dataset(const Storage& storage, const Workspace& workspace)
@@ -151,9 +164,10 @@ Hints reported_hints(MPI_Comm comm, MPI_Info asked, const Workspace& workspace)
     Info reported({});
     must(MPI_File_open(comm, workspace.data_file().c_str(), MPI_MODE_RDWR, asked, &file), workspace);
     must(MPI_File_get_info(file, &reported.handle), workspace);
-    must(MPI_File_set_view(file, 0, MPI_BYTE, MPI_BYTE, "native", reported.handle), workspace);
+    Hints hints = common_to_all_ranks(hints_in(reported.handle));
+    must(MPI_File_set_view(file, 0, MPI_BYTE, MPI_BYTE, "native", Info(hints).handle), workspace);
     must(MPI_File_close(&file), workspace);
-    return hints_in(reported.handle);
+    return hints;
 }
 
 } // namespace mpitcheck::io

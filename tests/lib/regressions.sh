@@ -9,5 +9,6 @@ use_target() {
 
 # with REGRESSION ARGUMENT...
 with() {
-    drive "${library[@]}" --env "REGRESSION=$1" "${@:2}"
+    rm -f marker
+    drive "${library[@]}" --env "REGRESSION=$1" --env "MARKER=$PWD/marker" "${@:2}"
 }

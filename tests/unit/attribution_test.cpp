@@ -6,55 +6,6 @@ using namespace mpitcheck::records;
 
 BOOST_FIXTURE_TEST_SUITE(attribution, Bench)
 
-BOOST_AUTO_TEST_CASE(a_new_finding_from_a_shared_process_is_confirmed_and_a_known_one_is_not)
-{
-    launch({a}, {start + begin(0, true) + wrong("a") + end() + closed});
-    const std::vector<Entry> asked = follow_ups(store);
-    BOOST_TEST_REQUIRE((asked.size() == 1 && asked[0].confirming));
-    plan.baseline.known = {{.rule = "a", .actual = "bad"}};
-    BOOST_TEST(follow_ups(store).empty());
-    BOOST_TEST((code() == exit_ok && run().must.broken.size() == 1));
-    plan.baseline = {};
-    launch(asked, {start + begin(0) + end() + closed});
-    BOOST_TEST((status() == "warn" && run().must.broken.empty() && follow_ups(store).empty()));
-    BOOST_TEST((code() == exit_ok && code(true) == exit_unexpected));
-}
-
-/// Two cases own rule a, and both find it broken in the process that they share.
-struct SeenTwice : Bench {
-    void run_both(const std::string& second_call = "")
-    {
-        info("p/b").rules = {"a"};
-        plan.jobs.push_back(b.job);
-        launch({a, b}, {start + begin(0, true) + wrong("a") + end() + begin(1, true) + wrong("a", second_call) + end() +
-                        closed});
-    }
-};
-
-BOOST_FIXTURE_TEST_CASE(one_confirmation_stands_for_the_same_finding_in_other_cases, SeenTwice)
-{
-    run_both();
-    BOOST_TEST_REQUIRE(follow_ups(store).size() == 1U);
-    launch(follow_ups(store), {start + begin(0) + wrong("a") + end() + closed});
-    BOOST_TEST(follow_ups(store).empty());
-    BOOST_TEST((status() == "fail" && run().cases.at(1).status == Status::fail));
-}
-
-BOOST_FIXTURE_TEST_CASE(a_refutation_stands_for_no_other_case, SeenTwice)
-{
-    run_both();
-    launch(follow_ups(store), {start + begin(0) + end() + closed});
-    BOOST_TEST_REQUIRE(follow_ups(store).at(0).job.id == "p/b");
-    launch(follow_ups(store), {start + begin(0) + wrong("a") + end() + closed});
-    BOOST_TEST((status() == "warn" && run().cases.at(1).status == Status::fail));
-}
-
-BOOST_FIXTURE_TEST_CASE(another_finding_gets_its_own_confirmation, SeenTwice)
-{
-    run_both("g");
-    BOOST_TEST(follow_ups(store).size() == 2U);
-}
-
 BOOST_AUTO_TEST_CASE(a_control_leads_only_if_many_cases_name_it)
 {
     for (int i = 0; i <= 10; ++i) {
@@ -81,18 +32,6 @@ BOOST_AUTO_TEST_CASE(a_failed_control_skips_its_cases_only_on_as_many_ranks_and_
     BOOST_TEST(name_of(run().cases.at(1).status) == "error");
 }
 
-BOOST_AUTO_TEST_CASE(a_step_that_was_only_slow_is_no_hang_even_in_a_race)
-{
-    info("p/a").quick_steps = info("p/a").race = true;
-    const std::string hang =
-        line(message::Death{.outcome = Outcome::timeout, .finding = {.rule = "a", .subject = "v"}});
-    launch({{.job = a.job, .timeout = 60, .step_limit = 1}}, {start + begin(0) + hang}, died);
-    const std::vector<Entry> asked = follow_ups(store);
-    BOOST_TEST_REQUIRE((asked.size() == 1 && asked[0].confirming));
-    launch(asked, {start + begin(0) + end() + closed});
-    BOOST_TEST((status() == "warn" && code() == exit_ok));
-}
-
 BOOST_AUTO_TEST_CASE(layers_are_cleared_only_by_a_plain_case_that_fails_alike)
 {
     info("p/a").plain_case = "p/control";
@@ -101,8 +40,8 @@ BOOST_AUTO_TEST_CASE(layers_are_cleared_only_by_a_plain_case_that_fails_alike)
     const std::string other =
         line(message::Found{{.rule = "a", .level = Level::must, .subject = "w", .actual = "bad"}});
     launch({a}, {start + begin(0) + wrong("a") + other + end() + closed});
-    BOOST_TEST_REQUIRE(follow_ups(store).at(0).job.id == "p/control");
-    launch(follow_ups(store), {start + begin(0) + wrong("a") + end() + closed});
+    BOOST_TEST_REQUIRE(asked().at(0).job.id == "p/control");
+    launch(asked(), {start + begin(0) + wrong("a") + end() + closed});
     const std::vector<Finding> findings = run().cases.at(0).findings;
     BOOST_TEST(findings.at(0).detail == "p/control fails alike, so the layers are not at fault");
     BOOST_TEST((findings.at(1).detail.empty() && status() == "fail"));
@@ -111,7 +50,7 @@ BOOST_AUTO_TEST_CASE(layers_are_cleared_only_by_a_plain_case_that_fails_alike)
 BOOST_AUTO_TEST_CASE(a_broken_step_is_left_to_its_owner)
 {
     launch({a}, {start + begin(0) + wrong("b") + line(message::End{.outcome = Outcome::aborted}) + closed});
-    BOOST_TEST_REQUIRE(follow_ups(store).at(0).job.id == "p/b");
+    BOOST_TEST_REQUIRE(asked().at(0).job.id == "p/b");
     launch({b}, {start + begin(0) + wrong("b") + end("b") + closed});
     BOOST_TEST((status() == "skip" && mentions(run().cases[0].reason, "see p/b")));
     BOOST_TEST((run().cases.at(1).id == "p/b" && run().cases.at(1).unplanned && code() == exit_unexpected));
@@ -120,14 +59,14 @@ BOOST_AUTO_TEST_CASE(a_broken_step_is_left_to_its_owner)
 BOOST_AUTO_TEST_CASE(but_is_not_lost_if_the_owner_does_not_see_it)
 {
     launch({a, b}, {start + begin(0) + wrong("b") + end() + begin(1, true) + end("b") + closed});
-    BOOST_TEST((status() == "fail" && follow_ups(store).empty()));
+    BOOST_TEST((status() == "fail" && asked().empty()));
 }
 
 BOOST_AUTO_TEST_CASE(what_also_fails_without_the_tool_interface_is_no_finding)
 {
     plan.description.cases[0].control = "p/control";
     launch({a}, {start + begin(0) + wrong("a") + end() + closed});
-    launch(follow_ups(store), {start + begin(0) + wrong("c") + end() + closed});
+    launch(asked(), {start + begin(0) + wrong("c") + end() + closed});
     BOOST_TEST((status() == "skip" && run().must.broken.empty() && code() != exit_unexpected));
     BOOST_TEST(run().cases[0].set_aside.at(0).other_case == "p/control");
 }
@@ -137,7 +76,7 @@ BOOST_AUTO_TEST_CASE(a_finding_accuses_only_once_its_control_has_passed)
     plan.description.cases[0].control = "p/control";
     launch({a}, {start + begin(0) + wrong("a") + end() + closed});
     BOOST_TEST((status() == "error" && run().must.broken.empty()));
-    launch(follow_ups(store), {start + begin(0) + end() + closed});
+    launch(asked(), {start + begin(0) + end() + closed});
     BOOST_TEST(status() == "fail");
 }
 
@@ -151,27 +90,12 @@ BOOST_AUTO_TEST_CASE(a_crash_that_the_plain_call_has_too_breaks_no_second_rule)
     BOOST_TEST((status() == "skip" && run().must.broken == std::vector<std::string>{"b"}));
 }
 
-BOOST_AUTO_TEST_CASE(a_confirmation_that_breaks_keeps_what_it_found)
-{
-    launch({a}, {start + begin(0, true) + wrong("a") + end() + closed});
-    launch(follow_ups(store),
-           {start + begin(0) + wrong("a", "g") + line(message::End{.outcome = Outcome::error}) + closed});
-    BOOST_TEST(std::ranges::count_if(run().cases[0].findings, &Finding::failing) == 2);
-}
-
-BOOST_AUTO_TEST_CASE(a_confirmation_that_left_the_subject_out_refutes_nothing)
-{
-    launch({a}, {start + begin(0, true) + wrong("a") + end() + closed});
-    const LaunchLog& early = launch(follow_ups(store), {start + begin(0) + crash("a")}, died);
-    launch(continuation(store, early), {start + begin(0) + end() + closed});
-    BOOST_TEST(std::ranges::count_if(run().cases[0].findings, &Finding::failing) == 2);
-}
-
 BOOST_AUTO_TEST_CASE(an_owner_that_only_warns_stands_for_no_failure)
 {
     launch({a}, {start + begin(0) + wrong("b") + end() + closed});
-    launch(follow_ups(store), {start + begin(0, true) + wrong("b") + end("b") + closed});
-    launch(follow_ups(store), {start + begin(0) + end("b") + closed});
+    const std::string advice =
+        line(message::Found{{.rule = "b", .level = Level::should, .subject = "v", .actual = "bad"}});
+    launch(asked(), {start + begin(0) + advice + end("b") + closed});
     BOOST_TEST((status() == "fail" && run().cases.at(1).status == Status::warn));
 }
 
@@ -187,7 +111,7 @@ BOOST_AUTO_TEST_CASE(another_failure_behind_a_failing_control_warns)
 {
     info("p/a").control = "p/control";
     launch({a}, {start + begin(0) + wrong("a") + end() + closed});
-    launch(follow_ups(store), {start + begin(0) + crash("c")}, died);
+    launch(asked(), {start + begin(0) + crash("c")}, died);
     BOOST_TEST((status() == "warn" && run().must.broken.empty() && code() == exit_ok));
     BOOST_TEST(mentions(run().cases[0].findings.at(0).doubt, "p/control"));
 }
@@ -196,8 +120,8 @@ BOOST_AUTO_TEST_CASE(a_failure_to_start_is_an_error_where_plain_mpi_cannot_start
 {
     info("p/a").lifecycle = Lifecycle::bare;
     launch({a}, {start + begin(0) + crash("a", 1, "MPI_Init", "")}, died);
-    BOOST_TEST_REQUIRE(follow_ups(store).at(0).job.id == "harness/lifecycle/workload");
-    launch(follow_ups(store), {start + crash(launch_rule, 1, "MPI_Init_thread", "")}, died);
+    BOOST_TEST_REQUIRE(asked().at(0).job.id == "harness/lifecycle/workload");
+    launch(asked(), {start + crash(launch_rule, 1, "MPI_Init_thread", "")}, died);
     BOOST_TEST((code() == exit_unjudged && run().must.broken.empty()));
     BOOST_TEST(mentions(run().cases[0].reason, "MPI did not start (MPI_Init_thread SIGSEGV): the launcher's words"));
 }
@@ -206,16 +130,8 @@ BOOST_AUTO_TEST_CASE(and_a_finding_where_it_can)
 {
     info("p/a").lifecycle = Lifecycle::bare;
     launch({a}, {start + begin(0) + crash("a", 1, "MPI_Init", "")}, died);
-    launch(follow_ups(store), {start + begin(0) + end(teardown_rule) + closed});
+    launch(asked(), {start + begin(0) + end(teardown_rule) + closed});
     BOOST_TEST((status() == "crash" && code() == exit_unexpected));
-}
-
-BOOST_AUTO_TEST_CASE(ranks_that_are_only_found_standing_still_get_a_second_run)
-{
-    launch({a}, {start + begin(0)}, LaunchEnd{.stalled = true});
-    BOOST_TEST_REQUIRE(follow_ups(store).size() == 1U);
-    launch(follow_ups(store), {start + begin(0) + end() + closed});
-    BOOST_TEST((status() == "warn" && code() == exit_ok));
 }
 
 BOOST_AUTO_TEST_SUITE_END()
@@ -241,8 +157,8 @@ struct AfterBadClosing : Bench {
 
     void run_lifecycle(const std::string& closing)
     {
-        BOOST_TEST_REQUIRE(follow_ups(store).at(0).job.id == "harness/lifecycle/world");
-        launch(follow_ups(store), {start + begin(0) + end(teardown_rule) + closing});
+        BOOST_TEST_REQUIRE(asked().at(0).job.id == "harness/lifecycle/world");
+        launch(asked(), {start + begin(0) + end(teardown_rule) + closing});
     }
 
     void run_alone(const Entry& entry, const std::string& closing)
@@ -263,15 +179,19 @@ BOOST_AUTO_TEST_CASE(without_a_control_it_is_the_lifecycles)
 BOOST_AUTO_TEST_CASE(and_so_it_is_if_the_control_has_it_too)
 {
     run_lifecycle(crash_while_closing());
-    BOOST_TEST((with(Status::crash) == "harness/lifecycle/world " && follow_ups(store).empty()));
+    BOOST_TEST((with(Status::crash) == "harness/lifecycle/world " && asked().empty()));
 }
 
-BOOST_AUTO_TEST_CASE(it_stands_until_every_suspect_has_run_alone)
+BOOST_AUTO_TEST_CASE(the_suspects_run_alone_once_it_has_come_back_in_their_company)
 {
     run_lifecycle(closed);
-    BOOST_TEST(follow_ups(store).size() == 2U);
+    launch(asked(), {start + begin(0) + end(teardown_rule) + closed});
+    launch(follow_ups(store).at(1), {start + begin(0) + end() + begin(1, true) + end("b") + crash_while_closing()},
+           died);
+    BOOST_TEST(asked().size() == 2U);
     run_alone(a, closed);
-    BOOST_TEST(with(Status::crash) == "harness/lifecycle/world ");
+    run_alone(b, closed);
+    BOOST_TEST((with(Status::crash) == "harness/lifecycle/world " && asked().empty()));
 }
 
 BOOST_AUTO_TEST_CASE(it_goes_to_the_case_that_causes_it_alone)
@@ -280,15 +200,20 @@ BOOST_AUTO_TEST_CASE(it_goes_to_the_case_that_causes_it_alone)
     run_alone(a, closed);
     run_alone(b, crash_while_closing());
     BOOST_TEST((with(Status::crash) == "p/b " && with(Status::pass) == "p/a " && run().cases.size() == 2));
-    BOOST_TEST((run().must.broken == std::vector<std::string>{"b"} && follow_ups(store).empty()));
+    BOOST_TEST((run().must.broken == std::vector<std::string>{"b"} && asked().empty()));
 }
 
-BOOST_AUTO_TEST_CASE(it_only_warns_if_no_case_causes_it_alone)
+BOOST_AUTO_TEST_CASE(it_is_undecided_until_it_comes_back)
 {
     run_lifecycle(closed);
-    run_alone(a, closed);
-    run_alone(b, closed);
-    BOOST_TEST((with(Status::warn) == "harness/lifecycle/world " && code() == exit_ok));
+    BOOST_TEST((with(Status::warn) == "harness/lifecycle/world " && code() == exit_unjudged));
+}
+
+BOOST_AUTO_TEST_CASE(it_is_no_finding_after_a_case_that_could_not_go_on)
+{
+    Bench bench;
+    bench.launch({a}, {start + begin(0) + line(message::End{.outcome = Outcome::error}) + crash_while_closing()}, died);
+    BOOST_TEST((bench.code() == exit_unjudged && !bench.run().has_new_failure()));
 }
 
 BOOST_AUTO_TEST_CASE(another_failure_of_the_control_does_not_stand_for_it)

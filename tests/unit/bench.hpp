@@ -33,7 +33,7 @@ inline std::string wrong(const std::string& rule, const std::string& call = "")
     return line(message::Found{{.rule = rule, .level = Level::must, .subject = "v", .call = call, .actual = "bad"}});
 }
 
-inline std::string crash(const std::string& rule, double time = 1, const std::string& call = "f",
+inline std::string crash(const std::string& rule, double time = 1, const std::string& call = "MPI_T_f",
                          const std::string& subject = "v")
 {
     return line(message::Death{.resumable = true,
@@ -62,13 +62,22 @@ struct Bench {
     const LaunchLog& launch(const std::vector<Entry>& entries, const std::vector<std::string>& ranks,
                             const std::optional<LaunchEnd>& how = LaunchEnd{})
     {
-        const Job& job = entries.front().job;
+        const Job& job = entries.at(0).job;
         LaunchReader reader(
             {.np = job.np, .lifecycle = store.info_of(job.id).lifecycle, .env = job.env, .entries = entries}, "here",
             catalogue);
         for (std::size_t slot = 0; slot < ranks.size(); ++slot)
             reader.add(parse_rank_log(ranks[slot], static_cast<int>(slot)), {});
         return store.add(reader.finish(how, "the launcher's words"));
+    }
+
+    /// Whatever `follow_ups` asks for, in one list.
+    std::vector<Entry> asked() const
+    {
+        std::vector<Entry> entries;
+        for (const Batch& batch : follow_ups(store))
+            entries.insert(entries.end(), batch.begin(), batch.end());
+        return entries;
     }
 
     Results results(bool strict = false) const

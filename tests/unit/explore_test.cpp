@@ -72,14 +72,17 @@ BOOST_AUTO_TEST_CASE(shortening_finds_the_steps_and_the_count_that_matter)
                "clock,pick=7777777,times=17 miss,pick=7777777");
 }
 
-BOOST_AUTO_TEST_CASE(only_the_deaths_of_legal_calls_are_avoided)
+BOOST_AUTO_TEST_CASE(only_what_is_stated_and_the_sure_deaths_of_legal_calls_are_avoided)
 {
     const Baseline baseline{.known = {{.rule = "cvar.read.value", .actual = "SIG*", .subject = "a:b*"},
                                       {.rule = "cvar.bad-handle", .actual = "SIGSEGV"},
                                       {.rule = "pvar.write.read-only", .actual = "MPI_T_ERR_INVALID"},
-                                      {.rule = "init.reinit", .actual = "timeout", .call = "MPI_Init"}}};
+                                      {.rule = "init.reinit", .actual = "timeout", .call = "MPI_Init"},
+                                      {.rule = "init.reinit", .actual = "SIGSEGV", .case_pattern = "one/order"},
+                                      {.rule = "init.reinit", .actual = "SIGABRT", .flaky = true}},
+                            .avoided = {{.rule = "pvar.read.value", .subject = "c"}}};
     const std::string text = hazards_text(hazards_of(baseline));
-    BOOST_TEST(text == "cvar.read.value::a?b*;init.reinit:MPI_Init");
+    BOOST_TEST(text == "pvar.read.value::c;cvar.read.value::a?b*;init.reinit:MPI_Init");
     BOOST_TEST(hazards_text(parse_hazards(text)) == text);
     BOOST_TEST(parse_hazards(hazards_text({})).empty());
 }

@@ -34,7 +34,7 @@ public:
         while (!waiting.empty() && !one_in(25)) {
             std::ranges::move(continuation(store, play(take_launch(waiting))), std::back_inserter(waiting));
             if (waiting.empty())
-                waiting = follow_ups(store);
+                waiting = asked();
         }
     }
 
@@ -57,7 +57,7 @@ private:
         std::vector<Entry> entries(taken, waiting.end());
         waiting.erase(taken, waiting.end());
         for (Entry& entry : entries)
-            entry.fork = !entry.confirming && entry.fatal_subjects.empty() && one_in(3);
+            entry.fork = entry.in_company ? entry.fork : !entry.confirming && entry.fatal_subjects.empty() && one_in(3);
         return entries;
     }
 
@@ -67,7 +67,7 @@ private:
                         .level = Level::must,
                         .kind = kind,
                         .subject = any_of({"", "v", "w"}),
-                        .call = any_of({"f", "f", "g", "MPI_Init"}),
+                        .call = any_of({"MPI_T_f", "MPI_T_f", "g", "MPI_Init"}),
                         .actual = actual};
         recorded.insert(symptom_of(finding));
         return finding;
@@ -156,8 +156,9 @@ bool is_excused(const Run& run, const Symptom& symptom)
 {
     for (const CaseResult& result : run.cases)
         for (const Finding& finding : result.set_aside)
-            if (symptom_of(finding) == symptom && finding.disposition == Disposition::excused &&
-                !finding.other_case.empty())
+            if (symptom_of(finding) == symptom &&
+                ((finding.disposition == Disposition::excused && !finding.other_case.empty()) ||
+                 (finding.disposition == Disposition::dismissed && !finding.doubt.empty())))
                 return true;
     return false;
 }

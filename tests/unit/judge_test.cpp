@@ -83,16 +83,17 @@ BOOST_AUTO_TEST_CASE(a_baseline_that_names_a_released_rule_id_still_matches)
 {
     const Baseline released{.known = {{.rule = "cvar.write.refusal-code", .actual = "SIGSEGV"},
                                       {.rule = "pvar.write.takes-effect", .actual = "MPI_ERR_INTERN"}}};
-    BOOST_TEST(known_entry(released, "c", {.rule = "cvar.write.returns", .actual = "SIGSEGV"}) != nullptr);
-    BOOST_TEST(known_entry(released, "c", {.rule = "pvar.write.succeeds", .actual = "MPI_ERR_INTERN"}) != nullptr);
-    BOOST_TEST(known_entry(released, "c", {.rule = "pvar.write.succeeds", .actual = "SIGSEGV"}) == nullptr);
+    BOOST_TEST(known_entry(released, {.id = "c"}, {.rule = "cvar.write.returns", .actual = "SIGSEGV"}) != nullptr);
+    BOOST_TEST(known_entry(released, {.id = "c"}, {.rule = "pvar.write.succeeds", .actual = "MPI_ERR_INTERN"}) !=
+               nullptr);
+    BOOST_TEST(known_entry(released, {.id = "c"}, {.rule = "pvar.write.succeeds", .actual = "SIGSEGV"}) == nullptr);
 }
 
 BOOST_AUTO_TEST_CASE(an_entry_for_one_datatype_knows_no_other)
 {
     const Baseline baseline{.known = {{.rule = "a", .actual = "bad", .datatype = "MPI_C_BOOL"}}};
-    BOOST_TEST(known_entry(baseline, "c", {.rule = "a", .datatype = "MPI_C_BOOL", .actual = "bad"}) != nullptr);
-    BOOST_TEST(known_entry(baseline, "c", {.rule = "a", .datatype = "MPI_INT", .actual = "bad"}) == nullptr);
+    BOOST_TEST(known_entry(baseline, {.id = "c"}, {.rule = "a", .datatype = "MPI_C_BOOL", .actual = "bad"}) != nullptr);
+    BOOST_TEST(known_entry(baseline, {.id = "c"}, {.rule = "a", .datatype = "MPI_INT", .actual = "bad"}) == nullptr);
 }
 
 BOOST_AUTO_TEST_CASE(a_finding_of_all_ranks_is_one)

@@ -49,15 +49,6 @@ bool is_avoided(const char* rule, const Catalogued& workload)
     return !owns(rule) && has_been_fatal(rule, workload.name);
 }
 
-/// A crash can depend on earlier workloads. So a tool is not blamed if any of the family has crashed without one.
-const char* rule_under_a_tool(const Catalogued& workload)
-{
-    const bool unsound = std::ranges::any_of(catalogue(), [&](const Catalogued& other) {
-        return other.family == workload.family && has_been_fatal(plain_rule, other.name);
-    });
-    return unsound ? plain_rule : watched_rule;
-}
-
 Workloads try_plainly()
 {
     const auto position = [](const Catalogued& workload) { return &workload - catalogue().data(); };
@@ -144,7 +135,7 @@ Trait every_phase_with_traffic()
 
 Trait workload_rules()
 {
-    return rule(fmt::format("{} {}", watched_rule, plain_rule));
+    return rule(fmt::format("{} {} {}", watched_rule, plain_rule, workloads::results_rule));
 }
 
 bool true_on_all_ranks(bool mine)
@@ -167,17 +158,15 @@ void play_catalogue(const std::function<void()>& before, const std::function<voi
                     const workloads::AfterCall& after_call)
 {
     for (const Catalogued* workload : working_workloads()) {
-        const char* const blamed = rule_under_a_tool(*workload);
-        if (is_avoided(blamed, *workload))
+        if (is_avoided(watched_rule, *workload))
             continue;
         // The first barrier lets MPI progress, which may receive messages. So none is sent until after a second one.
         rendezvous();
         before();
         rendezvous(false);
         const bool played = with_subject(workload->name, [&] {
-            under(blamed);
-            play_watched(*workload, after_call);
             under(watched_rule);
+            play_watched(*workload, after_call);
             if (owns(watched_rule))
                 held();
         });

@@ -19,7 +19,7 @@ Trait with_traffic();
 /// The same, and it also runs as PATH_before_init and PATH_after_finalize, where nothing is played.
 Trait every_phase_with_traffic();
 
-/// The rules for a workload that ends badly, without a tool and under one.
+/// The rules for a workload that ends badly, without a tool and under one, or gives a wrong result.
 Trait workload_rules();
 
 /// All ranks: whether `mine` is true on each. Skips if a rank has left the case.

@@ -1,5 +1,7 @@
 #include "harness/caselib/workloads/participant.hpp"
 
+#include <mpitcheck/check.hpp>
+
 #include <algorithm>
 #include <numeric>
 
@@ -97,7 +99,9 @@ std::vector<Workload> join(std::initializer_list<std::vector<Workload>> lists)
     return all;
 }
 
-Expected play(const Workload& workload, const Observer& observer, Ranks ranks, const AfterCall& after_call)
+namespace {
+
+Expected play_unjudged(const Workload& workload, const Observer& observer, Ranks ranks, const AfterCall& after_call)
 {
     int size = 0;
     require_success("MPI_Comm_size", MPI_Comm_size(MPI_COMM_WORLD, &size));
@@ -133,6 +137,21 @@ Expected play(const Workload& workload, const Observer& observer, Ranks ranks, c
     } else {
         observer([] {});
     }
+    return expected;
+}
+
+} // namespace
+
+Expected play(const Workload& workload, const Observer& observer, Ranks ranks, const AfterCall& after_call)
+{
+    using namespace sdk;
+    Expected expected = play_unjudged(workload, observer, ranks, after_call);
+    const Aside aside;
+    under(results_rule, "");
+    if (!expected.wrong.empty())
+        with_subject(workload.name, [&] { fail("", "a wrong result: " + expected.wrong); });
+    else if (expected.checks > 0 && owns(results_rule))
+        held();
     return expected;
 }
 

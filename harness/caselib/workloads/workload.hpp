@@ -55,10 +55,13 @@ using Observer = std::function<void(const std::function<void()>& traffic)>;
 // Is called after each MPI call of a workload, if it is set.
 using AfterCall = std::function<void()>;
 
+constexpr const char* results_rule = "workload.results";
+
+// A wrong result is a finding under that rule.
 Expected play(const Workload& workload, const Observer& observer, Ranks ranks = Ranks::world,
               const AfterCall& after_call = {});
 // Without an observer, on a communicator that has the ranks of MPI_COMM_WORLD in their order. It makes no call but
-// those of the workload.
+// those of the workload, and leaves a wrong result to its caller.
 Expected play_on(MPI_Comm comm, int rank, int size, const Workload& workload);
 
 // Point-to-point. Unless it says otherwise, rank 0 sends to rank 1.

@@ -77,8 +77,7 @@ Trait auxiliary();
 Trait control(const std::string& id);
 /// The case `id` does the same without `layers`, such as "netCDF and HDF5". A failure that it shows too says so.
 Trait plain_case(const std::string& id, const std::string& layers);
-/// The case calls `note_progress` between steps that take milliseconds. One that takes a second is suspected to hang.
-/// Unless the baseline knows that hang, the case is run again with its whole time limit for each step.
+/// The case calls `note_progress` between its steps, and its time limit holds for each of them.
 Trait quick_steps();
 /// The case makes one invalid call, whose outcome reports compare between libraries.
 Trait invalid_call();
