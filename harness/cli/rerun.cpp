@@ -18,7 +18,9 @@ Suite failures_of(const Run& run, bool strict)
     for (const CaseResult& result : run.cases) {
         const bool unmet =
             std::ranges::any_of(run.unmet, [&](const Unmet& it) { return glob_match(it.case_id, result.id); });
-        if (!result.unexpected(strict) && result.status != Status::error && !unmet)
+        const bool undecided =
+            std::ranges::any_of(result.findings, [](const Finding& it) { return it.undecided && !it.known; });
+        if (!result.unexpected(strict) && result.status != Status::error && !unmet && !undecided)
             continue;
         Settings env = result.env;
         env.insert(run.options.inherited.begin(), run.options.inherited.end());

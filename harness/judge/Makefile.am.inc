@@ -32,6 +32,8 @@ libjudge_la_SOURCES = \
     harness/judge/plain_cases.cpp \
     harness/judge/rank_log.cpp \
     harness/judge/rank_log.hpp \
+    harness/judge/retries.cpp \
+    harness/judge/retries.hpp \
     harness/judge/source_lines.cpp \
     harness/judge/source_lines.hpp \
     harness/judge/stored_run.cpp \
