@@ -13,8 +13,9 @@ namespace {
 bool matches(const KnownFinding& entry, const std::string& case_id, const Finding& finding)
 {
     const bool same_rule = entry.rule == finding.rule || entry.rule == released_rule_id(finding.rule);
-    // A generated program can make the calls of any case.
-    const bool same_case = case_id == explorer_case || fits(entry.case_pattern, case_id);
+    // A generated program can make the calls of any case. But a flaky entry may be so loose that only its case bounds
+    // it.
+    const bool same_case = (case_id == explorer_case && !entry.flaky) || fits(entry.case_pattern, case_id);
     // Findings that were stored without an output or a state may be about any.
     const bool same_output =
         finding.output.empty() || (fits(entry.output, finding.output) && fits(entry.state, finding.state));

@@ -129,11 +129,11 @@ void BaselineChoice::note_in(RunOptions& options) const
         options.added_baselines.push_back(fs::absolute(file).string());
 }
 
-Baselines::Baselines(const BaselineChoice& choice, const fs::path& suites)
+Baselines::Baselines(const BaselineChoice& choice, const fs::path& suites) : accepts_shipped_(!choice.none)
 {
     if (!choice.named.empty())
         own_.push_back(load_baseline(choice.named));
-    else if (!choice.none)
+    else
         std::ranges::transform(files_in(suites / "baselines", ".toml"), std::back_inserter(shipped_), load_baseline);
     std::ranges::transform(choice.added, std::back_inserter(own_), load_baseline);
 }
@@ -143,7 +143,7 @@ Baseline Baselines::of(const Library& library) const
     Baseline merged;
     for (const std::vector<Baseline>* files : {&shipped_, &own_}) {
         for (const Baseline& baseline : *files) {
-            if (!holds_for(baseline, library))
+            if (!holds_for(baseline, library) || (files == &shipped_ && !accepts_shipped_))
                 continue;
             merged.file += (merged.file.empty() ? "" : ", ") + fs::path(baseline.file).filename().string();
             merged.family = baseline.family;
@@ -158,10 +158,12 @@ Baseline Baselines::of(const Library& library) const
 
 Baseline Baselines::flaky_for(const Library& library) const
 {
-    Baseline flaky{.known = of(library).known};
-    if (std::ranges::none_of(shipped_, [&](const Baseline& it) { return holds_for(it, library); }))
-        for (const Baseline& baseline : shipped_)
-            if (baseline.family == library.family)
+    const auto is_for_it = [&](const Baseline& it) { return holds_for(it, library); };
+    const bool is_covered = std::ranges::any_of(shipped_, is_for_it);
+    Baseline flaky;
+    for (const std::vector<Baseline>* files : {&shipped_, &own_})
+        for (const Baseline& baseline : *files)
+            if (is_for_it(baseline) || (files == &shipped_ && !is_covered && baseline.family == library.family))
                 flaky.known.insert(flaky.known.end(), baseline.known.begin(), baseline.known.end());
     std::erase_if(flaky.known, [](const KnownFinding& entry) { return !entry.flaky; });
     return flaky;

@@ -32,8 +32,8 @@ public:
 
     /// The entries of every file whose family and versions hold for `library`.
     Baseline of(const Library& library) const;
-    /// The flaky ones among those. A version that no shipped file is for gets those of the other versions of its
-    /// family.
+    /// The flaky entries for it, even under --no-baseline. A version that no shipped file is for gets those of the
+    /// other versions of its family.
     Baseline flaky_for(const Library& library) const;
     /// Refuses a file of the user's that is for none of `libraries`.
     void require_use(const std::vector<Library>& libraries) const;
@@ -46,6 +46,7 @@ public:
 
 private:
     std::vector<Baseline> shipped_, own_;
+    bool accepts_shipped_;
 };
 
 } // namespace mpitcheck
