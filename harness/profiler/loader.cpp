@@ -78,7 +78,9 @@ Rerouting reroute_fortran_bindings()
 bool program_uses_another_mpi()
 {
     const Handle profiler = open_loaded(this_library().path.c_str());
-    return profiler && dlsym(profiler.get(), "PMPI_Comm_size") != dlsym(RTLD_DEFAULT, "PMPI_Comm_size");
+    // Under --prefix, the profiler's own library is an empty placeholder for one of the same ABI.
+    const void* own = profiler ? dlsym(profiler.get(), "PMPI_Comm_size") : nullptr;
+    return own != nullptr && own != dlsym(RTLD_DEFAULT, "PMPI_Comm_size");
 }
 
 void note_objects_at_start()
