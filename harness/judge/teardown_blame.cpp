@@ -1,6 +1,8 @@
 // Who is to blame when a process fails as it closes: a case that it ran, or the lifecycle as such.
 #include "harness/judge/attribution.hpp"
 
+#include <algorithm>
+
 namespace mpitcheck {
 namespace {
 

@@ -148,12 +148,14 @@ private:
         try {
             for (int idle = 0; completed_ < flight_.requests.size() && !stopped_;) {
                 idle = work() ? 0 : std::min(idle + 1, rounds_before_sleep);
-                if (idle == 0)
+                if (idle == 0) {
                     pulse_.beat();
-                else if (idle < rounds_before_sleep)
+                    renew_time_limit();
+                } else if (idle < rounds_before_sleep) {
                     std::this_thread::yield();
-                else
+                } else {
                     std::this_thread::sleep_for(20us);
+                }
                 if (pulse_.has_stopped() && !stopped_.exchange(true))
                     stalled_ = true;
             }
