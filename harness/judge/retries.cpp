@@ -14,8 +14,8 @@ bool is_control(const std::string& id, const AttemptStore& store)
 bool matters(const JobFindings& job, const Sighting& sighting, const AttemptStore& store)
 {
     const Disposition disposition = sighting.finding.disposition;
-    return is_control(job.job.id, store) ||
-           (disposition != Disposition::left_to_owner && disposition != Disposition::excused);
+    return (disposition != Disposition::left_to_owner && disposition != Disposition::excused) ||
+           is_control(job.job.id, store);
 }
 
 /// The job by itself, without the deaths that are believed already.
@@ -24,7 +24,7 @@ Entry retry_alone(const JobFindings& job)
     Entry entry{.job = job.job, .confirming = true};
     for (const Sighting& sighting : job.sightings) {
         const Finding& finding = sighting.finding;
-        if (finding.kind == Kind::wrong || finding.subject.empty() || (!sighting.believed && !finding.set_aside()))
+        if (finding.kind == Kind::wrong || finding.subject.empty())
             continue;
         if (finding.general && sighting.believed)
             entry.left_out.insert(on_every_subject(site_of(finding)));
@@ -105,9 +105,9 @@ bool may_be_urgent(const AttemptStore& store, const LaunchLog& log)
 Batch urgent_retry(const AttemptStore& store)
 {
     for (const JobFindings& job : attribute(store)) {
+        const bool of_control = !job.sightings.empty() && is_control(job.job.id, store);
         for (const Sighting& sighting : job.sightings) {
-            if ((sighting.finding.kind != Kind::timeout && !is_control(job.job.id, store)) ||
-                !matters(job, sighting, store))
+            if ((sighting.finding.kind != Kind::timeout && !of_control) || !matters(job, sighting, store))
                 continue;
             if (sighting.retry_in_company)
                 return retry_in_company(*sighting.retry_in_company->log, {sighting.retry_in_company->attempt});
