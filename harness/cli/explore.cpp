@@ -28,6 +28,8 @@ constexpr double shortening_seconds = 30;
 /// After deaths on this many subjects, a call is avoided on all.
 constexpr int max_fatal_subjects = 4;
 constexpr int max_broken_launches = 3;
+/// Of the programs after these, only those that show something new are kept, so that a long run does not grow.
+constexpr int always_kept = 32;
 
 struct Request {
     RunRequest run;
@@ -50,26 +52,31 @@ public:
     }
 
     /// None once the time is up.
-    std::vector<Entry> next(const AttemptStore& store)
+    std::vector<Entry> next(AttemptStore& store)
     {
         if (programs_ == 0)
             return start(store);
         if (is_over_)
             return {};
-        std::vector<Entry> shortened;
-        for (; logs_read_ < store.logs().size(); ++logs_read_)
-            learn_from(store.logs()[logs_read_], shortened);
-        is_over_ = shortened.empty() && (programs_ >= request_.programs.value_or(max_programs) ||
-                                         broken_launches_ >= max_broken_launches || has_passed(end_));
-        // A killed run is judged by its stored plan.
-        if (!shortened.empty() || is_over_ || stop_requested() || programs_ % 100 == 1)
-            replace_file(run_.out.path() / stored::plan, to_json(run_.plan));
+        std::vector<Entry> batch;
+        const std::size_t first_log = logs_read_;
+        bool is_news = programs_ <= always_kept;
+        for (; logs_read_ < store.logs().size(); ++logs_read_) {
+            is_news = has_news(store.logs()[logs_read_]) || is_news;
+            learn_from(store.logs()[logs_read_], batch);
+        }
         fs::remove_all(trials_.scratch);
-        if (!shortened.empty() || is_over_)
-            return shortened;
-        if (has_passed(next_report_))
-            say(standing());
-        return {{next_job()}};
+        if (!is_news && batch.empty())
+            forget_last_program(store, first_log);
+        is_over_ = batch.empty() && (programs_ >= request_.programs.value_or(max_programs) ||
+                                     broken_launches_ >= max_broken_launches || has_passed(end_));
+        if (batch.empty() && !is_over_) {
+            if (has_passed(next_report_))
+                say(standing());
+            batch.push_back({next_job()});
+        }
+        store_plan();
+        return batch;
     }
 
     std::string standing() const
@@ -94,7 +101,41 @@ private:
         last_chance_ = seconds_from_now(seconds + std::max(shortening_seconds, seconds / 4));
         logs_read_ = store.logs().size();
         plan_.jobs.clear();
-        return {{next_job()}};
+        const Job first = next_job();
+        store_plan();
+        return {{first}};
+    }
+
+    /// A killed run is judged by it.
+    void store_plan() const { replace_file(run_.out.path() / stored::plan, to_json(run_.plan)); }
+
+    /// Whether the launch broke, or has a cause or checks a rule for the first time.
+    bool has_news(const LaunchLog& log)
+    {
+        bool news = !log.trouble.empty() || log.interrupted || log.launch.traced;
+        for (const Finding* finding : findings_of(log)) {
+            const bool is_known = known_entry(baseline_, {.id = explorer_case}, *finding) != nullptr;
+            news = seen_causes_.emplace(cause_of(*finding), is_known).second || news;
+        }
+        for (const Attempt& attempt : log.attempts) {
+            news = news || attempt.outcome == Outcome::error;
+            for (const auto& [rule, checks] : attempt.seen.exercised)
+                news = seen_rules_.insert(rule).second || news;
+        }
+        return news;
+    }
+
+    void forget_last_program(AttemptStore& store, std::size_t first_log)
+    {
+        plan_.jobs.pop_back();
+        if (forgotten_++ == 0)
+            plan_.remarks.emplace_back();
+        plan_.remarks.back() = fmt::format("{} of the {} programs of --seed {} showed nothing new, and are not kept",
+                                           forgotten_, programs_, request_.seed.value_or(0));
+        for (std::size_t log = first_log; log < store.logs().size(); ++log)
+            fs::remove_all(run_.out.path() / store.logs()[log].directory);
+        store.forget_last_job();
+        logs_read_ = store.logs().size();
     }
 
     Job next_job()
@@ -167,8 +208,10 @@ private:
     Settings env_;
     Baseline baseline_;
     std::vector<Hazard> hazards_;
-    std::set<CauseKey> causes_;
-    int programs_ = 0, shortened_ = 0, broken_launches_ = 0;
+    std::set<CauseKey> causes_;                       ///< the new ones, which are shortened
+    std::set<std::pair<CauseKey, bool>> seen_causes_; ///< with whether the baseline knows the finding
+    std::set<std::string> seen_rules_;
+    int programs_ = 0, forgotten_ = 0, shortened_ = 0, broken_launches_ = 0;
     std::size_t calls_ = 0, logs_read_ = 0;
     bool is_over_ = false;
     Deadline end_, last_chance_, next_report_;
@@ -188,7 +231,7 @@ int explore_targets(Request request)
     for (std::size_t target = 0; target < prepared.plan.targets.size(); ++target)
         explorations.emplace_back(request, prepared, target);
     const FinishedRun run = execute_run(
-        prepared, [&](std::size_t target, const AttemptStore& store) { return explorations[target].next(store); });
+        prepared, [&](std::size_t target, AttemptStore& store) { return explorations[target].next(store); });
     for (std::size_t target = 0; target < explorations.size(); ++target)
         print(fmt::format("{}: explored with --seed {}: {}\n", prepared.settings.targets[target].name, *request.seed,
                           explorations[target].standing()));

@@ -33,6 +33,15 @@ const LaunchLog& AttemptStore::add(LaunchLog added)
     return log;
 }
 
+void AttemptStore::forget_last_job()
+{
+    const History* last = &histories_.back();
+    while (!logs_.empty() && logs_.back().launch.entries.front().job.key() == last->job.key())
+        logs_.pop_back();
+    std::erase_if(by_case_, [&](const auto& entry) { return entry.second == last; });
+    histories_.pop_back();
+}
+
 History& AttemptStore::history_for(const Job& job)
 {
     for (auto [it, end] = by_case_.equal_range(job.id); it != end; ++it)

@@ -29,6 +29,8 @@ public:
     AttemptStore(const TargetPlan& plan, const Catalogue& catalogue) : plan_(plan), catalogue_(catalogue) {}
 
     const LaunchLog& add(LaunchLog log);
+    /// Takes back the latest job, whose launches must be the latest ones, and hold no other job.
+    void forget_last_job();
 
     const TargetPlan& plan() const { return plan_; }
     const Catalogue& catalogue() const { return catalogue_; }

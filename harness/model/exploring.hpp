@@ -6,7 +6,7 @@
 
 namespace mpitcheck {
 
-/// Runs one program. Its parameters are `seed` and `length`, or else `steps`; and `avoid`.
+/// Runs one program. Its parameters are those of explore::Recipe, and `avoid`.
 constexpr const char* explorer_case = "mpit-explore/program";
 /// As `avoid`: the hazards of the baseline of the run. The case records what that was, as `avoided`.
 constexpr const char* avoid_known = "known";

@@ -22,7 +22,7 @@ struct RunSettings {
 
 /// For a run whose next job depends on the last. It is asked whenever nothing of the target at that position waits or
 /// runs, and adds to the plan what belongs in the results.
-using MoreWork = std::function<std::vector<Entry>(std::size_t target, const AttemptStore& store)>;
+using MoreWork = std::function<std::vector<Entry>(std::size_t target, AttemptStore& store)>;
 
 /// Stores the plan and the records in `out`, and returns the judged results; incomplete ones after a stop signal.
 /// With `more`, the targets run one after the other.

@@ -14,12 +14,10 @@ constexpr double hang_seconds = 4;
 
 explore::Steps steps_of(const Job& job)
 {
-    const auto number = [&](const char* name, std::int64_t fallback) {
-        return job.params.contains(name) ? parse_integer(job.params.at(name)).value_or(fallback) : fallback;
-    };
-    if (job.params.contains("steps") && !job.params.at("steps").empty())
-        return explore::parse_steps(job.params.at("steps"));
-    return explore::generate(number("seed", 1), static_cast<int>(number("length", 0)), job.np);
+    const auto text = [&](const char* name) { return job.params.contains(name) ? job.params.at(name) : ""; };
+    return explore::program_of({text("steps"), text("tour"), parse_integer(text("seed")).value_or(1),
+                                static_cast<int>(parse_integer(text("length")).value_or(0))},
+                               job.np);
 }
 
 } // namespace
@@ -116,8 +114,8 @@ Job Trials::shortened(const Entry& entry, const Finding& finding, Deadline deadl
     Job shortest = job;
     const auto with = [&](const char* name, const std::string& value) {
         Job changed = shortest;
-        changed.params.erase("seed");
-        changed.params.erase("length");
+        for (const char* replaced : {"seed", "length", "tour"})
+            changed.params.erase(replaced);
         changed.params[name] = value;
         return changed;
     };

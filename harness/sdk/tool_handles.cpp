@@ -42,6 +42,27 @@ void free_quietly(const char* rule, const std::function<int()>& call)
     call();
 }
 
+/// How many bytes of `value` the read has left alone. A true byte may equal the filler, so those that do are read again
+/// over other fillers.
+std::size_t unwritten_bytes(const GuardedBuffer& value, const std::function<int(void*)>& read)
+{
+    std::vector<std::size_t> places;
+    for (std::size_t place = 0; place < value.size(); ++place)
+        if (value.data()[place] == GuardedBuffer::filler)
+            places.push_back(place);
+    const Aside aside;
+    for (const char filler : {'\x5a', '\x3c', '\x69', '\x17'}) {
+        if (places.empty())
+            break;
+        const GuardedBuffer again(value.size());
+        std::memset(again.data(), filler, again.size());
+        if (read(again.data()) != MPI_SUCCESS)
+            return 0;
+        std::erase_if(places, [&](std::size_t place) { return again.data()[place] != filler; });
+    }
+    return places.size();
+}
+
 } // namespace
 
 std::vector<long double> Reading::numbers() const
@@ -125,8 +146,12 @@ Reading Binding::read_by(const std::function<int(void*)>& call) const
     if (owns(rule)) {
         under(rule);
         value.expect_intact();
-        // Some bytes of a true value may equal the filler, but hardly all of four or more.
-        EXPECT(value.size() < sizeof(int) || !value.untouched(), "the value in the buffer", "an untouched buffer");
+        // A string ends at its null.
+        const bool is_begun_string = datatype_ == MPI_CHAR && !value.untouched();
+        const std::size_t left = is_begun_string ? 0 : unwritten_bytes(value, call);
+        EXPECT(left == 0, "the value in the buffer",
+               left == value.size() ? "an untouched buffer" : "a buffer that is written only in part",
+               fmt::format("{} of its {} bytes are left as they were", left, value.size()));
     }
     return reading_of(value);
 }

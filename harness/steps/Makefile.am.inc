@@ -5,5 +5,6 @@ libsteps_la_SOURCES = \
     harness/steps/shorten.cpp \
     harness/steps/shorten.hpp \
     harness/steps/steps.cpp \
-    harness/steps/steps.hpp
+    harness/steps/steps.hpp \
+    harness/steps/tours.cpp
 endif

@@ -10,9 +10,6 @@
 namespace mpitcheck::explore {
 namespace {
 
-/// Just past the sizes that tables and counters tend to have.
-constexpr std::array crowds{3, 5, 9, 17, 33, 65, 130, 260, 520, 1030};
-
 enum class Order { any, oldest, newest };
 
 struct Episode {
@@ -273,7 +270,7 @@ private:
     /// Does one thing many times: deep nesting, many live handles, or a long row of the same call.
     void crowd()
     {
-        const int times = one_of(crowds);
+        const int times = one_of(crowd_sizes);
         const int kind = below(7);
         if (kind == 0) {
             nest(Verb::open, times);

@@ -135,4 +135,11 @@ Steps parse_steps(std::string_view text)
     return steps;
 }
 
+Steps program_of(const Recipe& recipe, int ranks)
+{
+    if (!recipe.steps.empty())
+        return parse_steps(recipe.steps);
+    return recipe.tour.empty() ? generate(recipe.seed, recipe.length, ranks) : tour(recipe.tour);
+}
+
 } // namespace mpitcheck::explore

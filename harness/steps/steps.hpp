@@ -4,6 +4,7 @@
 // passes over a step that would not be legal when its turn comes, such as a read from an empty slot.
 #pragma once
 
+#include <array>
 #include <cstdint>
 #include <string>
 #include <string_view>
@@ -71,6 +72,11 @@ const VerbInfo& info_of(Verb verb);
 /// How many forms a `traffic` step has, and one of them.
 constexpr int traffic_forms = 11, unexpected_message = 2;
 
+/// How many handles a crowd has: just past the sizes that tables and counters tend to have.
+inline constexpr std::array crowd_sizes{3, 5, 9, 17, 33, 65, 130, 260, 520, 1030};
+/// No catalogue of workloads is longer.
+constexpr int most_workloads = 200;
+
 struct Step {
     Verb verb = Verb::count;
     int slot = 0;
@@ -93,5 +99,16 @@ Steps parse_steps(std::string_view text);
 
 /// The same for the same arguments, on any machine. With a `length` of 0, the seed chooses it.
 Steps generate(std::uint64_t seed, int length, int ranks);
+
+/// The tour of all workloads, or of all crowds of one kind of handle. Throws std::invalid_argument for another name.
+Steps tour(std::string_view name);
+
+/// The parameters of the explorer's case that say what its program is. The first one that is not empty counts.
+struct Recipe {
+    std::string steps, tour;
+    std::int64_t seed = 1;
+    int length = 0;
+};
+Steps program_of(const Recipe& recipe, int ranks);
 
 } // namespace mpitcheck::explore

@@ -5,6 +5,7 @@ plugins_mpit_events_la_SOURCES = \
     plugins/mpit-events/activity.cpp \
     plugins/mpit-events/delivery.cpp \
     plugins/mpit-events/losses.cpp \
+    plugins/mpit-events/memory.cpp \
     plugins/mpit-events/registration.cpp \
     plugins/mpit-events/timestamps.cpp
 plugins_mpit_events_la_LDFLAGS = $(MODULE_LDFLAGS)

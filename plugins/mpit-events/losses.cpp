@@ -123,6 +123,24 @@ bool check_report(const Listener& weak, const Heard& report, int served)
     return names_source;
 }
 
+/// The counts are estimates, so only those that cannot be right warn: none at all, or far more than there were events.
+void check_counts(const Losing& pair)
+{
+    constexpr MPI_Count margin = 2;
+    const auto events = static_cast<MPI_Count>(pair.witness.count(Heard::event));
+    MPI_Count left = margin * events;
+    under("event.dropped.arguments", "");
+    for (const Heard* heard : pair.weak.heard()) {
+        if (heard->kind != Heard::dropped)
+            continue;
+        if (!ADVISE(heard->losses > 0 && heard->losses <= left, "a count near that of the lost events",
+                    heard->losses > 0 ? "more losses than events" : "a count of 0 or less",
+                    fmt::format("{} in one report, with {} events in all", heard->losses, events)))
+            return;
+        left -= heard->losses;
+    }
+}
+
 void check_reports(const EventType& type)
 {
     const Losing pair(type);
@@ -136,7 +154,10 @@ void check_reports(const EventType& type)
         if (heard->kind == Heard::dropped)
             sources_named =
                 check_report(pair.weak, *heard, heard->turn < weak_until ? lowest : pair.highest) && sources_named;
-    if (sources_named && !pair.witness.overflowed())
+    if (pair.witness.overflowed())
+        return;
+    check_counts(pair);
+    if (sources_named)
         check_reported_in_time(pair.weak, losses_of(pair, handled_from, weak_until));
 }
 

@@ -178,6 +178,27 @@ CASE("registration/free_callback", with_traffic(), rule("event.handle-free.callb
     });
 }
 
+// The callback may come at any time, but once MPI_T and MPI have ended there is none left.
+CASE("registration/free_callback_at_last", rule("event.handle-free.callback"), bare(), one_rank())
+{
+    open_tool();
+    start_mpi();
+    std::list<Listener> listeners = listen_to_all(event_types());
+    stir();
+    listeners.remove_if([](Listener& it) {
+        return !with_subject(it.type().subject, [&] { NEED("event.handle-free.succeeds", it.free(true)); });
+    });
+    stir();
+    finalize_mpi();
+    NEED("init.survives-mpi-lifecycle", MPI_T_finalize());
+    for (const Listener& listener : listeners) {
+        with_subject(listener.type().subject, [&] {
+            under("event.handle-free.callback", "MPI_T_event_handle_free");
+            ADVISE(listener.count(Heard::freed) > 0, "a call of the free callback by the last MPI_T_finalize", "none");
+        });
+    }
+}
+
 CASE("registration/freed_twice", rule("event.handle-free.bad-handle"), alone())
 {
     sweep(event_types(), [](const EventType& type) {

@@ -13,12 +13,12 @@ namespace {
 
 Steps steps_to_take()
 {
-    const std::string given = text_param("steps");
     try {
-        return given.empty() ? generate(integer_param("seed"), static_cast<int>(integer_param("length")), rank_count())
-                             : parse_steps(given);
+        return program_of(
+            {text_param("steps"), text_param("tour"), integer_param("seed"), static_cast<int>(integer_param("length"))},
+            rank_count());
     } catch (const std::invalid_argument& error) {
-        cannot_judge(fmt::format("the parameter steps: {}", error.what()));
+        cannot_judge(fmt::format("the program: {}", error.what()));
     }
 }
 
@@ -44,7 +44,7 @@ void take(const Step& step)
 
 CASE("program", bare(), rule("explore.program-ends"), ranks({1}, 1, 2),
      parameter("seed", 1, 0, std::numeric_limits<std::int64_t>::max()), parameter("length", 0, 0, 1'000'000),
-     parameter("steps", ""), parameter("avoid", "known"))
+     parameter("steps", ""), parameter("tour", ""), parameter("avoid", "known"))
 {
     const Steps steps = steps_to_take();
     record("avoided", avoid(text_param("avoid")));

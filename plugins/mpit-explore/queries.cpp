@@ -7,8 +7,6 @@ namespace mpitcheck::explore {
 namespace {
 
 constexpr int max_count = 10'000'000;
-/// How many entries `choose` looks at.
-constexpr int reach = 48;
 
 const Area& some_area(int form)
 {
@@ -213,7 +211,7 @@ Variable choose(const Area& area, int pick, const std::function<bool(const Descr
 {
     const Inventory& inventory = model().inventories[&area];
     const int count = inventory.count_is_fresh ? inventory.count->number : count_entries(area);
-    for (int tried = 0; tried < std::min(count, reach); ++tried) {
+    for (int tried = 0; tried < count; ++tried) {
         const int index = (pick + tried) % count;
         const auto known = inventory.listed_now.find(index);
         Variable entry = known != inventory.listed_now.end() ? known->second : describe(area, index);

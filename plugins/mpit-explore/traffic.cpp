@@ -146,6 +146,8 @@ void play(const std::string& name, const std::function<void()>& calls)
 void play_workload(int pick)
 {
     const std::vector<workloads::Catalogued>& all = workloads::catalogue();
+    if (std::ssize(all) > most_workloads)
+        cannot_judge(fmt::format("the catalogue has {} workloads, more than a tour plays", all.size()));
     const workloads::Catalogued& workload = all[pick % all.size()];
     if (workload.least_ranks > rank_count())
         return;
@@ -212,6 +214,11 @@ void talk_to_self(MPI_Comm comm)
 
 bool can_bind(const Described& variable, const char* rule, const char* freeing)
 {
+    const std::string& area = variable.area->name;
+    bool is_safe = false;
+    about(variable, [&] { is_safe = !is_avoided(area + ".handle-alloc.succeeds", "MPI_T_" + area + "_handle_alloc"); });
+    if (!is_safe)
+        return false;
     return variable.bind() == MPI_T_BIND_NO_OBJECT ||
            (model().tool.phase == MpiPhase::active && !bind_name(variable.bind()).empty() &&
             !is_avoided(rule, freeing));

@@ -9,6 +9,8 @@ plugins_mpit_vars_la_SOURCES = \
     plugins/mpit-vars/cvars.cpp \
     plugins/mpit-vars/enums.cpp \
     plugins/mpit-vars/inside_finalize.cpp \
+    plugins/mpit-vars/kept_arguments.cpp \
+    plugins/mpit-vars/leaks.cpp \
     plugins/mpit-vars/lifetimes.cpp \
     plugins/mpit-vars/misuse.cpp \
     plugins/mpit-vars/named.cpp \

@@ -89,8 +89,8 @@ void check_write(const Cvar& cvar, const CvarHandle& handle, const Reading& valu
     }
 }
 
-/// What became of guessed values. One variable that keeps its value may have no other. If all ints do, although
-/// the library says that it has written them, its writes do nothing.
+/// What became of guessed values. One variable that keeps its value may have no other. If all of one datatype do,
+/// although the library says that it has written them, its writes of that datatype do nothing.
 class Guesses {
 public:
     void try_on(const Cvar& cvar, const CvarHandle& handle, const Reading& original)
@@ -98,7 +98,7 @@ public:
         // One that changes by itself might come to any value.
         if (!handle.read().same_as(original))
             return;
-        const bool counts = cvar.datatype == MPI_INT && !cvar.read_only();
+        Tally& tally = tallies_[{cvar.datatype, cvar.datatype != MPI_CHAR && original.count > 1}];
         bool accepted = false;
         for (const Reading& guess : guesses_for(cvar, original)) {
             const int code = write_guess(handle, guess);
@@ -112,7 +112,7 @@ public:
             accepted = true;
             const Reading elsewhere = has_one_object(cvar) ? CvarHandle(cvar).read() : after;
             write_guess(handle, original);
-            moved_ = moved_ || (counts && !after.same_as(original));
+            tally.has_moved = tally.has_moved || has_changed_throughout(original, after);
             if (after.same_as(guess)) {
                 under("cvar.write.takes-effect", "MPI_T_cvar_read");
                 EXPECT(elsewhere.same_as(guess), "the value just written", "another value through a second handle",
@@ -120,22 +120,44 @@ public:
                 return;
             }
         }
-        accepted_in_vain_ += counts && accepted ? 1 : 0;
+        tally.accepted_in_vain += accepted && !cvar.read_only() ? 1 : 0;
     }
 
     void expect_an_effect() const
     {
         under("cvar.write.takes-effect", "MPI_T_cvar_write");
-        if (!moved_ && accepted_in_vain_ >= enough)
-            fail("a new value after some accepted write", "success, and no variable changed",
-                 fmt::format("each of {} variables was given other values", accepted_in_vain_));
+        for (const auto& [kind, tally] : tallies_) {
+            const auto [datatype, is_array] = kind;
+            if (tally.has_moved || tally.accepted_in_vain == 0)
+                continue;
+            const char* const expected = "a new value after some accepted write";
+            const std::string detail =
+                fmt::format("each of {} variables was given other values", tally.accepted_in_vain);
+            if (datatype == MPI_INT && !is_array && tally.accepted_in_vain >= enough)
+                fail(expected, "success, and no variable changed", detail);
+            else
+                warn(expected,
+                     fmt::format("success, and no {} of {} changed", is_array ? "whole array" : "variable",
+                                 datatype_name(datatype)),
+                     detail);
+        }
     }
 
 private:
     static constexpr int enough = 8;
 
-    int accepted_in_vain_ = 0;
-    bool moved_ = false;
+    struct Tally {
+        int accepted_in_vain = 0;
+        bool has_moved = false;
+    };
+
+    /// In the last element too.
+    static bool has_changed_throughout(const Reading& before, const Reading& after)
+    {
+        return before.numbers().empty() ? !after.same_as(before) : after.numbers().back() != before.numbers().back();
+    }
+
+    std::map<std::pair<MPI_Datatype, bool>, Tally> tallies_; ///< by datatype, with arrays apart
 };
 
 void check_writes(const std::vector<Cvar>& all)

@@ -3,32 +3,59 @@
 
 #include <algorithm>
 #include <cstdlib>
+#include <map>
 #include <sstream>
 
 using namespace mpitcheck::sdk;
 
 namespace {
 
-std::vector<std::string> names_in(const char* parameter)
+/// One for each datatype, or way to write a value, of each family.
+constexpr const char* default_settings =
+    "mpi_show_mpi_alloc_mem_leaks,mpi_add_procs_cutoff,btl_self_max_send_size=5000000000,mpi_ft_detector_period=2.5,"
+    "mpi_warn_on_fork=0,mpi_show_handle_leaks=true,coll_tuned_bcast_algorithm=binomial,mpi_show_mca_params_file=a_name,"
+    "MPIR_CVAR_BCAST_SHORT_MSG_SIZE,MPIR_CVAR_CH3_PORT_RANGE=7777:7778,MPIR_CVAR_NAMESERV_FILE_PUBDIR=a_name,"
+    "MPITCHECK_REF_EAGER_LIMIT,MPITCHECK_REF_LOCAL_DOUBLE=2.5,MPITCHECK_REF_LABEL=a_name";
+
+/// The parameter is a list of NAME=VALUE, or of NAME for `usual_value`.
+std::map<std::string, std::string> wanted_settings(const std::string& usual_value)
 {
-    std::vector<std::string> names;
-    std::istringstream list(text_param(parameter));
-    for (std::string name; std::getline(list, name, ',');)
-        names.push_back(name);
-    return names;
+    std::map<std::string, std::string> settings;
+    std::istringstream list(text_param("environment_cvars"));
+    for (std::string item; std::getline(list, item, ',');) {
+        const std::size_t equals = item.find('=');
+        settings[item.substr(0, equals)] = equals == std::string::npos ? usual_value : item.substr(equals + 1);
+    }
+    return settings;
 }
 
 /// Sets the listed cvars through both spellings of the environment, opens MPI_T, and checks those that exist.
-void with_environment(const std::string& value, const std::function<void(const Cvar&)>& check)
+void with_environment(const std::string& usual_value,
+                      const std::function<void(const Cvar&, const std::string& value)>& check)
 {
-    const std::vector<std::string> names = names_in("environment_cvars");
-    for (const std::string& name : names)
+    const std::map<std::string, std::string> settings = wanted_settings(usual_value);
+    for (const auto& [name, value] : settings)
         for (const char* prefix : {"", "OMPI_MCA_"})
             setenv((prefix + name).c_str(), value.c_str(), 1);
     leave_open();
     open_tool();
-    const auto listed = [&](const Cvar& cvar) { return std::ranges::count(names, cvar.name) > 0; };
-    sweep(some(cvars(), "cvar named in the parameter environment_cvars", listed), check);
+    const auto listed = [&](const Cvar& cvar) { return settings.contains(cvar.name); };
+    sweep(some(cvars(), "cvar named in the parameter environment_cvars", listed),
+          [&](const Cvar& cvar) { check(cvar, settings.at(cvar.name)); });
+}
+
+/// As Reading::text shows it. A setting can name an item of the enumeration, and has colons between elements.
+std::string value_set_by(std::string setting, const Cvar& cvar)
+{
+    if (cvar.datatype == MPI_CHAR)
+        return setting;
+    if (setting == "true")
+        return "1";
+    for (const EnumItem& item : cvar.has_enumeration() ? enumeration_items(cvar.enumeration) : std::vector<EnumItem>())
+        if (item.name == setting)
+            return std::to_string(item.value);
+    std::ranges::replace(setting, ':', ',');
+    return setting;
 }
 
 } // namespace
@@ -61,16 +88,22 @@ CASE("cvar/constant", every_phase(), rule("cvar.scope.constant"))
 }
 
 CASE("cvar/environment", rule("cvar.environment.read-back"), bare(), local(),
-     parameter("environment_cvars", "mpi_add_procs_cutoff,MPIR_CVAR_BCAST_SHORT_MSG_SIZE,MPITCHECK_REF_EAGER_LIMIT"))
+     parameter("environment_cvars", default_settings))
 {
-    with_environment("7777", [](const Cvar& cvar) { expect_equal(CvarHandle(cvar).read().text(), "7777", "value"); });
+    with_environment("7777", [](const Cvar& cvar, const std::string& setting) {
+        const std::string wanted = value_set_by(setting, cvar);
+        const std::string value = CvarHandle(cvar).read().text();
+        under("cvar.environment.read-back", "MPI_T_cvar_read");
+        EXPECT(value == wanted, "the value that the environment sets", "another value",
+               fmt::format("set to '{}', read as '{}'", setting, value));
+    });
 }
 
 CASE("cvar/long_string", rule("datatype.char.count-covers"), bare(), local(),
      parameter("environment_cvars", "mpi_show_mca_params_file,MPIR_CVAR_NAMESERV_FILE_PUBDIR,MPITCHECK_REF_LABEL"))
 {
     constexpr std::size_t length = 3000;
-    with_environment(std::string(length, 'x'), [](const Cvar& cvar) {
+    with_environment(std::string(length, 'x'), [](const Cvar& cvar, const std::string& /*setting*/) {
         const CvarHandle handle(cvar);
         const std::size_t count = handle.buffer().size();
         const GuardedBuffer roomy(count + length + 1);

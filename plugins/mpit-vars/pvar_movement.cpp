@@ -11,10 +11,27 @@ using namespace mpitcheck::sdk;
 
 namespace {
 
+/// What no sum, level or peak comes to in a short run: a difference with a forgotten term, such as a timer that lacks
+/// its start, or an unsigned number that went below zero. Sizes and low marks may stand for "no limit".
+bool is_impossible(const Pvar& pvar, long double value)
+{
+    constexpr long double a_year = 365 * 24 * 3600;
+    if (pvar.var_class == MPI_T_PVAR_CLASS_TIMER && pvar.datatype == MPI_DOUBLE)
+        return std::isnan(value) || value > a_year;
+    const bool is_bounded =
+        pvar.is_sum() || pvar.var_class == MPI_T_PVAR_CLASS_LEVEL || pvar.var_class == MPI_T_PVAR_CLASS_HIGHWATERMARK;
+    const bool is_narrow_level = pvar.var_class == MPI_T_PVAR_CLASS_LEVEL && pvar.datatype == MPI_UNSIGNED;
+    return std::isnan(value) || (is_bounded && value >= (is_narrow_level ? 0x1p32L - 0x1p16L : 0x1p62L));
+}
+
 void check_value(const Pvar& pvar, long double value)
 {
-    if (pvar.datatype != MPI_DOUBLE || pvar.var_class == MPI_T_PVAR_CLASS_STATE ||
-        pvar.var_class == MPI_T_PVAR_CLASS_GENERIC)
+    if (pvar.var_class == MPI_T_PVAR_CLASS_STATE || pvar.var_class == MPI_T_PVAR_CLASS_GENERIC)
+        return;
+    under("pvar.value.plausible");
+    EXPECT(!is_impossible(pvar, value), "a value that this run can have brought about", "an impossible value",
+           fmt::format("{}", value));
+    if (pvar.datatype != MPI_DOUBLE)
         return;
     under("pvar.class.nonnegative");
     EXPECT(!(value < 0), "a value of 0 or more", "a negative value", fmt::format("{}", value));
@@ -85,7 +102,8 @@ void check_all_movement()
 Trait movement_rules()
 {
     return rule("pvar.class.sums.monotonic pvar.class.highwatermark.monotonic pvar.class.lowwatermark.monotonic "
-                "pvar.class.size.fixed pvar.class.nonnegative pvar.class.percentage.range pvar.class.timer.seconds");
+                "pvar.class.size.fixed pvar.class.nonnegative pvar.class.percentage.range pvar.class.timer.seconds "
+                "pvar.value.plausible");
 }
 
 void record_movers()

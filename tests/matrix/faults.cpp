@@ -21,11 +21,12 @@ ProviderRun run_owners(const Provider& provider, const Alteration& fault, Words 
     return provider.run(fault.version, provider.suite_for(fault.rule), arguments);
 }
 
-Point is_caught(const Provider& provider, const Alteration& fault, const ProviderRun& done)
+Point is_caught(const Provider& provider, const Alteration& fault, const ProviderRun& done,
+                std::optional<Level> lower_level = {})
 {
+    const Level level = lower_level.value_or(provider.catalogue.get(fault.rule).level);
     const auto shows_it = [&](const Finding& it) {
-        return it.rule == fault.rule && it.level == provider.catalogue.get(fault.rule).level && !it.unconfirmed() &&
-               !Provider::is_of_real_header(it);
+        return it.rule == fault.rule && it.level == level && !it.unconfirmed() && !Provider::is_of_real_header(it);
     };
     const bool caught = std::ranges::any_of(
         done.run().cases, [&](const CaseResult& it) { return std::ranges::any_of(it.findings, shows_it); });
@@ -119,6 +120,11 @@ void test_faults(const Provider& provider, const Choice& choice)
             first && is_in_sample(fault.name, one_program_in))
             points.push_back(gets_a_program(provider, fault, *first));
         return points;
+    });
+
+    check_each(choice.among(provider.alterations("warning")), [&](const Alteration& fault) {
+        const ProviderRun done = run_owners(provider, fault, provider.with_fault(fault.name));
+        return std::vector{is_caught(provider, fault, done, Level::should)};
     });
 
     std::vector<Alteration> headers;

@@ -53,7 +53,7 @@ struct Directory {
 std::atomic<std::size_t> turns;
 
 void take_note(Heard::Kind kind, int function, MPI_T_event_registration registration, MPI_T_cb_safety safety,
-               void* user_data, MPI_T_event_instance instance = {}, int source = unwritten)
+               void* user_data, MPI_T_event_instance instance = {}, int source = unwritten, MPI_Count losses = 0)
 {
     Listener::Notes* notes = directory.find(registration, user_data);
     const std::size_t place = notes ? notes->taken++ : 0;
@@ -62,7 +62,7 @@ void take_note(Heard::Kind kind, int function, MPI_T_event_registration registra
     Heard& note = notes->heard[place];
     note.turn = turns++;
     note.kind = kind, note.function = function, note.registration = registration;
-    note.safety = safety, note.user_data = user_data, note.source = source;
+    note.safety = safety, note.user_data = user_data, note.source = source, note.losses = losses;
     if (kind == Heard::event) {
         note.timestamp = unwritten;
         note.source_code = get_source(instance, &note.source);
@@ -81,10 +81,10 @@ void on_event(MPI_T_event_instance instance, MPI_T_event_registration registrati
 }
 
 template <int function>
-void on_loss(MPI_Count /*count*/, MPI_T_event_registration registration, int source, MPI_T_cb_safety safety,
+void on_loss(MPI_Count count, MPI_T_event_registration registration, int source, MPI_T_cb_safety safety,
              void* user_data)
 {
-    take_note(Heard::dropped, function, registration, safety, user_data, {}, source);
+    take_note(Heard::dropped, function, registration, safety, user_data, {}, source, count);
 }
 
 void on_free(MPI_T_event_registration registration, MPI_T_cb_safety safety, void* user_data)

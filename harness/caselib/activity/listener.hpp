@@ -45,6 +45,7 @@ struct Heard {
     MPI_T_cb_safety safety;
     void* user_data;
     int source, source_code;
+    MPI_Count losses; ///< that a dropped handler is told of
     MPI_Count timestamp;
     int timestamp_code;
     std::atomic<bool> complete;

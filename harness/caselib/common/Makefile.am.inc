@@ -6,6 +6,10 @@ libcommon_la_SOURCES = \
     harness/caselib/common/area_cases.hpp \
     harness/caselib/common/constants.cpp \
     harness/caselib/common/constants.hpp \
+    harness/caselib/common/growth.cpp \
+    harness/caselib/common/growth.hpp \
+    harness/caselib/common/loans.cpp \
+    harness/caselib/common/loans.hpp \
     harness/caselib/common/misuse.hpp \
     harness/caselib/common/phases.cpp \
     harness/caselib/common/phases.hpp \

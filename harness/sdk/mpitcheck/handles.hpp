@@ -23,6 +23,8 @@ public:
 
     /// Of its handle, with a guard page right behind it. Null for MPI_T_BIND_NO_OBJECT.
     void* address() const { return guarded_ ? guarded_->data() : nullptr; }
+    /// What is at that address.
+    std::string_view bytes() const { return guarded_ ? guarded_->bytes() : ""; }
 
 private:
     void create();

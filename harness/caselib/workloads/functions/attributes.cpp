@@ -4,43 +4,71 @@
 namespace mpitcheck::workloads {
 namespace {
 
+/// What the callbacks of one key are to be given. It is their extra state, and outlives an attribute that a failure
+/// leaves behind.
 template <class Handle>
-int copy_nothing(Handle /*object*/, int /*key*/, void* /*state*/, void* /*value*/, void* /*copy*/, int* copied)
+struct Cached {
+    Handle object{};
+    int key = MPI_KEYVAL_INVALID, value = 0;
+    int copies = 0, deletions = 0;
+    bool got_others = false;
+
+    void note(Handle given_object, int given_key, const void* given_value, const void* state)
+    {
+        got_others = got_others || given_object != object || given_key != key || given_value != &value || state != this;
+    }
+};
+template <class Handle>
+Cached<Handle> cached;
+
+template <class Handle>
+int copy_nothing(Handle object, int key, void* state, void* value, void* /*copy*/, int* copied)
 {
+    cached<Handle>.note(object, key, value, state);
+    ++cached<Handle>.copies;
     *copied = 0;
     return MPI_SUCCESS;
 }
 
-// An attribute's value counts how often it was deleted.
 template <class Handle>
-int count_deletion(Handle /*object*/, int /*key*/, void* value, void* /*state*/)
+int count_deletion(Handle object, int key, void* value, void* state)
 {
-    ++*static_cast<int*>(value);
+    cached<Handle>.note(object, key, value, state);
+    ++cached<Handle>.deletions;
     return MPI_SUCCESS;
 }
 
+/// `duplicate` makes a copy of the object and frees it, for the kinds that have copies.
 template <auto& create_key, auto& set, auto& get, auto& remove, auto& free_key, class Handle>
-void cache_on(Participant& self, Handle object)
+void cache_on(Participant& self, Handle object, const std::function<void()>& duplicate = {})
 {
-    // It outlives an attribute that a failure leaves behind.
-    static int deletions;
-    deletions = 0;
-    int key = MPI_KEYVAL_INVALID, found = 0;
+    Cached<Handle>& it = cached<Handle> = {object};
+    int found = 0;
     void* value = nullptr;
-    self.called(create_key.name(), create_key(copy_nothing<Handle>, count_deletion<Handle>, &key, nullptr));
-    self.called(set.name(), set(object, key, &deletions));
-    self.called(get.name(), get(object, key, &value, &found));
-    self.expect(found != 0 && value == &deletions, "the attribute");
-    self.called(remove.name(), remove(object, key));
-    self.expect(deletions == 1, "how often the attribute was deleted");
-    self.called(free_key.name(), free_key(&key));
-    self.expect(key == MPI_KEYVAL_INVALID, "the freed key");
+    self.called(create_key.name(), create_key(copy_nothing<Handle>, count_deletion<Handle>, &it.key, &it));
+    self.called(set.name(), set(object, it.key, &it.value));
+    self.called(get.name(), get(object, it.key, &value, &found));
+    self.expect(found != 0 && value == &it.value, "the attribute");
+    self.called(remove.name(), remove(object, it.key));
+    self.expect(it.deletions == 1, "how often the attribute was deleted");
+    self.expect(!it.got_others, "the arguments of the delete callback");
+    if (duplicate) {
+        self.called(set.name(), set(object, it.key, &it.value));
+        duplicate();
+        self.expect(it.copies == 1 && !it.got_others, "the arguments of the copy callback");
+        self.called(remove.name(), remove(object, it.key));
+    }
+    self.called(free_key.name(), free_key(&it.key));
+    self.expect(it.key == MPI_KEYVAL_INVALID, "the freed key");
 }
 
 void on_communicator(Participant& self)
 {
     cache_on<MPI_Comm_create_keyval, MPI_Comm_set_attr, MPI_Comm_get_attr, MPI_Comm_delete_attr, MPI_Comm_free_keyval>(
-        self, self.comm);
+        self, self.comm, [&] {
+            ScopedComm copy;
+            CALL(MPI_Comm_dup(self.comm, copy.out()));
+        });
 }
 
 void by_the_old_names(Participant& self)
@@ -53,7 +81,10 @@ void on_datatype(Participant& self)
     ScopedType type;
     CALL(MPI_Type_dup(MPI_INT, type.out()));
     cache_on<MPI_Type_create_keyval, MPI_Type_set_attr, MPI_Type_get_attr, MPI_Type_delete_attr, MPI_Type_free_keyval>(
-        self, *type.out());
+        self, *type.out(), [&] {
+            ScopedType copy;
+            CALL(MPI_Type_dup(type, copy.out()));
+        });
 }
 
 void on_window(Participant& self)

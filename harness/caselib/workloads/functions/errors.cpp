@@ -8,10 +8,13 @@ namespace mpitcheck::workloads {
 namespace {
 
 int handled_code = unset;
+template <class Handle>
+Handle handled_object{};
 
 template <class Handle>
-void note_code(Handle* /*object*/, int* code, ...)
+void note_code(Handle* object, int* code, ...)
 {
+    handled_object<Handle> = *object;
     handled_code = *code;
 }
 
@@ -27,8 +30,10 @@ void handle_error_on(Participant& self, Handle object)
     if (found != handler)
         return;
     handled_code = unset;
+    handled_object<Handle> = {};
     self.called(invoke.name(), invoke(object, MPI_ERR_OTHER));
     self.expect(handled_code == MPI_ERR_OTHER, "the code that the handler got");
+    self.expect(handled_object<Handle> == object, "the object that the handler got");
     CALL(MPI_Errhandler_free(&found));
     CALL(MPI_Errhandler_free(&handler));
     self.expect(handler == MPI_ERRHANDLER_NULL, "the freed handle");

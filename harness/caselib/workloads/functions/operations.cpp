@@ -7,15 +7,19 @@
 namespace mpitcheck::workloads {
 namespace {
 
+bool got_other_datatype = false;
+
 // Keeps the left operand, so it does not commute.
 template <class Count>
-void keep_first(void* left, void* right, Count* count, MPI_Datatype* /*type*/)
+void keep_first(void* left, void* right, Count* count, MPI_Datatype* type)
 {
+    got_other_datatype = got_other_datatype || *type != MPI_INT;
     std::copy_n(static_cast<const int*>(left), *count, static_cast<int*>(right));
 }
 
 void use_and_free(Participant& self, MPI_Op op)
 {
+    got_other_datatype = false;
     int commutes = unset;
     CALL(MPI_Op_commutative(op, &commutes));
     self.expect(commutes == 0, "whether it commutes");
@@ -25,6 +29,7 @@ void use_and_free(Participant& self, MPI_Op op)
     self.expect(result == mine, "the local result");
     CALL(MPI_Allreduce(mine.data(), result.data(), 2, MPI_INT, op, self.comm));
     self.expect(result == std::array{int_of(0, 0), int_of(0, 1)}, "the result");
+    self.expect(!got_other_datatype, "the datatype that the function got");
     CALL(MPI_Op_free(&op));
     self.expect(op == MPI_OP_NULL, "the freed handle");
 }
