@@ -20,6 +20,6 @@ passes_own_test() {
     for word in $words; do
         [[ $word == env=* ]] && settings+=("${word#env=}") || arguments+=("${word#arg=}")
     done
-    output=$(env "${settings[@]}" timeout 10 "$1/bin/mpiexec" -n "$ranks" "./$program" "${arguments[@]}" </dev/null 2>&1) &&
+    output=$(env "${settings[@]}" "$1/bin/mpiexec" -n "$ranks" timeout --signal KILL 5 "./$program" "${arguments[@]}" </dev/null 2>&1) &&
         [[ $output == *"No Errors"* ]]
 }

@@ -30,7 +30,8 @@ struct Summary {
     Names rules, sure_rules;
     std::map<CallSite, Fault> faults; ///< each over all its subjects
     Findings left_to_owners;
-    std::map<std::string, Names> classes; ///< by call
+    std::map<std::string, Names> classes;         ///< by call
+    std::map<std::string, std::int64_t> activity; ///< how many workloads move a pvar or raise an event type, by name
 
     bool has_flaky_fault() const
     {
@@ -87,6 +88,13 @@ std::map<std::string, Summary> summaries_of(const Run& run, const Baseline& base
         summary.unplanned = result.unplanned;
         summary.rules.merge(checked_rules(result));
         summary.sure_rules.merge(surely_checked_rules(result, of_build));
+        for (const Value& value : result.values) {
+            if (!value.name.ends_with(".moved_by") && !value.name.ends_with(".raised_by"))
+                continue;
+            // It begins with the number, or is "no workload".
+            std::int64_t& most = summary.activity[value.name.substr(0, value.name.rfind('.'))];
+            most = std::max(most, parse_integer(split(show(value.value), ' ').front()).value_or(0));
+        }
         for (const CallTally& tally : result.calls)
             summary.classes[tally.call].insert(tally.error_class);
         for (const Finding& finding : result.findings) {
@@ -205,6 +213,24 @@ void compare_classes(const std::string& key, const Summary& before, const Summar
                           fmt::format("{} returns {}; in OLD {}", call, listed(classes), listed(old->second))});
 }
 
+/// A counter that has died breaks no rule. What only a few workloads affect may depend on timing.
+void compare_activity(const std::string& key, const Summary& before, const Summary& after, const Baseline& baseline,
+                      std::set<Difference>& found)
+{
+    constexpr int several = 5;
+    Names still;
+    for (const auto& entry : after.activity) {
+        const std::string& name = entry.first;
+        const auto is_erratic = [&](const KnownFinding& it) { return it.flaky && glob_match(it.subject, name); };
+        const auto old = before.activity.find(name);
+        if (entry.second == 0 && old != before.activity.end() && old->second >= several &&
+            std::ranges::none_of(baseline.known, is_erratic))
+            still.insert(name);
+    }
+    if (!still.empty())
+        found.insert({Change::lost, key, "no workload affects " + listed(still) + " any more", after.id});
+}
+
 /// The rules that the cases of both runs checked in the first, and no case does in the second.
 void compare_rules(const std::map<std::string, Summary>& before, const std::map<std::string, Summary>& after,
                    std::set<Difference>& found)
@@ -229,9 +255,14 @@ void compare_offers(const Offers& before, const Offers& after, std::set<Differen
         return;
     const Names kept(after->begin(), after->end());
     std::map<std::string, Names> gone; // by kind
-    for (const std::string& offer : *before)
-        if (const std::size_t space = offer.find(' '); !kept.contains(offer))
-            gone[offer.substr(0, space)].insert(offer.substr(space + 1));
+    const Names had(before->begin(), before->end());
+    for (const std::string& offer : had) {
+        const std::size_t space = offer.find(' ');
+        const std::string name = offer.substr(space + 1);
+        // A description, say, has gone with its variable.
+        if (!kept.contains(offer) && (!had.contains(name) || kept.contains(name)))
+            gone[offer.substr(0, space)].insert(name);
+    }
     for (const auto& [kind, names] : gone)
         found.insert({Change::removed, counted(names.size(), kind), listed(names), names_case});
 }
@@ -279,6 +310,7 @@ std::set<Difference> differences(const Run& before, const Run& after, const Base
             found.insert({Change::gained, key, old.reason.empty() ? "is not in OLD" : "in OLD " + old.reason});
         compare_faults(key, old, now, same_family, found);
         compare_classes(key, old, now, found);
+        compare_activity(key, old, now, baseline, found);
     }
     for (const Unmet& unmet : after.unmet)
         if (is_newly_unmet(unmet, before))

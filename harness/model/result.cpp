@@ -40,9 +40,15 @@ std::size_t Run::unexpected_count(bool strict) const
            std::ranges::count_if(cases, [&](const CaseResult& result) { return result.unexpected(strict); });
 }
 
+bool Run::is_new_failure(const Finding& finding) const
+{
+    const bool warnings_count = !options.against.empty() && !finding.unconfirmed();
+    return !finding.known && (finding.failing() || warnings_count);
+}
+
 bool Run::has_new_failure() const
 {
-    const auto is_new = [](const Finding& finding) { return finding.failing() && !finding.known; };
+    const auto is_new = [&](const Finding& finding) { return is_new_failure(finding); };
     return std::ranges::any_of(cases, [&](const CaseResult& it) { return std::ranges::any_of(it.findings, is_new); });
 }
 

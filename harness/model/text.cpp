@@ -148,6 +148,8 @@ std::string rank_ranges(const std::vector<int>& ranks)
 
 std::string counted(std::size_t count, std::string_view noun)
 {
+    if (count != 1 && noun.ends_with("ry"))
+        return fmt::format("{} {}ies", count, noun.substr(0, noun.size() - 1));
     return fmt::format("{} {}{}", count, noun, count == 1 ? "" : "s");
 }
 

@@ -10,6 +10,7 @@
 #include "harness/model/layout.hpp"
 #include "harness/model/text.hpp"
 #include "harness/schedule/launch_setup.hpp"
+#include "harness/schedule/new_failures.hpp"
 #include "harness/schedule/progress.hpp"
 #include "harness/schedule/room.hpp"
 
@@ -55,12 +56,13 @@ bool shows_world_size(const Launch& launch)
     return launch.np > 1 && (launch.lifecycle == Lifecycle::world || launch.lifecycle == Lifecycle::workload);
 }
 
+/// A hang counts at any level, since to go on after it costs the most.
 bool shows_failure(const LaunchLog& log)
 {
+    const auto counts = [](const Finding& it) { return it.failing() || it.kind == Kind::timeout; };
     return !log.opening.empty() || !log.bad_closings.empty() ||
-           std::ranges::any_of(log.attempts, [](const Attempt& it) {
-               return std::ranges::any_of(it.seen.findings, &Finding::failing);
-           });
+           std::ranges::any_of(log.attempts,
+                               [&](const Attempt& it) { return std::ranges::any_of(it.seen.findings, counts); });
 }
 
 /// Under another MPI's launcher no failure would count.
@@ -271,10 +273,9 @@ private:
             return history && (history->launch->closed || std::ranges::count(running_, &queue, &Started::queue) == 0);
         });
         drop_pointless_launches(queue);
-        if (plan_.fail_fast && !queue.confirming && knows_launcher(queue) &&
-            std::exchange(queue.has_new_sighting, false) && has_new_failure(queue))
-            put_off_waiting_launches(queue);
-        if (queue.open == 0)
+        if (plan_.fail_fast && knows_launcher(queue) && std::exchange(queue.has_new_sighting, false))
+            close_in_on_failure(queue);
+        if (queue.open == 0 && !failed_)
             go_on(queue);
     }
 
@@ -287,31 +288,48 @@ private:
             progress_.expect(batch.size());
             enqueue(queue, batch);
         }
-        if (more.empty() && plan_.fail_fast) {
-            failed_ = failed_ || has_new_failure(queue);
-            queue.confirming = false;
-            enqueue(queue, std::exchange(queue.put_off, {}));
-        }
+        if (more.empty() && plan_.fail_fast)
+            stop_or_resume(queue);
     }
 
-    bool has_new_failure(const TargetQueue& queue) const
+    NewFailures new_failures(const TargetQueue& queue) const
     {
         Results so_far;
         judge_target(plan_, queue.store, settings_.out, settings_.good, so_far);
-        return so_far.runs.front().has_new_failure();
+        return {so_far.runs.front(), queue.store};
     }
 
-    void put_off_waiting_launches(TargetQueue& queue)
+    /// Stops at a failure that is certain. Until one is, only the launches that bear on it go on.
+    void close_in_on_failure(TargetQueue& queue)
     {
+        const NewFailures failures = new_failures(queue);
+        if (!failures.exist())
+            return;
         queue.confirming = true;
-        // A sweep that has begun goes on, since it may own what another case has met.
-        const auto can_wait = [&](const Waiting& it) {
-            return it.queue == &queue && !queue.store.history_of(it.launch.entries.front().job);
-        };
-        for (const Waiting& waiting : waiting_)
-            if (can_wait(waiting))
-                std::ranges::copy(waiting.launch.entries, std::back_inserter(queue.put_off));
-        queue.open -= static_cast<int>(waiting_.remove_if(can_wait));
+        failed_ = failed_ || failures.are_certain();
+        const auto can_wait = [&](const Entry& entry) { return failures.can_wait(entry); };
+        for (Waiting& waiting : waiting_) {
+            if (waiting.queue != &queue)
+                continue;
+            for (const Entry& entry : waiting.launch.entries)
+                if (can_wait(entry))
+                    add_once(queue.put_off, entry);
+            std::erase_if(waiting.launch.entries, can_wait);
+        }
+        queue.open -= static_cast<int>(waiting_.remove_if([](const Waiting& it) { return it.launch.entries.empty(); }));
+    }
+
+    /// Once the follow-ups have ended. A failure counts only after the cases that own its rule have run.
+    void stop_or_resume(TargetQueue& queue)
+    {
+        const NewFailures failures = new_failures(queue);
+        const auto is_next = [&](const Entry& entry) { return !failures.exist() || failures.may_explain(entry); };
+        std::vector<Entry> next;
+        std::ranges::copy_if(queue.put_off, std::back_inserter(next), is_next);
+        std::erase_if(queue.put_off, is_next);
+        queue.confirming = failures.exist();
+        failed_ = failed_ || failures.are_certain() || (failures.exist() && next.empty());
+        enqueue(queue, next);
     }
 
     void drop_pointless_launches(TargetQueue& queue)

@@ -5,6 +5,7 @@
 #include "harness/sdk/death_record.hpp"
 #include "harness/sdk/file_barrier.hpp"
 #include "harness/sdk/journal.hpp"
+#include "harness/sdk/trail.hpp"
 
 #include <algorithm>
 #include <cmath>
@@ -119,8 +120,12 @@ const Context& acting_context()
 void on_signal(int number, siginfo_t* info, void* /*machine*/)
 {
     if (claim_death()) {
-        std::array<char, 48> detail{};
-        if ((number == SIGSEGV || number == SIGBUS) && info->si_code > 0)
+        std::array<char, 96> detail{};
+        const bool has_address = (number == SIGSEGV || number == SIGBUS) && info->si_code > 0;
+        if (const std::intptr_t size = has_address ? size_of_buffer_ending_before(info->si_addr) : -1; size >= 0)
+            std::snprintf(detail.data(), detail.size(), "past the end of the caller's buffer of %td byte%s", size,
+                          size == 1 ? "" : "s");
+        else if (has_address)
             std::snprintf(detail.data(), detail.size(), "at address %p", info->si_addr);
         for (const auto& [known, name] : signal_names)
             if (known == number)

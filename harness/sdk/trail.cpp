@@ -268,6 +268,18 @@ void remember_buffer(const void* data, std::size_t size)
     latest_buffers[buffers_seen++ % latest_buffers.size()] = {data, size};
 }
 
+std::intptr_t size_of_buffer_ending_before(const void* address)
+{
+    constexpr std::uintptr_t least_page = 4096;
+    for (std::size_t back = 1; back <= latest_buffers.size(); ++back) {
+        const auto [data, size] = latest_buffers[(buffers_seen - back) % latest_buffers.size()];
+        const std::uintptr_t end = reinterpret_cast<std::uintptr_t>(data) + size;
+        if (data && reinterpret_cast<std::uintptr_t>(address) - end < least_page)
+            return static_cast<std::intptr_t>(size);
+    }
+    return -1;
+}
+
 void capture_inputs(TracedCall& call, const detail::Argument* arguments)
 {
     call.text[0] = '\0';

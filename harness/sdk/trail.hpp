@@ -24,6 +24,8 @@ std::string_view format_call(const TracedCall& call, std::span<char> room, bool 
 void remember_entity(const Area& area, const Entity& entity);
 /// The same for the size of a buffer of this thread's.
 void remember_buffer(const void* data, std::size_t size);
+/// For a signal handler: the size of the buffer whose guard page is at that address, or -1.
+std::intptr_t size_of_buffer_ending_before(const void* address);
 
 /// The name of MPI_SUCCESS or of an MPI_T return code; else null.
 const char* tool_code_name(int code);

@@ -3,6 +3,8 @@
 #include <mpitcheck/handles.hpp>
 #include <mpitcheck/stamp.hpp>
 
+#include <set>
+
 MPITCHECK_PLUGIN("inventory");
 
 using namespace mpitcheck::sdk;
@@ -87,7 +89,8 @@ void add_variable(Facts& facts, const Area& area, const Entity& variable, const 
     });
 }
 
-void add_members(Facts& facts, const Entity& category)
+/// Calls `visit` on each active member.
+void for_members(const Entity& category, const std::function<void(const Area&, const Entity&)>& visit)
 {
     const int index = category.index;
     const auto add = [&](const Area& area, int count, const std::function<int(int*)>& get) {
@@ -96,7 +99,7 @@ void add_members(Facts& facts, const Entity& category)
             return;
         for (const int member : members)
             if (Entity active; member >= 0 && query(area, member, active) == MPI_SUCCESS)
-                facts.add(area, member, fmt::format("in/{}", index), category.name);
+                visit(area, active);
     };
     const Entity::CategoryNumbers counts = category.as_category();
     add(cvar_area(), counts.num_cvars, [&](int* to) { return MPI_T_category_get_cvars(index, counts.num_cvars, to); });
@@ -134,7 +137,11 @@ void list_everything()
         add_variable(facts, cvar_area(), cvar, [&] { return CvarHandle(cvar).read(); });
     for (const Entity& category : entities(category_area())) {
         add_metadata(facts, category_area(), category);
-        attempt(category_area(), category, "members", [&] { add_members(facts, category); });
+        attempt(category_area(), category, "members", [&] {
+            for_members(category, [&](const Area& area, const Entity& member) {
+                facts.add(area, member.index, fmt::format("in/{}", category.index), category.name);
+            });
+        });
     }
     if (claims("4.0")) {
         // A library that lacks these calls passes over the subject, and keeps the rest of its list.
@@ -151,16 +158,30 @@ void list_everything()
     leave_open();
 }
 
-/// For the baseline entries that name what a build must offer.
+/// For the baseline entries that name what a build must offer, and for a later run to notice what is gone: "KIND NAME",
+/// and "description", "enumeration" or "membership" in front of that for one that has such a thing.
 CASE("offers", auxiliary(), race(), local(), ranks({1}, 1, 1))
 {
-    std::vector<std::string> offers;
-    for (const Area* area : areas())
-        if (area == &cvar_area() || area == &pvar_area() || area == &event_area())
-            for (const Entity& entity : entities(*area))
-                offers.push_back(area->name + " " + entity.name);
-    for (std::size_t i = 0; i < offers.size(); ++i)
-        record(fmt::format("offer/{}", i), offers[i]);
+    std::set<std::string> offers;
+    for (const Area* area : areas()) {
+        for (const Entity& entity : entities(*area)) {
+            const std::string offer = area->name + " " + entity.name;
+            offers.insert(offer);
+            if (!entity.description.empty())
+                offers.insert("description " + offer);
+            if (area->has_datatype && entity.datatype == MPI_INT && entity.has_enumeration())
+                offers.insert("enumeration " + offer);
+            if (area == &category_area())
+                attempt(*area, entity, "members", [&] {
+                    for_members(entity, [&](const Area& kind, const Entity& member) {
+                        offers.insert(fmt::format("membership {} {}", kind.name, member.name));
+                    });
+                });
+        }
+    }
+    int number = 0;
+    for (const std::string& offer : offers)
+        record(fmt::format("offer/{}", number++), offer);
     record("complete", true);
     leave_open();
 }

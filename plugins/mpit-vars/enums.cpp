@@ -64,7 +64,10 @@ void check_datatypes_of(const Area& area)
     sweep(some(entities(area), area.name.c_str()), [&](const Entity& variable) {
         under(claims("4.0") ? "datatype.set.v4" : "datatype.set.v3", area.info_call);
         EXPECT(is_tool_datatype(variable.datatype), "a datatype of the tool interface",
-               "datatype " + datatype_name(variable.datatype));
+               "datatype " + datatype_name(variable.datatype),
+               fmt::format("MPI_INT, MPI_UNSIGNED, MPI_UNSIGNED_LONG, MPI_UNSIGNED_LONG_LONG, MPI_COUNT, MPI_CHAR or "
+                           "MPI_DOUBLE; {}MPI_[U]INT32_T or MPI_[U]INT64_T",
+                           claims("4.0") ? "or " : "only a library that claims MPI 4.0 may use "));
     });
 }
 

@@ -115,6 +115,25 @@ bool switch_all(const PvarTrial& trial, bool on)
     return EXPECT_CLASS(code, MPI_SUCCESS);
 }
 
+/// A variable that cannot be read before its first start shows a start without having to move.
+void check_first_start_of_all(const Pvar& pvar)
+{
+    const PvarTrial alone(pvar), together(pvar);
+    const auto is_readable = [](const PvarTrial& trial) {
+        return step("pvar.read.value", [&] {
+                   return MPI_T_pvar_read(trial.session, trial.handle, trial.handle.buffer().data());
+               }) == MPI_SUCCESS;
+    };
+    if (is_readable(together))
+        return;
+    alone.handle.start();
+    if (is_readable(alone) && switch_all(together, true)) {
+        const bool has_started = is_readable(together);
+        under("pvar.start-all.starts", "MPI_T_pvar_start");
+        EXPECT(has_started, "every handle started", "a handle that still cannot be read, as before its first start");
+    }
+}
+
 /// The strings, which the cases with workloads leave out.
 void check_strings()
 {
@@ -234,6 +253,7 @@ CASE("pvar/switch_all", with_traffic(), rule("pvar.start-all.starts pvar.stop-al
     // A stopped sum that changes only now and then breaks another rule, and a few plays could miss that.
     Activity restless = PvarWatch(some(pvars(), kind, is_wanted)).play([](const Movement&) {});
     for_moved_pvars(kind, is_wanted, [&](const Pvar& pvar, const PvarTrial& trial) {
+        check_first_start_of_all(pvar);
         // A second handle, for a library that misses one end of its list.
         const PvarHandle behind(trial.session, pvar);
         trial.handle.start();
