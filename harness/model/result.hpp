@@ -85,8 +85,7 @@ struct Run {
 
     /// Unexpected cases and unmet expectations; if `strict`, also the known findings that are fixed.
     std::size_t unexpected_count(bool strict) const;
-    /// Whether a finding fails the run.
-    /// Against a good run, a new warning is one too.
+    /// Whether the finding fails the run. Against a good run, a new warning does too.
     bool is_new_failure(const Finding& finding) const;
     bool has_new_failure() const;
     bool has_errors() const;

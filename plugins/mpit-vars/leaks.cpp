@@ -70,6 +70,11 @@ void check_pvar(const Pvar& pvar)
     expect_no_growth("MPI_T_pvar_handle_alloc and MPI_T_pvar_handle_free", [&] {
         return bind_in(kept.session) && MPI_T_pvar_handle_free(kept.session, &handle) == MPI_SUCCESS;
     });
+    expect_no_growth("MPI_T_pvar_session_free with a handle in it", [&] {
+        MPI_T_pvar_session session{};
+        return MPI_T_pvar_session_create(&session) == MPI_SUCCESS && bind_in(session) &&
+               MPI_T_pvar_session_free(&session) == MPI_SUCCESS;
+    });
     expect_no_growth("MPI_T_pvar_start, MPI_T_pvar_read and MPI_T_pvar_stop", [&] {
         return (pvar.continuous || MPI_T_pvar_start(kept.session, kept.handle) == MPI_SUCCESS) &&
                MPI_T_pvar_read(kept.session, kept.handle, room.data()) == MPI_SUCCESS &&

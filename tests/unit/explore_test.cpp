@@ -51,6 +51,29 @@ BOOST_AUTO_TEST_CASE(a_seed_gives_one_program_that_survives_being_written)
     BOOST_TEST(most_times > 1000);
 }
 
+BOOST_AUTO_TEST_CASE(the_tours_have_every_workload_and_every_crowd)
+{
+    std::set<int> played;
+    for (const explore::Step& step : explore::tour("workloads"))
+        if (step.verb == explore::Verb::workload)
+            played.insert(step.pick);
+    BOOST_TEST(std::ssize(played) == explore::most_workloads);
+
+    using enum explore::Verb;
+    for (const auto& [name, maker] : {std::pair{"cvars", cvar_bind},
+                                      {"pvars", pvar_bind},
+                                      {"sessions", session_create},
+                                      {"registrations", event_bind}}) {
+        std::multiset<int> crowds;
+        for (const explore::Step& step : explore::tour(name))
+            if (step.verb == maker && step.slot == 1)
+                crowds.insert(step.times);
+        BOOST_TEST(crowds.count(4) == 24U, name << " lacks an order of four");
+        for (const int size : explore::crowd_sizes)
+            BOOST_TEST(crowds.count(size) >= 4U, name << " lacks crowds of " << size);
+    }
+}
+
 BOOST_AUTO_TEST_CASE(steps_that_cannot_be_meant_are_refused)
 {
     for (const char* text : {"opne", "open,times=0", "open,times", "open,slot=1x", "open,colour=1", "open,pick=-1"})
