@@ -109,8 +109,14 @@ Ending first_ending(const StageEnds& ends, const std::optional<LaunchEnd>& end, 
     // The others were left waiting by a rank that gave up the case, which is no hang of the library's.
     if (ends.worst != Outcome::completed && (hung || (first && first->outcome == Outcome::left)))
         return {ends.worst, ends.reason};
-    if (first && !hung && first->outcome != Outcome::left)
-        return ending_by(*first, ends);
+    if (first && !hung && first->outcome != Outcome::left) {
+        Ending ending = ending_by(*first, ends);
+        // A library that ends the process on purpose says why, such as by a failed assertion.
+        const bool is_on_purpose = first->outcome == Outcome::exit || first->finding.actual == "SIGABRT";
+        if (is_on_purpose && ending.finding->detail.empty() && !last_output.empty())
+            ending.finding->detail = "the launch printed: " + last_output;
+        return ending;
+    }
     if (!hung && end && end->signal != 0)
         return {Outcome::error, fmt::format("the launcher was killed by signal {}", end->signal)};
     if (ends.stragglers.empty() || (!hung && !end))

@@ -31,12 +31,13 @@ struct Gathered {
     StageEnds ends;
 };
 
-/// The first lines of what a launch printed, to quote in an error.
+/// The first lines of what a launch printed, without those of a backtrace, to quote in an error.
 std::string gist_of(std::string_view output)
 {
     std::vector<std::string> lines;
     for (const std::string& line : split(output.substr(0, 16384), '\n'))
-        if (line.find_first_not_of("-=* \t\r") != std::string::npos && lines.size() < 4)
+        if (line.find_first_not_of("-=* \t\r") != std::string::npos && !glob_match("*) \\[0x*", line) &&
+            lines.size() < 4)
             lines.push_back(printable(trim(line).substr(0, 200)));
     return join(lines, " ");
 }

@@ -35,7 +35,8 @@ std::string output_of(const std::string& command)
     return output;
 }
 
-/// A row for each offset that has a line: the address, the function, and FILE:LINE.
+/// A row for each offset whose function is known: the address, the function, and FILE:LINE if there is debug
+/// information.
 std::string look_up(const std::string& object, const std::set<std::string>& offsets)
 {
     std::vector<std::string> words{"addr2line", "--functions", "--demangle", "--exe", object};
@@ -47,8 +48,11 @@ std::string look_up(const std::string& object, const std::set<std::string>& offs
         const std::string function = lines[i].substr(0, lines[i].find('(', 1));
         const std::string place =
             fs::path(lines[i + 1].substr(0, lines[i + 1].find(" (discriminator"))).lexically_normal().string();
-        if (parse_integer(place.substr(place.rfind(':') + 1)).value_or(0) > 0)
-            rows += fmt::format("{}+{}\t{}\t{}\n", object, *offset, printable(function), printable(place));
+        const bool has_line = parse_integer(place.substr(place.rfind(':') + 1)).value_or(0) > 0;
+        // In a stripped file, the function is only the nearest one that is exported.
+        if (!place.starts_with("??"))
+            rows +=
+                fmt::format("{}+{}\t{}\t{}\n", object, *offset, printable(function), has_line ? printable(place) : "");
     }
     return rows;
 }
@@ -121,8 +125,10 @@ void add_source_lines(Run& run, const fs::path& directory)
                 continue;
             const auto& [function, place] = line->second;
             // Only a function that its library exports has a name already, as "NAME+0x1f (LIBRARY)".
-            frame = frame.ends_with(')') ? fmt::format("{} at {}", frame, place)
-                                         : fmt::format("{} ({}) at {}", function, frame, place);
+            if (!frame.ends_with(')'))
+                frame = fmt::format("{} ({})", function, frame);
+            if (!place.empty())
+                frame += " at " + place;
         }
     });
 }

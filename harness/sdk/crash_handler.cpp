@@ -31,7 +31,7 @@ std::atomic<double> timer_seconds = 0, timer_deadline = 0; ///< of the whole lim
 std::atomic<double> call_seconds = 0;
 std::atomic<int> limited_calls = 0; ///< while there are any, the timer runs from the start of the latest
 std::atomic<pid_t> dying_thread = 0;
-bool exit_expected = false;
+bool exit_expected = false, only_success_expected = false;
 void (*departure)() = nullptr;
 std::vector<char*>* death_hook = nullptr;
 
@@ -159,7 +159,7 @@ void on_timer(int /*number*/)
 
 void on_exit_call(int status, const char* function)
 {
-    if (exit_expected || getpid() != watched_process)
+    if (exit_expected || (only_success_expected && status == 0) || getpid() != watched_process)
         return;
     const Context& thread = acting_context();
     if (status == 0 && journal::slot() != 0 && departure && thread.inside &&
@@ -250,6 +250,12 @@ void end_call_limit()
 void expect_exit()
 {
     exit_expected = true;
+}
+
+void expect_clean_exit()
+{
+    exit_expected = false;
+    only_success_expected = true;
 }
 
 void on_departure(void (*handler)())

@@ -15,6 +15,8 @@ void limit_call(double seconds);
 void end_call_limit();
 /// From here on an exit is no death, though a crash in an exit handler still is.
 void expect_exit();
+/// The same for an exit with status 0 alone, since an exit handler can end the process with another.
+void expect_clean_exit();
 
 /// Runs if the library ends this rank with status 0 inside MPI_Finalize, which it may do to every rank but 0.
 void on_departure(void (*handler)());

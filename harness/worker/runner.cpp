@@ -344,6 +344,11 @@ int end_process(int status)
 {
     if (opened.unbalanced)
         journal::leave_process(status);
+    if (!worker_config().standalone) {
+        set_rule(teardown_rule, "an exit handler");
+        context().inside = true;
+        crash_handler::expect_clean_exit();
+    }
     return status;
 }
 

@@ -3,6 +3,7 @@
 #include <mpitcheck/handles.hpp>
 #include <mpitcheck/stamp.hpp>
 
+#include <map>
 #include <set>
 
 MPITCHECK_PLUGIN("inventory");
@@ -163,21 +164,23 @@ void list_everything()
 CASE("offers", auxiliary(), race(), local(), ranks({1}, 1, 1))
 {
     std::set<std::string> offers;
+    std::map<std::pair<const Area*, int>, std::string> by_index;
     for (const Area* area : areas()) {
         for (const Entity& entity : entities(*area)) {
-            const std::string offer = area->name + " " + entity.name;
+            const std::string& offer = by_index[{area, entity.index}] = area->name + " " + entity.subject;
             offers.insert(offer);
             if (!entity.description.empty())
                 offers.insert("description " + offer);
             if (area->has_datatype && entity.datatype == MPI_INT && entity.has_enumeration())
                 offers.insert("enumeration " + offer);
-            if (area == &category_area())
-                attempt(*area, entity, "members", [&] {
-                    for_members(entity, [&](const Area& kind, const Entity& member) {
-                        offers.insert(fmt::format("membership {} {}", kind.name, member.name));
-                    });
-                });
         }
+    }
+    for (const Entity& category : entities(category_area())) {
+        attempt(category_area(), category, "members", [&] {
+            for_members(category, [&](const Area& area, const Entity& member) {
+                offers.insert("membership " + by_index[{&area, member.index}]);
+            });
+        });
     }
     int number = 0;
     for (const std::string& offer : offers)

@@ -184,6 +184,9 @@ CASE("category/member_indices", every_phase(), rule("category.members.valid-indi
 CASE("category/short_array", every_phase(), rule("category.members.short-array"))
 {
     for_members([](const Entity& category, const MemberKind& kind, const std::vector<int>& all) {
+        // The standard does not speak of it, but this is what an empty std::vector passes.
+        const int without_array = kind.list(category.index, 0, nullptr);
+        ADVISE(without_array == MPI_SUCCESS, "MPI_SUCCESS for no array and a length of 0", class_name(without_array));
         const std::multiset<int> full(all.begin(), all.end());
         for (const std::size_t length : std::set<std::size_t>{0, 1, all.size() / 2, all.size() - 1}) {
             if (length >= all.size())
