@@ -21,6 +21,8 @@ sdk_sources = \
     harness/sdk/death_record.hpp \
     harness/sdk/evidence.cpp \
     harness/sdk/file_barrier.hpp \
+    harness/sdk/lock_watch.cpp \
+    harness/sdk/lock_watch.hpp \
     harness/sdk/narrowing.cpp \
     harness/sdk/own_job.cpp \
     harness/sdk/ranks.cpp \

@@ -1,5 +1,6 @@
 // What happens around each MPI call of a plugin.
 #include "harness/sdk/crash_handler.hpp"
+#include "harness/sdk/lock_watch.hpp"
 #include "harness/sdk/reply.hpp"
 #include "harness/sdk/stop_point.hpp"
 #include "harness/sdk/trail.hpp"
@@ -51,6 +52,15 @@ void judge_failure(const detail::Site& site, int code)
         note_refusal(code);
         pass_over(fmt::format("{} declined with {}", site.name, class_name(code)));
     }
+}
+
+/// Without a subject, since it is the function that lacks its lock.
+void report_unheld_release()
+{
+    with_subject("", [] {
+        under("threads.locks-are-held");
+        fail("the release of its own locks only", "the release of a mutex that nobody held");
+    });
 }
 
 /// Passes over the subject if the call is known to kill the process. Where that cannot be done, it returns true.
@@ -139,6 +149,7 @@ void* detail::enter(Site& site, const Argument* arguments, int count)
     stop_if_asked(thread, call);
     if (thread.depth == 1)
         limit_after_a_hang(thread, site);
+    take_unheld_release();
     return site.address;
 }
 
@@ -172,6 +183,8 @@ int detail::leave(const Site& site, int code)
         case_state().tool = ToolUse::opened;
     if (code != MPI_SUCCESS && site.function->is_of_tool() && thread.unjudged == 0)
         judge_failure(site, code);
+    if (take_unheld_release() && site.function->is_of_tool() && thread.unjudged == 0 && !thread.focus.misusing)
+        report_unheld_release();
     return code;
 }
 

@@ -51,6 +51,14 @@ void check_granted_levels(int first_request)
     NEED("init.finalize.balanced", MPI_T_finalize());
 }
 
+void expect_main_thread(bool is_main)
+{
+    int flag = unwritten;
+    MPI_Is_thread_main(&flag);
+    EXPECT((flag != 0) == is_main, "true only on the thread that initialized MPI",
+           is_main ? "false on that thread" : "true on another thread");
+}
+
 void check_mpi_level(int mpi_request)
 {
     const int provided = start_mpi(mpi_request);
@@ -71,15 +79,12 @@ void check_mpi_level(int mpi_request)
         NEED("init.finalize.balanced", MPI_T_finalize());
     }
     NEED("init.finalize.balanced", MPI_T_finalize());
+    expect_unchanged();
+    {
+        under("threads.main-thread.unchanged");
+        expect_main_thread(true);
+    }
     finalize_mpi();
-}
-
-void expect_main_thread(bool is_main)
-{
-    int flag = unwritten;
-    MPI_Is_thread_main(&flag);
-    EXPECT((flag != 0) == is_main, "true only on the thread that initialized MPI",
-           is_main ? "false on that thread" : "true on another thread");
 }
 
 /// The other thread stays alive throughout, so that its identity is not handed on.
@@ -138,7 +143,8 @@ const AtLoad level_cases([] {
             [level] { check_granted_levels(level); });
         add_case(std::string("level/mpi_") + entry.first,
                  {bare(), one_rank(),
-                  rule("threads.query-thread.unchanged threads.provided.valid threads.provided.nested-same")},
+                  rule("threads.query-thread.unchanged threads.main-thread.unchanged threads.provided.valid "
+                       "threads.provided.nested-same")},
                  [level] { check_mpi_level(level); });
     }
     for (const bool tool_first : {true, false})

@@ -111,7 +111,8 @@ constexpr auto is_unbound = [](const auto& variable) { return variable.bind == M
 
 } // namespace
 
-CASE("errors/every_index", every_phase(), rule("errors.code-from-table event.safety.not-accessible-rare"), scout())
+CASE("errors/every_index", every_phase(),
+     rule("errors.code-from-table event.safety.not-accessible-rare threads.locks-are-held"), scout())
 {
     with_subject("update number", [] {
         int number = 0;
@@ -119,10 +120,12 @@ CASE("errors/every_index", every_phase(), rule("errors.code-from-table event.saf
     });
     for (const Area* area : areas()) {
         sweep(entities(*area), [](const Entity&) {
-            // The SDK reports, for every call of every case, what breaks these two.
+            // The SDK reports, for every call of every case, what breaks these three.
             held();
-            under("event.safety.not-accessible-rare");
-            held();
+            for (const char* other : {"event.safety.not-accessible-rare", "threads.locks-are-held"}) {
+                under(other);
+                held();
+            }
         });
     }
 }

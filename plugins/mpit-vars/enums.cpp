@@ -41,13 +41,27 @@ int item_count(MPI_T_enum handle)
     return count;
 }
 
+/// Tools list its items all the same.
+void check_stray_enumeration(const Entity& variable)
+{
+    int count = 0;
+    if (query_enumeration(variable.enumeration, count) != MPI_SUCCESS || count < 1)
+        return;
+    int value = unwritten;
+    std::array<char, 1> name{};
+    int length = name.size();
+    if (MPI_T_enum_get_item(variable.enumeration, 0, &value, name.data(), &length) == MPI_SUCCESS)
+        ADVISE(value != unwritten, "a value for its first item", "no value");
+}
+
 void check_enumerations_of(const Area& area)
 {
     sweep(some(entities(area), area.name.c_str()), [&](const Entity& variable) {
         if (variable.datatype != MPI_INT) {
             under(area.name + ".get-info.enum-non-int", area.info_call);
-            EXPECT(!variable.has_enumeration(), "none on a variable that is not MPI_INT", "an enumeration",
-                   datatype_name(variable.datatype));
+            if (!EXPECT(!variable.has_enumeration(), "none on a variable that is not MPI_INT", "an enumeration",
+                        datatype_name(variable.datatype)))
+                check_stray_enumeration(variable);
             return;
         }
         under(area.name + ".get-info.enum-int", area.info_call);

@@ -103,6 +103,23 @@ void check_isolation()
     });
 }
 
+/// A library may bring a sum up to date only when it is read, and forget to do so when it is stopped.
+void check_stop_keeps_sum(const Pvar& pvar, const PvarTrial& trial)
+{
+    const auto gains_unread = [&] {
+        const Reading before = trial.handle.read();
+        trial.handle.start();
+        move(pvar);
+        trial.handle.stop();
+        return !trial.handle.read().same_as(before);
+    };
+    pass_over_unless_it_moves(trial);
+    const bool gains = gains_unread() || gains_unread() || gains_unread();
+    pass_over_unless_it_moves(trial);
+    under("pvar.stop.keeps-sum", "MPI_T_pvar_stop");
+    EXPECT(gains, "all that was counted up to the stop", "only what had been read before it");
+}
+
 /// Returns whether it succeeded. The call may fail if the single handle's would.
 bool switch_all(const PvarTrial& trial, bool on)
 {
@@ -244,6 +261,11 @@ CASE("pvar/frozen_with_counters", with_traffic(), rule("pvar.stopped.sums-frozen
 CASE("pvar/isolated_switching", with_traffic(), rule("pvar.session.isolated-start-stop"), with_counters())
 {
     check_isolation();
+}
+
+CASE("pvar/stop_keeps_sum", with_traffic(), rule("pvar.stop.keeps-sum"), with_counters())
+{
+    for_moved_pvars(startable_sum, is_startable_sum, check_stop_keeps_sum);
 }
 
 CASE("pvar/switch_all", with_traffic(), rule("pvar.start-all.starts pvar.stop-all.stops"), with_counters())
