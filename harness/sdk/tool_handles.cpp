@@ -1,5 +1,6 @@
 #include <mpitcheck/handles.hpp>
 
+#include "harness/model/environment.hpp"
 #include "harness/sdk/reply.hpp"
 
 #include <cstring>
@@ -152,6 +153,8 @@ Reading Binding::read_by(const std::function<int(void*)>& call) const
         EXPECT(left == 0, "the value in the buffer",
                left == value.size() ? "an untouched buffer" : "a buffer that is written only in part",
                fmt::format("{} of its {} bytes are left as they were", left, value.size()));
+        ADVISE(!value.bytes().starts_with(std::string(sizeof(int), static_cast<char>(~perturbing_byte))),
+               "a value that has been set", "memory that the library has not initialized");
     }
     return reading_of(value);
 }

@@ -183,7 +183,10 @@ CASE("registration/free_callback_at_last", rule("event.handle-free.callback"), b
 {
     open_tool();
     start_mpi();
-    std::list<Listener> listeners = listen_to_all(event_types());
+    // The listeners outlive MPI, which an object of theirs must not.
+    const auto is_unbound = [](const EventType& it) { return it.bind == MPI_T_BIND_NO_OBJECT; };
+    const std::vector<EventType> unbound = some(event_types(), "unbound event type", is_unbound);
+    std::list<Listener> listeners = listen_to_all(unbound);
     stir();
     listeners.remove_if([](Listener& it) {
         return !with_subject(it.type().subject, [&] { NEED("event.handle-free.succeeds", it.free(true)); });

@@ -258,17 +258,14 @@ CASE("race/reads_during_traffic", racing(), rule("threads.multiple"))
     repeat_on_threads([&](int thread) { thread == 0 ? stir() : shared.read_all(); });
 }
 
-/// A nested opening only counts, so a tool that asks for less must not take away what an earlier one was granted.
-CASE("race/after_nested_opening", racing(), tool(), local(), time_limit(10), rule("threads.multiple"))
+int some_unbound_pvar()
 {
-    require_level(MPI_THREAD_MULTIPLE);
-    const std::vector<Snapshot> snapshots = look_alone();
     const auto is_bindable_pvar = [](const Snapshot& it) { return it.area == &pvar_area() && it.value; };
-    const int index = some(snapshots, "unbound pvar", is_bindable_pvar).front().entity.index;
-    int provided = 0;
-    leave_open();
-    NEED("init.init-thread.nested", MPI_T_init_thread(MPI_THREAD_SINGLE, &provided));
-    const MPI_T_pvar_session session = PvarSession().release();
+    return some(look_alone(), "unbound pvar", is_bindable_pvar).front().entity.index;
+}
+
+void race_in_one_session(int index, MPI_T_pvar_session session)
+{
     const Calling calling("MPI_T_pvar_handle_alloc and MPI_T_pvar_handle_free");
     const auto bind_and_free = [=, bind = FUNCTION(MPI_T_pvar_handle_alloc), free = FUNCTION(MPI_T_pvar_handle_free)] {
         MPI_T_pvar_handle handle{};
@@ -279,6 +276,24 @@ CASE("race/after_nested_opening", racing(), tool(), local(), time_limit(10), rul
     for (Collisions collisions; collisions.more_needed();)
         if (const int code = collisions.race(bind_and_free).failure; !is_refusal("MPI_T_pvar_handle_alloc", code))
             EXPECT_CLASS(code, MPI_SUCCESS);
+}
+
+CASE("race/one_session", racing(), one_rank(), alone(), time_limit(10), rule("threads.multiple"))
+{
+    require_level(MPI_THREAD_MULTIPLE);
+    const int index = some_unbound_pvar();
+    race_in_one_session(index, PvarSession());
+}
+
+/// A nested opening only counts, so a tool that asks for less must not take away what an earlier one was granted.
+CASE("race/after_nested_opening", racing(), tool(), local(), time_limit(10), rule("threads.multiple"))
+{
+    require_level(MPI_THREAD_MULTIPLE);
+    const int index = some_unbound_pvar();
+    int provided = 0;
+    leave_open();
+    NEED("init.init-thread.nested", MPI_T_init_thread(MPI_THREAD_SINGLE, &provided));
+    race_in_one_session(index, PvarSession().release());
 }
 
 CASE("race/readreset", racing(), rule("pvar.readreset.atomic"))
