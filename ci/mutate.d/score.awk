@@ -1,5 +1,5 @@
 # Reads survivors.tsv, the tries, and the chosen mutants. Exits with 1 if a survivor is not listed.
-FILENAME == ARGV[1] { if ($0 !~ /^#/) kind[$1] = $2; next }
+FILENAME == ARGV[1] { if ($0 !~ /^#/) kind[$1] = substr($0, index($0, "\t") + 1); next }
 FILENAME == ARGV[2] {
     if ($2 == "own") has_own_tests = 1
     if ($3 != 0) failed[$1, $2 == "own" ? "own" : "ours"]

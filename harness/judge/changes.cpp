@@ -89,11 +89,12 @@ std::map<std::string, Summary> summaries_of(const Run& run, const Baseline& base
         summary.rules.merge(checked_rules(result));
         summary.sure_rules.merge(surely_checked_rules(result, of_build));
         for (const Value& value : result.values) {
-            if (!value.name.ends_with(".moved_by") && !value.name.ends_with(".raised_by"))
+            const auto* text = std::get_if<std::string>(&value.value);
+            if (!text || (!value.name.ends_with(".moved_by") && !value.name.ends_with(".raised_by")))
                 continue;
             // It begins with the number, or is "no workload".
             std::int64_t& most = summary.activity[value.name.substr(0, value.name.rfind('.'))];
-            most = std::max(most, parse_integer(split(show(value.value), ' ').front()).value_or(0));
+            most = std::max(most, parse_integer(text->substr(0, text->find(' '))).value_or(0));
         }
         for (const CallTally& tally : result.calls)
             summary.classes[tally.call].insert(tally.error_class);
