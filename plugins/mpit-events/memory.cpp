@@ -39,8 +39,11 @@ void check_growth(const EventType& type)
         return MPI_T_event_handle_alloc(type.index, object.address(), MPI_INFO_NULL, &handle) == MPI_SUCCESS &&
                listen(handle) == MPI_SUCCESS && MPI_T_event_handle_free(handle, nullptr, nullptr) == MPI_SUCCESS;
     });
-    Entity again;
-    expect_no_growth("MPI_T_event_get_info", [&] { return query(event_area(), type.index, again) == MPI_SUCCESS; });
+    expect_no_growth("MPI_T_event_get_info", [&] {
+        MPI_Info info = MPI_INFO_NULL;
+        return query_event_info(type.index, &info) == MPI_SUCCESS &&
+               (info == MPI_INFO_NULL || MPI_Info_free(&info) == MPI_SUCCESS);
+    });
 }
 
 void check_kept_arguments(const EventType& type)
