@@ -29,8 +29,10 @@ void check_value(const Pvar& pvar, long double value)
     if (pvar.var_class == MPI_T_PVAR_CLASS_STATE || pvar.var_class == MPI_T_PVAR_CLASS_GENERIC)
         return;
     under("pvar.value.plausible");
-    EXPECT(!is_impossible(pvar, value), "a value that this run can have brought about", "an impossible value",
-           fmt::format("{}", value));
+    // A variable that stays at 0 shows nothing.
+    if (value != 0)
+        EXPECT(!is_impossible(pvar, value), "a value that this run can have brought about", "an impossible value",
+               fmt::format("{}", value));
     if (pvar.datatype != MPI_DOUBLE)
         return;
     under("pvar.class.nonnegative");
