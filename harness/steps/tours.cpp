@@ -106,6 +106,7 @@ public:
             std::iota(order.begin(), order.end(), 1);
             do {
                 std::vector<Run> runs;
+                runs.reserve(order.size());
                 for (const int slot : order)
                     runs.push_back({slot, 1, 1});
                 crowd(size, runs);

@@ -102,7 +102,9 @@ CASE("memory/leaks", rule(growth_rule), alone(), one_rank(), with_counters())
     if (const std::vector<Entity> categories = entities(category_area()); !categories.empty())
         check_queries(category_area(), categories.front());
     with_subject("sessions", [] {
-        PvarSession();
+        {
+            const PvarSession plain;
+        }
         expect_no_growth("MPI_T_pvar_session_create and MPI_T_pvar_session_free", [] {
             MPI_T_pvar_session session{};
             return MPI_T_pvar_session_create(&session) == MPI_SUCCESS &&

@@ -114,7 +114,9 @@ void check_stop_keeps_sum(const Pvar& pvar, const PvarTrial& trial)
         return !trial.handle.read().same_as(before);
     };
     pass_over_unless_it_moves(trial);
-    const bool gains = gains_unread() || gains_unread() || gains_unread();
+    bool gains = false;
+    for (int tries = 0; tries < 3 && !gains; ++tries)
+        gains = gains_unread();
     pass_over_unless_it_moves(trial);
     under("pvar.stop.keeps-sum", "MPI_T_pvar_stop");
     EXPECT(gains, "all that was counted up to the stop", "only what had been read before it");

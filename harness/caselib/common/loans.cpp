@@ -8,7 +8,8 @@ Loans::~Loans()
 {
     // A new mapping in their place gives the pages back, and keeps the addresses taken.
     for (const auto& [address, size] : mappings_)
-        static_cast<void>(mmap(address, size, PROT_NONE, MAP_PRIVATE | MAP_ANONYMOUS | MAP_FIXED, -1, 0));
+        if (mmap(address, size, PROT_NONE, MAP_PRIVATE | MAP_ANONYMOUS | MAP_FIXED, -1, 0) == MAP_FAILED)
+            munmap(address, size);
 }
 
 char* Loans::of_bytes(std::string_view bytes)
