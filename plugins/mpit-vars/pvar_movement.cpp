@@ -24,13 +24,13 @@ bool is_impossible(const Pvar& pvar, long double value)
     return std::isnan(value) || (is_bounded && value >= (is_narrow_level ? 0x1p32L - 0x1p16L : 0x1p62L));
 }
 
-void check_value(const Pvar& pvar, long double value)
+void check_value(const Pvar& pvar, long double value, bool has_moved)
 {
     if (pvar.var_class == MPI_T_PVAR_CLASS_STATE || pvar.var_class == MPI_T_PVAR_CLASS_GENERIC)
         return;
     under("pvar.value.plausible");
-    // A variable that stays at 0 shows nothing.
-    if (value != 0)
+    // A variable that stands still has not shown that it keeps the rule.
+    if (has_moved || is_impossible(pvar, value))
         EXPECT(!is_impossible(pvar, value), "a value that this run can have brought about", "an impossible value",
                fmt::format("{}", value));
     if (pvar.datatype != MPI_DOUBLE)
@@ -84,7 +84,7 @@ void check_all_movement()
         const std::vector<long double> after = reading.numbers();
         const std::vector<long double> before = std::exchange(latest[pvar.index], after);
         for (std::size_t i = 0; i < after.size(); ++i) {
-            check_value(pvar, after[i]);
+            check_value(pvar, after[i], i < before.size() && before[i] != after[i]);
             if (i < before.size())
                 check_step(pvar, before[i], after[i], elapsed.count(), when);
         }
