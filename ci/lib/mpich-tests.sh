@@ -12,7 +12,7 @@ own_tests() {
     done <"$tests/mpi_t/testlist"
 }
 
-# passes_own_test PREFIX LINE: as in MPICH's own harness, a test must say that it had no errors.
+# passes_own_test PREFIX LINE SECONDS: as in MPICH's own harness, a test must say that it had no errors.
 passes_own_test() {
     local program ranks words word arguments=() settings output
     read -r program ranks words <<<"$2"
@@ -20,6 +20,6 @@ passes_own_test() {
     for word in $words; do
         [[ $word == env=* ]] && settings+=("${word#env=}") || arguments+=("${word#arg=}")
     done
-    output=$(env "${settings[@]}" "$1/bin/mpiexec" -n "$ranks" timeout --signal KILL 5 "./$program" "${arguments[@]}" </dev/null 2>&1) &&
+    output=$(env "${settings[@]}" "$1/bin/mpiexec" -n "$ranks" timeout --signal KILL "$3" "./$program" "${arguments[@]}" </dev/null 2>&1) &&
         [[ $output == *"No Errors"* ]]
 }
