@@ -8,6 +8,8 @@ dist_completion_DATA = harness/cli/completion/mpitcheck
 bin_PROGRAMS += mpitcheck
 mpitcheck_SOURCES = \
     harness/cli/baseline.cpp \
+    harness/cli/bug_files.cpp \
+    harness/cli/bug_files.hpp \
     harness/cli/commands.hpp \
     harness/cli/diff.cpp \
     harness/cli/doctor.cpp \

@@ -53,7 +53,8 @@ int print_baseline(const Request& request)
         throw UsageError(fmt::format(
             "--out {0}: it exists, and its reasons would be lost; add --update {0} to keep them", request.out));
     const fs::path shipped = installation_of_driver().suites();
-    const Results results = judge_stored({request.directory}, Catalogue::load(shipped));
+    Catalogue catalogue = Catalogue::load(shipped);
+    const Results results = judge_stored({request.directory}, catalogue);
     const Run& run = chosen_run(results, request);
     if (std::ranges::all_of(run.cases, [](const CaseResult& it) { return it.status == Status::error; }))
         throw HarnessError(request.directory + ": no case could be judged, so there is nothing to make a baseline of");

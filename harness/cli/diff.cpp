@@ -122,7 +122,7 @@ int diff(const Request& request)
                                      (old_inventories ? request.after : request.before).path));
 
     const fs::path shipped = installation_of_driver().suites();
-    const Catalogue catalogue = Catalogue::load(shipped);
+    Catalogue catalogue = Catalogue::load(shipped);
     const Baselines baselines(request.baselines, shipped);
     const Results before = judge_stored({request.before.path}, catalogue);
     const Results after = judge_stored({request.after.path}, catalogue);

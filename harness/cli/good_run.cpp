@@ -29,7 +29,7 @@ void pair_with_targets(Results& good, const std::vector<Target>& targets, const 
 
 } // namespace
 
-Results read_good_run(RunRequest& request, const std::vector<Target>& targets, const Catalogue& catalogue)
+Results read_good_run(RunRequest& request, const std::vector<Target>& targets, Catalogue& catalogue)
 {
     if (request.against.empty())
         return {};

@@ -34,17 +34,17 @@ struct Selected {
 };
 
 /// The flags apart from --rule.
-Selected selected_by(const Request& request, const Installation& installation, const Catalogue& catalogue)
+Selected selected_by(const Request& request, const Installation& installation, Catalogue& catalogue)
 {
     const std::vector<Target> targets = find_targets(installation.targets, request.mpis);
-    Enquiry enquiry{.identify = request.what == "rules" && !request.mpis.empty()};
-    for (const std::string& plugin : request.plugins)
-        enquiry.plugins.push_back(fs::absolute(plugin).string());
-    std::vector<TargetPlan> plans = describe_targets(targets, enquiry);
     SelectionFlags flags{.suites = request.selection.suites, .cases = request.selection.cases};
     if (flags.suites.empty() && flags.cases.empty())
         flags.cases = {"*"};
-    plan_targets(plans, targets, selection_of(flags, installation.suites()), Baselines({.none = true}, ""), catalogue);
+    const Selection selection = selection_of(flags, installation.suites());
+    const Enquiry enquiry{.plugins = plugins_of(selection, request.plugins),
+                          .identify = request.what == "rules" && !request.mpis.empty()};
+    std::vector<TargetPlan> plans = describe_targets(targets, enquiry);
+    plan_targets(plans, targets, selection, Baselines({.none = true}, ""), catalogue);
     Selected selected;
     std::vector<CaseInfo>& cases = selected.cases;
     for (const TargetPlan& plan : plans) {
@@ -59,6 +59,7 @@ Selected selected_by(const Request& request, const Installation& installation, c
                 cases.push_back(*info);
         }
     }
+    catalogue.learn(own_rules_of(cases));
     check_rule_patterns(request.selection.rules, cases, catalogue);
     return selected;
 }
@@ -69,7 +70,7 @@ std::string what_it_checks(const CaseInfo& info, const Catalogue& catalogue)
     std::vector<std::string> texts;
     texts.reserve(info.rules.size());
     for (const std::string& id : info.rules)
-        texts.push_back(catalogue.find(id) ? catalogue.get(id).text : id + ".");
+        texts.push_back(catalogue.get(id).text.empty() ? id + "." : catalogue.get(id).text);
     return join(texts, " ");
 }
 
@@ -102,7 +103,10 @@ Listing list_rules(const Selected& selected, const Request& request, const Catal
 {
     const SelectionFlags& flags = request.selection;
     Listing listing;
-    for (const Rule& rule : catalogue.rules()) {
+    std::vector<Rule> rules = catalogue.rules();
+    for (const OwnRule& own : own_rules_of(selected.cases))
+        rules.push_back(catalogue.get(own.id));
+    for (const Rule& rule : rules) {
         std::vector<std::string> ids;
         for (const CaseInfo& info : selected.cases)
             if (info.cites(rule.id))
@@ -167,7 +171,7 @@ Listing list_targets(const std::vector<Target>& targets)
 int list(const Request& request)
 {
     const Installation installation = installation_of_driver();
-    const Catalogue catalogue = Catalogue::load(installation.suites());
+    Catalogue catalogue = Catalogue::load(installation.suites());
     Listing listing;
     if (request.what == "suites")
         listing = list_suites(installation.suites());

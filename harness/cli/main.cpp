@@ -21,8 +21,9 @@ int main(int argc, char** argv)
         {"baseline", "Print a baseline that knows the findings of a run", declare_baseline,
          "mpitcheck baseline mpitcheck-results --mpi mpich --only-new > accepted.toml"},
         {"diff", "Compare two runs or two inventories", declare_diff, "mpitcheck diff yesterday today"},
-        {"explain", "Print findings for a bug tracker, and make C programs of them", declare_explain,
+        {"explain", "Report each bug for a tracker, with a C program that shows it", declare_explain,
          "mpitcheck explain mpitcheck-results\n"
+         "mpitcheck explain mpitcheck-results --bugs bugs --level must\n"
          "mpitcheck explain mpitcheck-results pvar.write.read-only --reproducers programs"},
         {"vars", "List a library's variables, categories and events", declare_vars,
          "mpitcheck vars --mpi mpich --kind cvar --search bcast"},

@@ -1,4 +1,4 @@
-// Makes a C program for a cause of a stored run: runs its case again with a full trace, and shortens that by building
+// Makes a C program for a bug of a stored run: runs its case again with a full trace, and shortens that by building
 // and running ever shorter programs. Without the target, it makes do with a trace that the run has kept.
 #pragma once
 
@@ -10,24 +10,31 @@ namespace mpitcheck {
 
 class ReproducerMaker : boost::noncopyable {
 public:
-    /// The programs go to `directory`, which exists.
+    /// It works in a folder of `directory`, which exists.
     ReproducerMaker(const Run& run, const Catalogue& catalogue, const fs::path& directory);
     ~ReproducerMaker();
 
-    /// Writes NAME.c, unless no program can be made.
-    Generated make(const Cause& cause, const std::string& name);
+    /// A generated program, or one of `shipped` if none can be generated or only that one shows the fault.
+    Program make(const Bug& bug, const std::string& name, const std::vector<Reproducer>& shipped);
 
 private:
-    Generated make_for_first_subject(const Cause& cause, const std::string& name);
+    struct Ran {
+        bool failed = false; ///< by itself, and in time
+        std::string output;
+    };
+
+    Program generate(const Cause& cause, const std::string& name);
+    Program generate_for_first_subject(const Cause& cause, const std::string& name);
+    Program try_shipped(const Reproducer& reproducer, const Bug& bug, const std::string& name);
     reproduce::Failure trace_anew(const Cause& cause) const;
     reproduce::Failure stored_failure(const Cause& cause) const;
-    bool shows(const reproduce::Failure& failure, const CaseResult& result, const std::string& source,
-               const reproduce::Form& form);
+    /// Nothing if it does not compile.
+    std::optional<Ran> build_and_run(const std::string& source, int ranks, Settings env);
     Settings env_for(const CaseResult& result, const reproduce::Form& form) const;
 
     const Run& run_;
     const Catalogue& catalogue_;
-    fs::path directory_, scratch_;
+    fs::path scratch_;
     std::optional<Target> target_; ///< if this copy of mpitcheck has it, for the same library
     TargetPlan plan_;
     std::optional<Trials> trials_;

@@ -106,7 +106,7 @@ RunOptions options_of(const RunRequest& request)
     return options;
 }
 
-void require_same_libraries(const RunRequest& request, const RunPlan& plan, const Catalogue& catalogue)
+void require_same_libraries(const RunRequest& request, const RunPlan& plan, Catalogue& catalogue)
 {
     if (request.rerun_failed.empty() || !request.launching.prefix.empty() || !request.launching.abi_library.empty())
         return;
@@ -120,7 +120,7 @@ void require_same_libraries(const RunRequest& request, const RunPlan& plan, cons
                     request.rerun_failed, run.mpi.path, now.path));
 }
 
-std::map<std::string, Suite> adopt_failures(RunRequest& request, const Catalogue& catalogue)
+std::map<std::string, Suite> adopt_failures(RunRequest& request, Catalogue& catalogue)
 {
     const Results earlier = judge_stored({request.rerun_failed}, catalogue);
     std::map<std::string, Suite> suites;

@@ -118,9 +118,8 @@ PreparedRun prepare_run(RunRequest request)
     const std::vector<Target> targets = targets_of(request);
     refuse_to_be_a_rank(targets);
     Results good = read_good_run(request, targets, catalogue);
-    for (std::string& plugin : request.plugins)
-        plugin = fs::absolute(plugin).lexically_normal().string();
     Selection selection = selection_of(request, installation.suites());
+    request.plugins = plugins_of(selection, request.plugins);
     selection.repeat = request.repeat.value_or(1);
     const Baselines baselines(request.baselines, installation.suites());
     RunPlan plan{.options = options_of(request),
@@ -137,6 +136,8 @@ PreparedRun prepare_run(RunRequest request)
 
     catch_stop_signals();
     plan.targets = describe_targets(targets, {request.plugins, selection.env, request.launching.preload});
+    for (const TargetPlan& target : plan.targets)
+        catalogue.learn(own_rules_of(target.description.cases));
     if (failures.empty())
         plan_targets(plan.targets, targets, selection, baselines, catalogue);
     else

@@ -24,7 +24,7 @@ struct Request {
 int summarize(const Request& request)
 {
     const fs::path shipped = installation_of_driver().suites();
-    const Catalogue catalogue = Catalogue::load(shipped);
+    Catalogue catalogue = Catalogue::load(shipped);
     const Baselines named({.named = request.baselines.named, .none = true}, shipped);
     const Baselines added({.none = true, .added = request.baselines.added}, shipped);
     RunOptions files;

@@ -34,6 +34,8 @@ libjudge_la_SOURCES = \
     harness/judge/rank_log.hpp \
     harness/judge/retries.cpp \
     harness/judge/retries.hpp \
+    harness/judge/same_bug.cpp \
+    harness/judge/same_bug.hpp \
     harness/judge/source_lines.cpp \
     harness/judge/source_lines.hpp \
     harness/judge/stored_run.cpp \

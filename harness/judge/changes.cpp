@@ -352,7 +352,7 @@ void hold_against(Run& run, Run good, const std::string& path, const Baseline& b
                                      good_causes.contains(cause_of(finding)) || known_entry(baseline, result, finding);
             finding.known = is_familiar && !worse.contains(&finding);
             if (!finding.known)
-                finding.reason = finding.cause = "";
+                finding.reason = finding.cause = finding.upstream = finding.fixed_in = "";
         }
         result.known = !result.findings.empty() && std::ranges::all_of(result.findings, &Finding::known);
     }

@@ -81,6 +81,21 @@ void hold_against_own_control(const JobFindings& job, Sighting& sighting, const 
     }
 }
 
+/// Whether a workload meets a fault of MPI itself can depend on the heap. So one may survive without a tool and die
+/// with one, in just the way that others died without.
+void hold_against_plain_workloads(Finding& finding, const Attribution& before)
+{
+    const auto place_of = [](const Finding& it) {
+        return std::tuple(it.kind, it.call, it.actual, it.detail, it.addresses.empty() ? "" : it.addresses.front());
+    };
+    if (finding.rule != "workload.watched" || finding.kind != Kind::crash)
+        return;
+    for (const JobFindings& job : before)
+        for (const Sighting& shown : job.sightings)
+            if (shown.finding.rule == "workload.plain" && place_of(shown.finding) == place_of(finding))
+                return finding.excuse_by(job.job.id);
+}
+
 } // namespace
 
 bool control_has_failed(const Job& job, const AttemptStore& store)
@@ -112,6 +127,7 @@ Attribution apply_controls(Attribution attribution, const AttemptStore& store)
             hold_against_plain_start(job, sighting, store);
             if (store.has_case(job.info->control) && sighting.unjudged.empty())
                 hold_against_own_control(job, sighting, before, store);
+            hold_against_plain_workloads(sighting.finding, before);
         }
     }
     return attribution;

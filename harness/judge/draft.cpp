@@ -34,7 +34,9 @@ KnownFinding entry_for(const Finding& finding, const std::string& case_id, const
             .cause = finding.cause,
             .needs = library.has_standard_abi() ? "standard ABI" : "",
             .output = glob_escape(finding.output),
-            .state = glob_escape(finding.state)};
+            .state = glob_escape(finding.state),
+            .upstream = finding.upstream,
+            .fixed_in = finding.fixed_in};
 }
 
 /// What an entry matches. In this order, neighbours can share a table.

@@ -55,6 +55,14 @@ bool exercises(const CaseResult& result, const KnownFinding& entry)
             std::ranges::any_of(subjects->second, [&](const std::string& it) { return fits(entry.subject, it); }));
 }
 
+void take_words(Finding& finding, const KnownFinding& entry)
+{
+    finding.reason = entry.reason;
+    finding.cause = entry.cause;
+    finding.upstream = entry.upstream;
+    finding.fixed_in = entry.fixed_in;
+}
+
 } // namespace
 
 const KnownFinding* known_entry(const Baseline& baseline, const CaseResult& result, const Finding& finding)
@@ -85,12 +93,13 @@ void apply_baseline(Run& run, const Baseline& of_all_builds)
         for (Finding& finding : result.findings) {
             const KnownFinding* entry = known_entry(baseline, result, finding);
             finding.known = entry != nullptr;
-            finding.reason = entry ? entry->reason : "";
-            finding.cause = entry ? entry->cause : "";
+            finding.neighbour.clear();
+            take_words(finding, entry ? *entry : KnownFinding());
         }
         result.known = !result.findings.empty() && std::ranges::all_of(result.findings, &Finding::known);
     }
     run.fixed.clear();
+    run.neighbours.clear();
     run.options.against.clear();
     std::erase_if(run.unmet, [](const Unmet& it) { return it.label != Unmet::expectation; });
     const std::vector<Exercised> lost = lost_rules(run, baseline);
@@ -113,6 +122,23 @@ void apply_baseline(Run& run, const Baseline& of_all_builds)
     }
 }
 
+void compare_with_neighbours(Run& run, const std::vector<Baseline>& neighbours)
+{
+    for (const Baseline& of_all_builds : neighbours) {
+        const Baseline neighbour = for_build(of_all_builds, run.offers);
+        run.neighbours.push_back(neighbour.family + " " + neighbour.versions);
+        for (CaseResult& result : run.cases) {
+            for (Finding& finding : result.findings) {
+                const KnownFinding* entry = known_entry(neighbour, result, finding);
+                if (!entry || finding.known || !finding.neighbour.empty())
+                    continue;
+                finding.neighbour = run.neighbours.back();
+                take_words(finding, *entry);
+            }
+        }
+    }
+}
+
 void add_baseline(Run& run, const Baseline& baseline)
 {
     Run alone = run;
@@ -120,7 +146,7 @@ void add_baseline(Run& run, const Baseline& baseline)
     for (std::size_t i = 0; i < run.cases.size(); ++i) {
         std::vector<Finding>& findings = run.cases[i].findings;
         for (std::size_t j = 0; j < findings.size(); ++j)
-            if (!findings[j].known)
+            if (!findings[j].known && alone.cases[i].findings[j].known)
                 findings[j] = alone.cases[i].findings[j];
         run.cases[i].known = !findings.empty() && std::ranges::all_of(findings, &Finding::known);
     }

@@ -18,4 +18,7 @@ void apply_baseline(Run& run, const Baseline& baseline);
 /// The same on top of what the run knows already.
 void add_baseline(Run& run, const Baseline& baseline);
 
+/// Notes on each new finding whether one of these baselines of other versions has it. It stays new.
+void compare_with_neighbours(Run& run, const std::vector<Baseline>& neighbours);
+
 } // namespace mpitcheck

@@ -4,6 +4,7 @@
 #include "harness/judge/changes.hpp"
 #include "harness/judge/expectations.hpp"
 #include "harness/judge/known.hpp"
+#include "harness/judge/same_bug.hpp"
 #include "harness/judge/source_lines.hpp"
 #include "harness/judge/verdict.hpp"
 #include "harness/model/format.hpp"
@@ -79,12 +80,13 @@ void add_directory(std::vector<Stored>& runs, const fs::path& directory)
             same->homes[{target.description.mpi.name, job.id, job.np}] = directory;
 }
 
-void judge_records(const Stored& run, const Catalogue& catalogue, Results& results)
+void judge_records(const Stored& run, Catalogue& catalogue, Results& results)
 {
     const fs::path against = run.directories.front() / stored::against;
     const Results good =
         run.plan.options.against.empty() ? Results{} : from_json<Results>(read_file(against), against.string());
     for (const TargetPlan& target : run.plan.targets) {
+        catalogue.learn(own_rules_of(target.description.cases));
         AttemptStore store(target, catalogue);
         for (const fs::path& directory : run.directories) {
             std::vector<fs::path> launches = files_in(directory / stored::launches / target.description.mpi.name, "");
@@ -139,6 +141,7 @@ void add_results_file(const fs::path& file, Results& results)
             result.invalid_call = result.invalid_call || was_invalid_call(result.id);
             result.source = source;
         }
+        number_bugs(run);
     }
     std::ranges::move(loaded.runs, std::back_inserter(results.runs));
     std::ranges::move(loaded.incomplete, std::back_inserter(results.incomplete));
@@ -213,6 +216,7 @@ void judge_target(const RunPlan& plan, const AttemptStore& store, const fs::path
     run.command = plan.command;
     run.origin = plan.origin;
     run.remarks = target.remarks;
+    run.own_rules = own_rules_of(target.description.cases);
     const std::string source = as_typed(directory);
     for (CaseResult& result : run.cases)
         result.source = source;
@@ -226,6 +230,8 @@ void judge_target(const RunPlan& plan, const AttemptStore& store, const fs::path
     for (const Run& earlier : good.runs)
         if (earlier.mpi.name == run.mpi.name)
             hold_against(run, earlier, plan.options.against, target.flaky);
+    number_bugs(run);
+    compare_with_neighbours(run, target.neighbours);
     tally_rules(run, store.catalogue());
     if (tool_never_opened(store))
         results.incomplete.push_back(
@@ -255,7 +261,7 @@ void note_source_lines(Results& results)
     }
 }
 
-Results judge_stored(const std::vector<fs::path>& paths, const Catalogue& catalogue, const Criteria& criteria)
+Results judge_stored(const std::vector<fs::path>& paths, Catalogue& catalogue, const Criteria& criteria)
 {
     Results results;
     std::vector<Stored> runs;
@@ -276,6 +282,7 @@ Results judge_stored(const std::vector<fs::path>& paths, const Catalogue& catalo
         judge_records(run, catalogue, results);
     results.strict = results.strict || criteria.strict;
     for (Run& run : results.runs) {
+        catalogue.learn(run.own_rules);
         run.options.strict = results.strict;
         if (criteria.baseline) {
             apply_baseline(run, criteria.baseline(run.mpi));

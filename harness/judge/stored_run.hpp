@@ -34,7 +34,7 @@ void leave_out_what_was_spared(Results& results);
 void note_source_lines(Results& results);
 
 /// Each path is an output directory or a results.json. Shards of one run become one; other runs stand side by side.
-/// Throws UsageError for a path that holds no run.
-Results judge_stored(const std::vector<fs::path>& paths, const Catalogue& catalogue, const Criteria& criteria = {});
+/// The catalogue learns the rules that their plugins defined. Throws UsageError for a path that holds no run.
+Results judge_stored(const std::vector<fs::path>& paths, Catalogue& catalogue, const Criteria& criteria = {});
 
 } // namespace mpitcheck

@@ -27,6 +27,7 @@ libmodel_la_SOURCES = \
     harness/model/manifest.cpp \
     harness/model/manifest.hpp \
     harness/model/names.hpp \
+    harness/model/order.hpp \
     harness/model/plan.cpp \
     harness/model/plan.hpp \
     harness/model/record.cpp \

@@ -68,6 +68,16 @@ bool starts_mpi(std::string_view call)
     return call == "MPI_Init" || call == "MPI_Init_thread" || call == "MPI_Session_init";
 }
 
+std::vector<OwnRule> own_rules_of(const std::vector<CaseInfo>& cases)
+{
+    std::vector<OwnRule> rules;
+    for (const CaseInfo& info : cases)
+        for (const OwnRule& rule : info.own_rules)
+            if (std::ranges::find(rules, rule) == rules.end())
+                rules.push_back(rule);
+    return rules;
+}
+
 const CaseInfo* find_case(const std::vector<CaseInfo>& cases, const std::string& id)
 {
     const auto found = std::ranges::find(cases, id, &CaseInfo::id);

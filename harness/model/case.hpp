@@ -42,6 +42,15 @@ struct Parameter {
     std::int64_t least = 0, greatest = 0;
 };
 
+/// A rule that a plugin defines. Whatever its level, it has no part in the verdict on the standard.
+struct OwnRule {
+    std::string id;
+    Level level = Level::extension;
+    std::string text;
+
+    bool operator==(const OwnRule&) const = default;
+};
+
 struct CaseInfo {
     std::string id;
     std::string file; ///< of its plugin
@@ -53,17 +62,18 @@ struct CaseInfo {
     std::vector<std::string> preload; ///< libraries of the target
     std::vector<Parameter> parameters;
     double timeout = 60;
-    bool alone = false;        ///< changes the state of its process
-    bool local = false;        ///< may run in a forked copy of a waiting worker
-    bool scout = false;        ///< cheaply finds the subjects that would kill other cases
-    bool race = false;         ///< one failure counts without confirmation
-    bool auxiliary = false;    ///< runs only when named in full, or to judge another case
-    std::string control;       ///< the case that takes the same steps without MPI_T
-    bool invalid_call = false; ///< it makes one on purpose, and reports compare the outcomes
-    bool quick_steps = false;  ///< its time limit holds for each step
-    std::string plain_case;    ///< the case that does the same without `layers`
-    std::string layers;        ///< libraries on top of MPI, in words
-    bool starts_job = false;   ///< it runs as one process without the launcher, and starts its ranks itself
+    bool alone = false;             ///< changes the state of its process
+    bool local = false;             ///< may run in a forked copy of a waiting worker
+    bool scout = false;             ///< cheaply finds the subjects that would kill other cases
+    bool race = false;              ///< one failure counts without confirmation
+    bool auxiliary = false;         ///< runs only when named in full, or to judge another case
+    std::string control;            ///< the case that takes the same steps without MPI_T
+    bool invalid_call = false;      ///< it makes one on purpose, and reports compare the outcomes
+    bool quick_steps = false;       ///< its time limit holds for each step
+    std::string plain_case;         ///< the case that does the same without `layers`
+    std::string layers;             ///< libraries on top of MPI, in words
+    bool starts_job = false;        ///< it runs as one process without the launcher, and starts its ranks itself
+    std::vector<OwnRule> own_rules; ///< those of `rules` that it defines
 
     bool cites(const std::string& rule) const;
     bool forks() const { return local || lifecycle == Lifecycle::tool || lifecycle == Lifecycle::finalized; }
@@ -81,6 +91,8 @@ struct Description {
     std::vector<CaseInfo> cases;
     Settings refused; ///< plugin files that could not be loaded, with the cause
 };
+
+std::vector<OwnRule> own_rules_of(const std::vector<CaseInfo>& cases);
 
 const CaseInfo* find_case(const std::vector<CaseInfo>& cases, const std::string& id);
 

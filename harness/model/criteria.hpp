@@ -21,7 +21,7 @@ struct Expectation {
     std::vector<std::string> error_classes;
 };
 
-/// Every text but `rule`, `reason` and `cause` is a pattern; an empty one matches anything.
+/// The texts that tell which findings it is for are patterns, apart from `rule`; an empty one matches anything.
 struct KnownFinding {
     std::string where; ///< file:line
     std::string rule, actual;
@@ -32,7 +32,9 @@ struct KnownFinding {
     std::string cause;    ///< a name that the entries of one bug share
     std::string needs;    ///< something that the build offers, such as "pvar runtime_spc_*"
     std::string output, state;
-    int share = 100; ///< it holds if at most this percentage of the subjects of a case have the finding
+    int share = 100;      ///< it holds if at most this percentage of the subjects of a case have the finding
+    std::string upstream; ///< the address of its issue or its fix
+    std::string fixed_in; ///< the first release with that fix
 
     bool operator==(const KnownFinding&) const = default;
 };

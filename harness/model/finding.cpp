@@ -1,8 +1,17 @@
 #include "harness/model/finding.hpp"
 
+#include "harness/model/text.hpp"
+
 #include <utility>
 
 namespace mpitcheck {
+
+bool Finding::is_return_code() const
+{
+    return kind == Kind::wrong && call.starts_with("MPI_") &&
+           (actual == "MPI_SUCCESS" || actual.starts_with("code ") ||
+            (glob_match("MPI_*ERR_*", actual) && actual.find(' ') == std::string::npos));
+}
 
 void Finding::put_in_doubt(std::string why)
 {

@@ -39,6 +39,7 @@ struct Finding {
     std::string detail;                  ///< what may vary: addresses, counts, times
     std::string location;                ///< of the check, as file:line
     int step = 0;                        ///< of a generated program, from 1
+    std::string order;                   ///< of the openings and closings before it; see order.hpp
     std::vector<std::string> trail;      ///< the calls that led to it, with arguments and results
     std::vector<std::string> backtrace;  ///< innermost frame first
     std::vector<std::string> addresses;  ///< of those frames, as FILE+0xOFFSET
@@ -52,10 +53,16 @@ struct Finding {
     bool undecided = false; ///< it is unconfirmed, and leaves its rule neither held nor broken
     std::string other_case; ///< the owner that it is left to, or the control that excuses it
 
+    int bug = 0; ///< the same number for the findings of one bug; 0 for an invalid argument
+
     bool known = false;
-    std::string reason, cause; ///< the baseline's, if known
+    std::string neighbour;          ///< if it is not known: the nearest other version whose shipped baseline has it
+    std::string reason, cause;      ///< as that baseline says, or the run's own
+    std::string upstream, fixed_in; ///< likewise
 
     bool failing() const { return fails(level) && disposition == Disposition::stands; }
+    /// Whether `actual` names what a call returned.
+    bool is_return_code() const;
     bool unconfirmed() const { return disposition == Disposition::unconfirmed; }
     bool set_aside() const { return disposition != Disposition::stands && !unconfirmed(); }
 

@@ -29,6 +29,11 @@ void fields(auto& io, Is<Parameter> auto& it)
     MPITCHECK_IF_SET(integer), MPITCHECK_IF_SET(least), MPITCHECK_IF_SET(greatest);
 }
 
+void fields(auto& io, Is<OwnRule> auto& it)
+{
+    MPITCHECK_ALWAYS(id), MPITCHECK_ALWAYS(level), MPITCHECK_ALWAYS(text);
+}
+
 void fields(auto& io, Is<CaseInfo> auto& it)
 {
     MPITCHECK_ALWAYS(id), MPITCHECK_ALWAYS(rules), MPITCHECK_ALWAYS(lifecycle), MPITCHECK_ALWAYS(ranks);
@@ -36,7 +41,7 @@ void fields(auto& io, Is<CaseInfo> auto& it)
     MPITCHECK_IF_SET(preload), MPITCHECK_IF_SET(parameters), MPITCHECK_IF_SET(alone), MPITCHECK_IF_SET(local);
     MPITCHECK_IF_SET(scout), MPITCHECK_IF_SET(race), MPITCHECK_IF_SET(auxiliary), MPITCHECK_IF_SET(control);
     MPITCHECK_IF_SET(invalid_call), MPITCHECK_IF_SET(file), MPITCHECK_IF_SET(quick_steps);
-    MPITCHECK_IF_SET(plain_case), MPITCHECK_IF_SET(layers), MPITCHECK_IF_SET(starts_job);
+    MPITCHECK_IF_SET(plain_case), MPITCHECK_IF_SET(layers), MPITCHECK_IF_SET(starts_job), MPITCHECK_IF_SET(own_rules);
 }
 
 void fields(auto& io, Is<Description> auto& it)
@@ -71,6 +76,8 @@ void fields(auto& io, Is<Finding> auto& it)
     MPITCHECK_IF_SET(trail), MPITCHECK_IF_SET(backtrace), MPITCHECK_IF_SET(last_calls), MPITCHECK_IF_SET(step);
     MPITCHECK_IF_SET(addresses), MPITCHECK_IF_SET(position), MPITCHECK_IF_SET(concerns);
     MPITCHECK_IF_SET(output), MPITCHECK_IF_SET(state), MPITCHECK_IF_SET(short_limit), MPITCHECK_IF_SET(undecided);
+    MPITCHECK_IF_SET(order), MPITCHECK_IF_SET(bug), MPITCHECK_IF_SET(neighbour), MPITCHECK_IF_SET(upstream);
+    MPITCHECK_IF_SET(fixed_in);
 }
 
 void fields(auto& io, Is<Expectation> auto& it)
@@ -86,6 +93,7 @@ void fields(auto& io, Is<KnownFinding> auto& it)
     MPITCHECK_IF_SET(subject), MPITCHECK_IF_SET(call), MPITCHECK_IF_SET(reason), MPITCHECK_IF_SET(flaky);
     MPITCHECK_IF_SET(datatype), MPITCHECK_IF_SET(cause), MPITCHECK_IF_SET(needs);
     MPITCHECK_IF_SET(output), MPITCHECK_IF_SET(state), MPITCHECK_IF_SET(share);
+    MPITCHECK_IF_SET(upstream), MPITCHECK_IF_SET(fixed_in);
 }
 
 void fields(auto& io, Is<Avoided> auto& it)
@@ -148,7 +156,7 @@ void fields(auto& io, Is<TargetPlan> auto& it)
 {
     MPITCHECK_ALWAYS(description), MPITCHECK_ALWAYS(jobs), MPITCHECK_ALWAYS(baseline);
     MPITCHECK_IF_SET(expectations), MPITCHECK_IF_SET(trouble), MPITCHECK_IF_SET(standard_cases);
-    MPITCHECK_IF_SET(subjects), MPITCHECK_ALWAYS(flaky), MPITCHECK_IF_SET(remarks);
+    MPITCHECK_IF_SET(subjects), MPITCHECK_ALWAYS(flaky), MPITCHECK_IF_SET(remarks), MPITCHECK_IF_SET(neighbours);
 }
 
 void fields(auto& io, Is<RunPlan> auto& it)
@@ -248,7 +256,7 @@ void fields(auto& io, Is<Run> auto& it)
     io.field("must_rules", it.must, true), io.field("other_rules", it.other, true);
     io.field("debugger_rules", it.debugger, false);
     io.field("standard_cases", it.coverage, true), MPITCHECK_IF_SET(offers), MPITCHECK_IF_SET(command);
-    MPITCHECK_ALWAYS(origin), MPITCHECK_IF_SET(remarks);
+    MPITCHECK_ALWAYS(origin), MPITCHECK_IF_SET(remarks), MPITCHECK_IF_SET(own_rules), MPITCHECK_IF_SET(neighbours);
 }
 
 void fields(auto& io, Is<Results> auto& it)

@@ -99,6 +99,7 @@ struct TargetPlan {
     std::set<std::string> standard_cases; ///< what suite `standard` launches on it, whichever of them this run has
     std::vector<std::string> remarks;     ///< how it differs from what the user may have meant
     Baseline flaky;                       ///< what a comparison with another run puts down to chance
+    std::vector<Baseline> neighbours;     ///< see Baselines::neighbours_of
     std::vector<std::string> subjects;    ///< if any, only variables, categories and events with such names are checked
 };
 

@@ -80,8 +80,10 @@ struct Run {
     RunOptions options;
     std::vector<std::string> command; ///< as in RunPlan
     Origin origin;
-    std::vector<std::string> remarks; ///< as in TargetPlan
-    std::string directory;            ///< where it was read from or written to, which is not stored
+    std::vector<std::string> remarks;    ///< as in TargetPlan
+    std::vector<OwnRule> own_rules;      ///< of the user's plugins
+    std::vector<std::string> neighbours; ///< the versions that its findings were compared with, for want of a baseline
+    std::string directory;               ///< where it was read from or written to, which is not stored
 
     /// Unexpected cases and unmet expectations; if `strict`, also the known findings that are fixed.
     std::size_t unexpected_count(bool strict) const;

@@ -38,9 +38,9 @@ std::string Rule::section(const std::string& standard) const
     const bool older = section_50 == "-" || (section_31 != "-" && std::is_lt(compare_versions(standard, "4.0")));
     const std::string& number = older ? section_31 : section_50;
     const std::string edition = applies_to(standard) ? standard : older ? "3.1" : "5.0";
-    // Some parts of the profiling section have moved up since 3.1, and the catalogue does not have their place in 4.0.
-    const bool moved = edition == "4.0" && section_31.starts_with("14.2.") && number != "15" + section_31.substr(2);
-    return fmt::format("MPI-{} {}", edition, number == "?" || moved ? title : number);
+    // The later parts of the profiling section have another number in each edition.
+    const bool moved = edition.starts_with("4.") && number.starts_with("15.2.") && number != "15.2.1";
+    return fmt::format("MPI-{} {}", edition, moved ? title : number);
 }
 
 Catalogue Catalogue::load(const fs::path& suites)
@@ -50,6 +50,8 @@ Catalogue Catalogue::load(const fs::path& suites)
     files.insert(files.begin(), suites / "rules.tsv");
     for (const fs::path& file : files)
         catalogue.add(read_file(file), file.string());
+    for (const std::string& row : split(trim(read_file(suites / "sections.tsv")), '\n'))
+        catalogue.pages_[row.substr(0, row.find('\t'))] = split(row, '\t');
     return catalogue;
 }
 
@@ -80,8 +82,44 @@ const Rule* Catalogue::find(std::string_view id) const
 
 Rule Catalogue::get(const std::string& id) const
 {
-    const Rule* rule = find(id);
-    return rule ? *rule : Rule{.id = id};
+    if (const Rule* rule = find(id))
+        return *rule;
+    const auto own = own_rules_.find(id);
+    return own == own_rules_.end() ? Rule{.id = id}
+                                   : Rule{.id = id, .level = own->second.level, .text = own->second.text};
+}
+
+void Catalogue::learn(const std::vector<OwnRule>& rules)
+{
+    for (const OwnRule& rule : rules)
+        own_rules_.emplace(rule.id, rule);
+}
+
+std::optional<std::string> Catalogue::slip_in(const std::string& id) const
+{
+    if (find(id))
+        return std::nullopt;
+    const auto near = std::ranges::find_if(rules_, [&](const Rule& rule) { return is_one_slip_from(id, rule.id); });
+    if (near == rules_.end())
+        return std::nullopt;
+    return fmt::format("unknown rule '{}'; did you mean '{}'? A rule of your own needs an id that is less like it", id,
+                       near->id);
+}
+
+std::string Catalogue::page_of(const Rule& rule, const std::string& standard) const
+{
+    constexpr std::string_view site = "https://www.mpi-forum.org/docs/";
+    for (const DebuggerInterface& interface : debugger_interfaces)
+        if (rule.id.starts_with(interface.rule_prefix) && !interface.document.empty())
+            return fmt::format("{}{}", site, interface.document);
+    const auto row = pages_.find(rule.title);
+    const std::string section = rule.section(standard);
+    if (row == pages_.end() || !section.starts_with("MPI-"))
+        return "";
+    // The site has pages for the last edition of each major version.
+    constexpr std::array editions{"mpi-3.1/mpi31", "mpi-4.1/mpi41", "mpi-5.0/mpi50"};
+    const std::size_t column = section.starts_with("MPI-3") ? 0 : section.starts_with("MPI-4") ? 1 : 2;
+    return fmt::format("{}{}-report/{}", site, editions.at(column), row->second.at(column + 1));
 }
 
 Rule Catalogue::first_applicable(const std::vector<std::string>& ids, const std::string& standard) const

@@ -1,7 +1,7 @@
 // The rule catalogue: suites/rules.tsv for the standard, and suites/extensions/*.tsv for checks outside it.
 #pragma once
 
-#include "harness/model/names.hpp"
+#include "harness/model/case.hpp"
 
 #include <filesystem>
 #include <map>
@@ -24,9 +24,12 @@ std::string released_rule_id(const std::string& rule);
 struct DebuggerInterface {
     std::string_view rule_prefix;
     const char* name;
+    std::string_view document; ///< among the MPI Forum's, if it is there
 };
 inline constexpr std::array<DebuggerInterface, 3> debugger_interfaces{
-    {{"mpir.", "MPIR"}, {"pmix.", "PMIx"}, {"msgq.", "message queues"}}};
+    {{"mpir.", "MPIR", "mpir-specification-03-01-2018.pdf"},
+     {"pmix.", "PMIx", ""},
+     {"msgq.", "message queues", "msgq.5.pdf"}}};
 
 struct Rule {
     std::string id;
@@ -51,9 +54,17 @@ public:
     /// Adds the rows of one file. Throws UsageError with `name` and the line.
     void add(std::string_view table, const std::string& name);
 
+    /// Makes `get` know these. They stay out of `find` and `rules`.
+    void learn(const std::vector<OwnRule>& rules);
+
     const Rule* find(std::string_view id) const;
-    /// An id that the catalogue lacks is a plugin's own rule, of level `extension`.
+    /// An id that the catalogue lacks is a plugin's own rule, of level `extension` unless the plugin has defined it.
     Rule get(const std::string& id) const;
+    /// If the catalogue lacks `id` and has one that is a single slip of the hand away, a complaint that says so.
+    std::optional<std::string> slip_in(const std::string& id) const;
+    /// The address of the rule's text on the MPI Forum's site, in the edition nearest to `standard`. Empty if the rule
+    /// has no such text.
+    std::string page_of(const Rule& rule, const std::string& standard) const;
     /// The first of `ids` that the version `standard` has, or else the default rule.
     Rule first_applicable(const std::vector<std::string>& ids, const std::string& standard) const;
     const std::vector<Rule>& rules() const { return rules_; }
@@ -61,6 +72,8 @@ public:
 private:
     std::vector<Rule> rules_;
     std::map<std::string, std::size_t, std::less<>> positions_;
+    std::map<std::string, OwnRule> own_rules_;
+    std::map<std::string, std::vector<std::string>> pages_; ///< the rows of sections.tsv, by title
 };
 
 } // namespace mpitcheck

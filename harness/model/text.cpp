@@ -9,6 +9,8 @@
 #include <numeric>
 
 #include <boost/algorithm/string/case_conv.hpp>
+#include <boost/algorithm/string/classification.hpp>
+#include <boost/algorithm/string/split.hpp>
 
 #include <fnmatch.h>
 
@@ -103,6 +105,18 @@ std::string suggestion(const std::string& word, const std::vector<std::string>& 
     return nearest == candidates.end() ? "" : fmt::format("; did you mean '{}'?", *nearest);
 }
 
+bool is_one_slip_from(const std::string& word, const std::string& other)
+{
+    const std::string typed = boost::to_lower_copy(word);
+    const std::string meant = boost::to_lower_copy(other);
+    if (typed.size() > meant.size() + 1 || meant.size() > typed.size() + 1)
+        return false;
+    std::string swapped = typed;
+    if (const auto at = std::ranges::mismatch(swapped, meant).in1; swapped.end() - at >= 2)
+        std::iter_swap(at, at + 1);
+    return swapped == meant || edit_distance(typed, meant) <= 1;
+}
+
 std::vector<std::string> split(std::string_view text, char separator)
 {
     std::vector<std::string> parts;
@@ -111,6 +125,14 @@ std::vector<std::string> split(std::string_view text, char separator)
     if (!text.empty() || !parts.empty())
         parts.emplace_back(text);
     return parts;
+}
+
+std::vector<std::string> words_in(std::string_view text, std::string_view inside)
+{
+    std::vector<std::string> words;
+    boost::split(words, text, !(boost::is_alnum() || boost::is_any_of(inside)));
+    std::erase(words, "");
+    return words;
 }
 
 std::string join(const std::vector<std::string>& parts, std::string_view separator)
@@ -194,6 +216,22 @@ std::string shell_join(const std::vector<std::string>& words)
 {
     std::vector<std::string> quoted(words.size());
     std::ranges::transform(words, quoted.begin(), shell_quote);
+    return join(quoted, " ");
+}
+
+std::string typed_command(const std::vector<std::string>& words)
+{
+    const auto spelt = [](const std::string& word) {
+        if (printable(word) == word)
+            return shell_quote(word);
+        std::string escaped;
+        for (const unsigned char byte : word)
+            escaped +=
+                std::isalnum(byte) != 0 ? std::string(1, static_cast<char>(byte)) : fmt::format("\\x{:02x}", byte);
+        return "$'" + escaped + "'";
+    };
+    std::vector<std::string> quoted(words.size());
+    std::ranges::transform(words, quoted.begin(), spelt);
     return join(quoted, " ");
 }
 

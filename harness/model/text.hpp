@@ -26,7 +26,12 @@ std::string glob_escape(std::string_view text);
 /// "; did you mean 'x'?" for the candidate nearest to `word`, or "" without candidates.
 std::string suggestion(const std::string& word, const std::vector<std::string>& candidates);
 
+/// Whether `word` is `other` but for case and one letter that is added, dropped, changed or swapped with the next.
+bool is_one_slip_from(const std::string& word, const std::string& other);
+
 std::vector<std::string> split(std::string_view text, char separator);
+/// The runs of letters and digits, and of those in `inside`.
+std::vector<std::string> words_in(std::string_view text, std::string_view inside = "");
 std::string join(const std::vector<std::string>& parts, std::string_view separator);
 std::string_view trim(std::string_view text);
 
@@ -46,5 +51,7 @@ std::string entity_name_in(std::string_view subject);
 /// `word` as one word of a POSIX shell, quoted only where that is needed.
 std::string shell_quote(const std::string& word);
 std::string shell_join(const std::vector<std::string>& words);
+/// The same for showing: a word with bytes that are not printable is spelt with escapes, as bash reads them.
+std::string typed_command(const std::vector<std::string>& words);
 
 } // namespace mpitcheck

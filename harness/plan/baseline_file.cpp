@@ -43,7 +43,9 @@ std::vector<KnownFinding> known_in(const TomlTable& table)
                                        .needs = needs_in(table),
                                        .output = table.text("output"),
                                        .state = table.text("state"),
-                                       .share = table.integer("share", 1).value_or(100)}};
+                                       .share = table.integer("share", 1).value_or(100),
+                                       .upstream = table.text("upstream"),
+                                       .fixed_in = table.text("fixed_in")}};
     if (entries.front().share > 100)
         table.refuse("share", "'share' is a percentage, from 1 to 100");
     const auto multiply = [&](std::string KnownFinding::*field, const std::vector<std::string>& items) {
@@ -60,6 +62,13 @@ std::vector<KnownFinding> known_in(const TomlTable& table)
     multiply(&KnownFinding::subject, patterns_in(table, "subject"));
     multiply(&KnownFinding::actual, table.required_texts("actual"));
     return entries;
+}
+
+/// "4.1" of ">=4.1, <5.1", as the shipped files write their versions.
+std::string first_version_in(const std::string& versions)
+{
+    const std::string bound = versions.substr(0, versions.find(','));
+    return bound.substr(std::min(bound.find_first_of("0123456789"), bound.size()));
 }
 
 bool holds_for(const Baseline& baseline, const Library& library)
@@ -89,8 +98,9 @@ Baseline parse_baseline(std::string_view text, const std::string& file)
     } catch (const UsageError& error) {
         top.refuse("versions", error.what());
     }
-    for (const TomlTable& table : top.tables("known", {"rule", "actual", "case", "subject", "share", "datatype", "call",
-                                                       "output", "state", "reason", "cause", "needs", "flaky"}))
+    for (const TomlTable& table :
+         top.tables("known", {"rule", "actual", "case", "subject", "share", "datatype", "call", "output", "state",
+                              "reason", "cause", "needs", "flaky", "upstream", "fixed_in"}))
         std::ranges::move(known_in(table), std::back_inserter(baseline.known));
     for (const TomlTable& table : top.tables("avoid", {"rule", "call", "subject", "datatype", "needs", "reason"}))
         baseline.avoided.push_back({table.where("rule"), table.required_text("rule"), table.text("call"),
@@ -167,6 +177,32 @@ Baseline Baselines::flaky_for(const Library& library) const
                 flaky.known.insert(flaky.known.end(), baseline.known.begin(), baseline.known.end());
     std::erase_if(flaky.known, [](const KnownFinding& entry) { return !entry.flaky; });
     return flaky;
+}
+
+std::vector<Baseline> Baselines::neighbours_of(const Library& library) const
+{
+    std::string older, newer;
+    for (const Baseline& baseline : shipped_) {
+        if (holds_for(baseline, library))
+            return {};
+        if (baseline.family != library.family)
+            continue;
+        const std::string first = first_version_in(baseline.versions);
+        const bool is_older = std::is_lt(compare_versions(first, library.version));
+        std::string& nearest = is_older ? older : newer;
+        if (nearest.empty() || std::is_gt(compare_versions(first, nearest)) == is_older)
+            nearest = first;
+    }
+    std::vector<Baseline> neighbours;
+    for (const std::string& version : {older, newer}) {
+        if (version.empty())
+            continue;
+        Baseline& neighbour = neighbours.emplace_back(Baseline{.family = library.family, .versions = version});
+        for (const Baseline& baseline : shipped_)
+            if (holds_for(baseline, {.family = library.family, .version = version}))
+                std::ranges::copy(baseline.known, std::back_inserter(neighbour.known));
+    }
+    return neighbours;
 }
 
 void Baselines::require_use(const std::vector<Library>& libraries) const

@@ -35,6 +35,9 @@ public:
     /// The flaky entries for it, even under --no-baseline. A version that no shipped file is for gets those of the
     /// other versions of its family.
     Baseline flaky_for(const Library& library) const;
+    /// If no shipped file is for its version: the shipped entries of the nearest older and the nearest newer version of
+    /// its family, each with that as its `versions`. They excuse nothing.
+    std::vector<Baseline> neighbours_of(const Library& library) const;
     /// Refuses a file of the user's that is for none of `libraries`.
     void require_use(const std::vector<Library>& libraries) const;
     /// Refuses an entry of the user's whose rule is neither in the catalogue nor one of `other_rules`.

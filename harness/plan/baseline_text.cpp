@@ -41,7 +41,8 @@ struct Table {
     bool is_like(const Table& other, const std::string& key) const
     {
         const auto rest = [](const KnownFinding& it) {
-            return std::tie(it.share, it.reason, it.flaky, it.datatype, it.cause, it.needs, it.output, it.state);
+            return std::tie(it.share, it.reason, it.flaky, it.datatype, it.cause, it.needs, it.output, it.state,
+                            it.upstream, it.fixed_in);
         };
         return rest(entry) == rest(other.entry) && std::ranges::all_of(lists, [&](const auto& list) {
                    return list.first == key || list.second == other.lists.at(list.first);
@@ -87,6 +88,7 @@ std::string format_tables(const std::vector<KnownFinding>& known)
                 (entry.share < 100 ? fmt::format("share = {}\n", entry.share) : "") +
                 assignment("datatype", {entry.datatype}) + assignment("needs", {entry.needs}) +
                 assignment("cause", {entry.cause}) + assignment("reason", {entry.reason}) +
+                assignment("upstream", {entry.upstream}) + assignment("fixed_in", {entry.fixed_in}) +
                 (entry.flaky ? "flaky = true\n" : "");
     }
     return text;

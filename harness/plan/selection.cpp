@@ -129,6 +129,19 @@ Selection selection_of(const SelectionFlags& flags, const fs::path& shipped)
     return selection;
 }
 
+std::vector<std::string> plugins_of(const Selection& selection, const std::vector<std::string>& named)
+{
+    std::vector<std::string> given = named;
+    for (const Suite& suite : selection.suites)
+        given.insert(given.end(), suite.plugins.begin(), suite.plugins.end());
+    std::vector<std::string> files;
+    for (const std::string& plugin : given)
+        if (const std::string file = fs::absolute(plugin).lexically_normal().string();
+            std::ranges::count(files, file) == 0)
+            files.push_back(file);
+    return files;
+}
+
 std::vector<std::string> command_of(const SelectionFlags& flags)
 {
     std::vector<std::string> words{"run"};

@@ -25,6 +25,8 @@ struct SelectionFlags {
 
 /// Loads the suites. Without a suite or a case, that is `variables` for subjects, `all` for rules, and else `standard`.
 Selection selection_of(const SelectionFlags& flags, const fs::path& shipped);
+/// The files of --plugin and of the suites, each once, as absolute paths.
+std::vector<std::string> plugins_of(const Selection& selection, const std::vector<std::string>& named);
 /// "run" and the flags, apart from the subjects, which are among the RunOptions.
 std::vector<std::string> command_of(const SelectionFlags& flags);
 

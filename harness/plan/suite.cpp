@@ -76,7 +76,7 @@ fs::path find_suite(const std::string& name, const fs::path& base, const fs::pat
 void read_into(Suite& suite, std::string_view text, const fs::path& file, const fs::path& shipped, int& includes)
 {
     const toml::table document = parse_toml(text, file.string());
-    const TomlTable top(document, file.string(), {"description", "include", "run", "expect"});
+    const TomlTable top(document, file.string(), {"description", "include", "plugins", "run", "expect"});
     for (const std::string& name : top.texts("include")) {
         if (++includes > max_includes)
             top.refuse("include", fmt::format("more than {} includes; do suites include each other?", max_includes));
@@ -91,6 +91,8 @@ void read_into(Suite& suite, std::string_view text, const fs::path& file, const 
         read_into(suite, content, included, shipped, includes);
     }
     suite.description = top.text("description");
+    for (const std::string& plugin : top.texts("plugins"))
+        suite.plugins.push_back(fs::absolute(file.parent_path() / plugin).lexically_normal().string());
     for (const TomlTable& table : top.tables("run", {"cases", "exclude", "np", "params", "env", "required"}))
         suite.runs.push_back(read_run(table));
     for (const TomlTable& table : top.tables("expect", {"case", "rank", "np", "value", "equals", "min", "max", "one_of",

@@ -20,6 +20,7 @@ struct Suite {
     std::string name, description;
     std::vector<SuiteRun> runs;
     std::vector<Expectation> expectations;
+    std::vector<std::string> plugins; ///< absolute paths
 };
 
 /// `include` names are looked up beside `file`, then in the directory of the `shipped` suites.

@@ -61,6 +61,26 @@ std::vector<std::string> remarks_on(const TargetPlan& plan, const Target& target
     return remarks;
 }
 
+/// A misspelt id would silently become a rule of its own, at another level.
+void check_cited_rules(const std::vector<CaseInfo>& cases, const Catalogue& catalogue)
+{
+    std::map<std::string, OwnRule> defined;
+    for (const CaseInfo& info : cases) {
+        const auto refuse = [&](const std::string& cause) {
+            throw UsageError(fmt::format("{}: the case {}: {}", info.file, info.id, cause));
+        };
+        for (const std::string& id : info.rules)
+            if (const std::optional<std::string> slip = catalogue.slip_in(id))
+                refuse(*slip);
+        for (const OwnRule& rule : info.own_rules) {
+            if (catalogue.find(rule.id))
+                refuse(fmt::format("the rule '{}' is in the catalogue already; cite it by its id alone", rule.id));
+            if (defined.emplace(rule.id, rule).first->second != rule)
+                refuse(fmt::format("another case has given the rule '{}' another text or level", rule.id));
+        }
+    }
+}
+
 void add_once(std::vector<std::string>& list, const std::string& item)
 {
     if (!item.empty() && std::ranges::find(list, item) == list.end())
@@ -86,6 +106,7 @@ void plan_targets(std::vector<TargetPlan>& plans, const std::vector<Target>& tar
     baselines.require_use(libraries);
     if (cases.empty())
         return;
+    check_cited_rules(cases, catalogue);
     check_selection(selection, cases, absent);
     check_rule_patterns(selection.rules, cases, catalogue);
     Selection unfiltered = selection;
@@ -98,6 +119,8 @@ void plan_targets(std::vector<TargetPlan>& plans, const std::vector<Target>& tar
             continue;
         plan.baseline = for_abi(baselines.of(plan.description.mpi), targets[i].has_standard_abi());
         plan.flaky = for_abi(baselines.flaky_for(plan.description.mpi), targets[i].has_standard_abi());
+        for (const Baseline& neighbour : baselines.neighbours_of(plan.description.mpi))
+            plan.neighbours.push_back(for_abi(neighbour, targets[i].has_standard_abi()));
         plan.jobs = jobs_of(plan, targets[i], unfiltered, catalogue);
         plan.subjects = selection.subjects;
         for (const Suite& suite : selection.subjects.empty() ? selection.suites : std::vector<Suite>())

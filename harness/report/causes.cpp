@@ -40,14 +40,15 @@ std::string place_of(const Cause& cause)
 std::vector<Cause> causes_of(const std::vector<const CaseResult*>& cases)
 {
     std::vector<Cause> causes;
-    // Beside the cause: the case, whether it is known, and its disposition.
-    using Key = std::tuple<CauseKey, std::string, bool, Disposition>;
+    // Beside the cause: the case, whether it is known, its disposition, its bug, and the other version that has it.
+    using Key = std::tuple<CauseKey, std::string, bool, Disposition, int, std::string>;
     std::map<Key, std::pair<std::size_t, std::set<std::string>>> positions;
     for (const CaseResult* result : cases) {
         for (const Finding& finding : result->findings) {
             // Cases that cite no rule have nothing to do with each other.
-            const Key key{cause_of(finding), finding.rule == default_rule ? result->id : "", finding.known,
-                          finding.disposition};
+            const Key key{cause_of(finding), finding.rule == default_rule ? result->id : "",
+                          finding.known,     finding.disposition,
+                          finding.bug,       finding.neighbour};
             auto& [position, subjects] =
                 positions.try_emplace(key, causes.size(), std::set<std::string>{}).first->second;
             if (position == causes.size())
@@ -166,7 +167,7 @@ std::string rerun_command(const CaseResult& result, const Run& run, const RunOpt
     std::ranges::move(flags_of(kept), std::back_inserter(words));
     if (const std::string directory = rerun_directory(out, run.directory); directory != stored::default_directory)
         words.insert(words.end(), {"--out", directory});
-    return printable(shell_join(words));
+    return typed_command(words);
 }
 
 std::string rerun_command(const CaseResult& result, const Run& run)
@@ -186,7 +187,7 @@ std::string explain_command(const Cause& cause, const Run& run, const Results& r
     };
     if (!cause.finding->known && std::ranges::any_of(run.cases, has_known_ones))
         words.emplace_back("--only-new");
-    return printable(shell_join(words));
+    return typed_command(words);
 }
 
 std::vector<std::string> describe(const Cause& cause, const Catalogue& catalogue)
@@ -207,7 +208,7 @@ std::vector<std::string> describe(const Cause& cause, const Catalogue& catalogue
         lines.push_back(doubt_of(finding));
     if (cause.cases.size() > 1)
         lines.push_back("also in " + some_of(cause.cases[1]->id, cause.cases.size() - 1));
-    if (!finding.reason.empty())
+    if (finding.known && !finding.reason.empty())
         lines.push_back("known: " + finding.reason);
     std::erase(lines, "");
     std::ranges::transform(lines, lines.begin(), printable);

@@ -6,7 +6,7 @@
 
 namespace mpitcheck {
 
-/// Findings that differ only in their case and subject.
+/// Findings of one bug that differ only in their case and subject.
 struct Cause {
     const Finding* finding = nullptr; ///< the first
     std::vector<const CaseResult*> cases;

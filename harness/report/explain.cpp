@@ -1,10 +1,10 @@
 #include "harness/report/explain.hpp"
 
 #include "harness/model/environment.hpp"
-#include "harness/model/error.hpp"
 #include "harness/model/format.hpp"
 #include "harness/model/layout.hpp"
 #include "harness/model/text.hpp"
+#include "harness/report/trail.hpp"
 #include "harness/report/verdict_text.hpp"
 
 #include <algorithm>
@@ -13,15 +13,6 @@ namespace mpitcheck {
 namespace {
 
 constexpr std::size_t names_shown = 12;
-
-/// Nothing if there are no lines.
-std::string section(const std::string& heading, const std::vector<std::string>& lines)
-{
-    std::string body;
-    for (const std::string& line : lines)
-        body += line.empty() ? "\n" : "    " + printable(line) + '\n';
-    return body.empty() ? "" : fmt::format("{}:\n\n{}\n", heading, body);
-}
 
 std::vector<std::string> first_of(std::vector<std::string> names)
 {
@@ -32,32 +23,67 @@ std::vector<std::string> first_of(std::vector<std::string> names)
     return names;
 }
 
-std::vector<std::string> rule_lines(const Finding& finding, const Run& run, const Catalogue& catalogue)
+Section what_happens(const Bug& bug, const Run& run)
 {
-    const Rule rule = catalogue.get(finding.rule);
-    std::vector<std::string> lines{
-        fmt::format("{} ({})", rule.id, standing_of(finding, run, catalogue)), rule.text,
-        rule.expect.empty() ? "" : "Accepted: " + rule.expect,
-        rule.level == Level::extension
-            ? "This check is outside the MPI standard."
-            : fmt::format("This is a paraphrase of the section \"{}\"; the standard is the authority.", rule.title)};
-    std::erase(lines, "");
-    return lines;
+    const Finding& finding = bug.finding();
+    const bool is_death = finding.kind != Kind::wrong;
+    Section section{"What happens", {{fmt::format("{}: {}", title_of(run.mpi), sentence_of(finding))}}};
+    const auto add = [&](const char* label, const std::string& text, const std::string& link = "") {
+        if (!text.empty())
+            section.prose.push_back({fmt::format("{}: {}", label, text), link});
+    };
+    add("Expected", is_death ? "the call returns" : finding.expected);
+    add("Got", finding.kind == Kind::timeout ? "a hang" : finding.actual);
+    add("Output", finding.output + (finding.state.empty() ? "" : ", in the state: " + finding.state));
+    add("Affects",
+        join(first_of(bug.lead().subjects), ", ") + (finding.general ? ", and every other that was tried" : ""));
+    add("The process had called", calls_before(finding));
+    if (const int np = bug.lead().cases.front()->np; np > 1 && !finding.ranks.empty())
+        add("Seen", fmt::format("on rank {} of {}", rank_ranges(finding.ranks), np));
+    if (const std::string tools = tools_around(run.mpi); !tools.empty())
+        add("It ran", tools + ", so the fault may be that tool's and not the library's");
+    if (finding.unconfirmed())
+        section.prose.push_back({doubt_of(finding)});
+    add(finding.known ? "Known" : "Likely cause", reason_of(bug));
+    section.prose.push_back({history_of(finding)});
+    if (!finding.upstream.empty())
+        section.prose.push_back({"The upstream issue or fix", finding.upstream});
+    return section;
 }
 
-std::string reproducer_sections(const Reproducer& reproducer)
+/// The catalogue cites the manual's list of readings by number, which a reader of a report does not have.
+std::string without_citations(std::string text)
 {
-    const std::string program = fs::path(reproducer.file).stem().string();
-    if (reproducer.file.ends_with(".F90"))
-        return section("Stand-alone reproducer", split(trim(reproducer.source), '\n')) +
-               section("The first command succeeds, and the second fails",
-                       {"mpifort " + reproducer.file, "mpifort -DTWIN " + reproducer.file});
-    const std::string launch =
-        fmt::format("mpiexec -n {} {}{}", reproducer.ranks, reproducer.words.front().starts_with("./") ? "" : "env ",
-                    join(reproducer.words, " "));
-    return section("Stand-alone reproducer, which exits 0 on a library without the fault",
-                   split(trim(reproducer.source), '\n')) +
-           section("Build and run it", {fmt::format("mpicc {} -o {}", reproducer.file, program), launch});
+    for (std::size_t at = 0; (at = text.find(" (reading ")) != std::string::npos;)
+        text.erase(at, text.find(')', at) + 1 - at);
+    return text;
+}
+
+Section rule_section(const Finding& finding, const Run& run, const Catalogue& catalogue)
+{
+    const Rule rule = catalogue.get(finding.rule);
+    const std::string place = rule.section(run.mpi.standard);
+    std::string source = "This check is outside the MPI standard.";
+    if (!place.empty())
+        source = fmt::format("This paraphrases {}{}, which is the authority.", place,
+                             place.ends_with(rule.title) ? "" : fmt::format(" ({})", rule.title));
+    if (!fails(finding.level))
+        source += " The outcome breaks no requirement, and is only a warning.";
+    return {"Rule",
+            {statement_of(rule, run, catalogue),
+             {source},
+             {rule.expect.empty() ? "" : "Accepted: " + without_citations(rule.expect)},
+             {fmt::format("Its name in mpitcheck: {} ({})", rule.id, standing_of(finding, run, catalogue))}}};
+}
+
+Section other_signs(const Bug& bug)
+{
+    std::vector<std::string> titles;
+    for (const Cause& cause : bug.causes)
+        if (const std::string title = title_of(cause); std::ranges::count(titles, title) == 0)
+            titles.push_back(title);
+    titles.erase(titles.begin());
+    return {.heading = "What looks like the same bug", .code = first_of(titles)};
 }
 
 /// Lets the rank run until it dies, or up to the call that gave a wrong result, and prints where it is.
@@ -76,7 +102,7 @@ std::string gdb_command(const Finding& finding)
     return line + " --args";
 }
 
-std::string rerun_sections(const Cause& cause, const Run& run, const Rule& rule)
+void add_reruns(std::vector<Section>& sections, const Cause& cause, const Run& run, bool with_gdb)
 {
     const Finding& finding = *cause.finding;
     const CaseResult& result = *cause.cases.front();
@@ -85,10 +111,10 @@ std::string rerun_sections(const Cause& cause, const Run& run, const Rule& rule)
     alone.baseline.clear();
     alone.against.clear();
     alone.added_baselines.clear();
-    std::string rerun = section("Rerun it alone", {rerun_command(result, run, alone, stored::default_directory)});
-    // Such a case is a debugger itself, and a process can have only one.
-    if (rule.concerns_debuggers())
-        return rerun;
+    sections.push_back(
+        {.heading = "Rerun it alone", .code = {rerun_command(result, run, alone, stored::default_directory)}});
+    if (!with_gdb)
+        return;
     RunOptions debugged = alone;
     debugged.wrapper += (alone.wrapper.empty() ? "" : " ") + gdb_command(finding);
     std::string heading = "Rerun it under gdb";
@@ -96,85 +122,66 @@ std::string rerun_sections(const Cause& cause, const Run& run, const Rule& rule)
         debugged.inherited[stop_setting] = finding.position;
         heading += ", which stops at the failing call";
     } else if (finding.kind == Kind::wrong && !finding.call.empty()) {
-        heading += ", which stops at the first call of " + printable(finding.call);
+        heading += ", which stops at the first call of " + finding.call;
     }
     const std::string out = "under-gdb";
-    return rerun + section(heading, {rerun_command(result, run, debugged, out),
-                                     fmt::format("cat {}/launches/*/*/output.log",
-                                                 shell_quote(rerun_directory(out, run.directory)))});
+    sections.push_back(
+        {.heading = heading,
+         .code = {rerun_command(result, run, debugged, out),
+                  fmt::format("cat {}/launches/*/*/output.log", shell_quote(rerun_directory(out, run.directory)))}});
 }
 
 } // namespace
 
-std::vector<Reproducer> load_reproducers(const fs::path& directory)
+std::vector<Section> explanation(const Bug& bug, const Run& run, const Catalogue& catalogue, const Program& program)
 {
-    const fs::path index = directory / "index.tsv";
-    std::vector<Reproducer> reproducers;
-    if (!fs::exists(index))
-        return reproducers;
-    const std::vector<std::string> lines = split(trim(read_file(index)), '\n');
-    for (std::size_t i = 1; i < lines.size(); ++i) {
-        const std::vector<std::string> cells = split(lines[i], '\t');
-        const std::vector<std::string> words = cells.size() == 6 ? split(cells[5], ' ') : std::vector<std::string>{};
-        const auto program = std::ranges::find_if(words, [](const std::string& it) { return it.starts_with("./"); });
-        if (program == words.end())
-            throw UsageError(fmt::format("{}:{}: expected rule, call, actual, case, ranks and a command with ./PROGRAM",
-                                         index.string(), i + 1));
-        std::string file = program->substr(2);
-        file += fs::exists(directory / (file + ".F90")) ? ".F90" : ".c";
-        reproducers.push_back(
-            {file, read_file(directory / file), cells[0], cells[1], cells[2], cells[3], cells[4], words});
-    }
-    return reproducers;
-}
-
-const Reproducer* reproducer_of(const Cause& cause, const std::vector<Reproducer>& reproducers)
-{
-    const Finding& finding = *cause.finding;
-    const auto found = std::ranges::find_if(reproducers, [&](const Reproducer& it) {
-        return (glob_match(it.rule, finding.rule) || released_rule_id(it.rule) == finding.rule) &&
-               glob_match(it.call, finding.call) && glob_match(it.actual, finding.actual) &&
-               glob_match(it.case_pattern, cause.cases.front()->id);
-    });
-    return found == reproducers.end() ? nullptr : &*found;
-}
-
-std::string explanation(const Cause& cause, const Run& run, const Catalogue& catalogue,
-                        const std::vector<Reproducer>& reproducers, const std::optional<Generated>& generated)
-{
-    const Finding& finding = *cause.finding;
+    const Finding& finding = bug.finding();
     std::vector<std::string> cases, frames;
-    for (const CaseResult* result : cause.cases)
+    for (const CaseResult* result : bug.lead().cases)
         cases.push_back(title_of(*result, run));
     for (const std::string& frame : finding.backtrace)
         frames.push_back(fmt::format("#{} {}", frames.size(), frame));
-    std::vector<std::string> outcome{fmt::format("{}: {}", title_of(run.mpi), sentence_of(finding))};
-    if (!finding.ranks.empty())
-        outcome.push_back(fmt::format("on rank {} of {}", rank_ranges(finding.ranks), cause.cases.front()->np));
-    if (const std::string tools = tools_around(run.mpi); !tools.empty())
-        outcome.push_back(tools + ", so the fault may be that tool's and not the library's");
-    if (finding.unconfirmed())
-        outcome.push_back(doubt_of(finding));
-    if (!finding.reason.empty())
-        outcome.push_back("known: " + finding.reason);
+    std::vector<Section> sections{what_happens(bug, run),
+                                  rule_section(finding, run, catalogue),
+                                  {.heading = "Calls that led to it, oldest first", .code = calls_that_matter(finding)},
+                                  {.heading = "Last call of each rank", .code = finding.last_calls},
+                                  {.heading = "Backtrace", .code = frames},
+                                  {"Reproducer", {{program.outcome}}, program.commands},
+                                  {.heading = program.file, .code = split(trim(program.source), '\n')},
+                                  other_signs(bug),
+                                  {.heading = "Library and build", .code = what_was_tested(run)},
+                                  {"Found by",
+                                   {{"mpitcheck, a test suite for the tool interfaces of MPI, in these of its cases:"}},
+                                   first_of(cases)}};
+    // A case of the debugger interfaces is a debugger itself, and a process can have only one.
+    add_reruns(sections, bug.lead(), run,
+               !program.shows && bug.harm != Harm::header && !catalogue.get(finding.rule).concerns_debuggers());
+    return sections;
+}
 
-    std::string programs;
-    if (generated)
-        programs = section("Generated reproducer", {generated->outcome}) +
-                   section(printable(generated->file.string()), split(trim(generated->source), '\n'));
-    if (const Reproducer* shipped = reproducer_of(cause, reproducers); shipped && !(generated && generated->shows))
-        programs += reproducer_sections(*shipped);
-    return section("What happens", outcome) + section("Rule", rule_lines(finding, run, catalogue)) +
-           section("Affects", first_of(cause.subjects)) + section("Found by", first_of(cases)) +
-           section("Calls that led to it, oldest first", finding.trail) +
-           section("Last call of each rank", finding.last_calls) + section("Backtrace", frames) +
-           section("Library and build", what_was_tested(run)) + programs +
-           rerun_sections(cause, run, catalogue.get(finding.rule));
+Program untried_program(const Bug& bug, const Run& run, const std::vector<Reproducer>& reproducers)
+{
+    const Reproducer* shipped = reproducer_of(bug, reproducers);
+    return shipped ? shipped_program(*shipped, fs::path(shipped->file).stem().string(), about_program(bug.lead(), run))
+                   : Program();
+}
+
+std::string about_program(const Cause& cause, const Run& run)
+{
+    return fmt::format("{}: {} [{}]", title_of(run.mpi), title_of(cause), cause.finding->rule);
+}
+
+Line statement_of(const Rule& rule, const Run& run, const Catalogue& catalogue)
+{
+    return {rule.text, catalogue.page_of(rule, run.mpi.standard)};
 }
 
 std::string how_to_make_programs(const std::vector<std::string>& explain_words)
 {
-    return section("Make a C program of each", {shell_join(explain_words) + " --reproducers reproducers"});
+    const std::string command = shell_join(explain_words);
+    return as_plain_text(
+        {{.heading = "Make a C program of each", .code = {command + " --reproducers reproducers"}},
+         {.heading = "Write a report and a program for each, for a bug tracker", .code = {command + " --bugs bugs"}}});
 }
 
 std::string how_to_accept(const Run& run, const std::string& file)
@@ -190,8 +197,9 @@ std::string how_to_accept(const Run& run, const std::string& file)
                      {"--add-baseline", file, "--out", rerun_directory(stored::default_directory, run.directory)});
     }
     const std::string draft = shell_join({"mpitcheck", "baseline", source, "--mpi", run.mpi.name, "--only-new"});
-    return section("Accept all that is new on " + title_of(run.mpi) + " for now, so that it fails no run",
-                   {fmt::format("{} > {}", draft, shell_quote(file)), shell_join(again)});
+    return as_plain_text(
+        {{.heading = "Accept all that is new on " + title_of(run.mpi) + " for now, so that it fails no run",
+          .code = {fmt::format("{} > {}", draft, shell_quote(file)), shell_join(again)}}});
 }
 
 } // namespace mpitcheck

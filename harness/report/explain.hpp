@@ -1,39 +1,24 @@
-// A finding as text for a bug tracker, with the stand-alone program that shows it where one is shipped.
+// A bug as a report that stands on its own.
 #pragma once
 
-#include "harness/model/files.hpp"
-#include "harness/report/causes.hpp"
+#include "harness/report/programs.hpp"
+#include "harness/report/sections.hpp"
 
 namespace mpitcheck {
 
-/// One row of fixtures/reproducers/index.tsv: a program, and the findings that it stands for.
-struct Reproducer {
-    std::string file, source;
-    std::string rule, call, actual; ///< patterns
-    std::string case_pattern;
-    std::string ranks;
-    std::vector<std::string> words; ///< settings, then ./PROGRAM and its arguments
-};
+/// All of it but the title.
+std::vector<Section> explanation(const Bug& bug, const Run& run, const Catalogue& catalogue, const Program& program);
 
-/// None if the directory has no index. Throws UsageError for a malformed index or a missing program.
-std::vector<Reproducer> load_reproducers(const fs::path& directory);
+/// The shipped program for the bug under its own name, if there is one.
+Program untried_program(const Bug& bug, const Run& run, const std::vector<Reproducer>& reproducers);
+/// The first line of a program's comment.
+std::string about_program(const Cause& cause, const Run& run);
 
-const Reproducer* reproducer_of(const Cause& cause, const std::vector<Reproducer>& reproducers);
+/// The rule's sentence, which leads to its section of the standard.
+Line statement_of(const Rule& rule, const Run& run, const Catalogue& catalogue);
 
-/// What came of making a program for a cause.
-struct Generated {
-    fs::path file; ///< empty if none could be made
-    std::string source;
-    std::string outcome;
-    bool shows = false;
-};
-
-/// Printable text that reads as it stands and as Markdown: whatever a library wrote is in an indented block.
-std::string explanation(const Cause& cause, const Run& run, const Catalogue& catalogue,
-                        const std::vector<Reproducer>& reproducers, const std::optional<Generated>& generated = {});
-
-/// Sections to end with. The first offers that command of `explain` again, with --reproducers. The second offers the
-/// commands that draft a baseline of the new findings as `file`, and judge the same cases with it.
+/// Sections to end with. The first offers that command of `explain` again, with --reproducers and with --bugs. The
+/// second offers the commands that draft a baseline of the new findings as `file`, and judge the same cases with it.
 std::string how_to_make_programs(const std::vector<std::string>& explain_words);
 std::string how_to_accept(const Run& run, const std::string& file);
 

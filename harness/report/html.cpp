@@ -1,6 +1,5 @@
 #include "harness/report/html_parts.hpp"
 #include "harness/report/standing.hpp"
-#include "harness/report/verdict_text.hpp"
 
 #include "harness/model/format.hpp"
 #include "harness/model/text.hpp"
@@ -43,42 +42,6 @@ std::string column_heads(const Results& results, const char* first)
     return text + "</thead>\n";
 }
 
-std::string verdicts(const Results& results)
-{
-    std::string text = "<section id=verdicts><h2>Verdicts in full</h2><table><thead><tr><th scope=col>Library"
-                       "<th scope=col>Verdict<th scope=col>Against its baseline</thead>\n";
-    for (const Run& run : results.runs) {
-        std::string remarks = surprises_of(run, results);
-        if (run.unexpected_count(results.strict) > 0)
-            remarks = fmt::format("<b>{}</b>", remarks);
-        std::set<std::string> lines;
-        for (const CaseResult& result : run.cases) {
-            if (result.status == Status::error)
-                lines.insert("could not be judged: " + result.reason);
-            if (result.status == Status::skip && result.required)
-                lines.insert(fmt::format("{} is required, but skipped: {}", result.id, result.reason));
-        }
-        for (const Unmet& unmet : run.unmet)
-            lines.insert(fmt::format("{}: {}: {}", unmet.label, unmet.case_id, unmet.text));
-        for (const KnownFinding& entry : run.fixed)
-            lines.insert(fmt::format("fixed: {}: {}", entry.rule, entry.actual));
-        lines.insert({cause_count_of(run), freedoms_of(run)});
-        lines.insert(run.remarks.begin(), run.remarks.end());
-        lines.erase("");
-        if (const std::string debuggers = debugger_verdict_of(run); !debuggers.empty())
-            lines.insert(debuggers);
-        remarks += " in " + counted(run.cases.size(), "case") + (run.baseline.empty() ? " (no baseline)" : "");
-        for (const std::string& line : lines)
-            remarks += "<br>" + escaped(line);
-        text += fmt::format("<tr><th scope=row>{}<td>{}<td>{}\n", escaped(title_of(run.mpi)), escaped(verdict_of(run)),
-                            remarks);
-    }
-    text += "</table>";
-    for (const std::string& reason : results.incomplete)
-        text += fmt::format("<p><b>Incomplete:</b> {}</p>", escaped(reason));
-    return text + "</section>\n";
-}
-
 template <class Names>
 std::string menu(const char* id, const char* label, const Names& names)
 {
@@ -105,10 +68,13 @@ std::string evidence(const RuleCell& cell, const Run& run, const Catalogue& cata
                      const std::vector<Reproducer>& reproducers)
 {
     std::string text;
-    for (const Cause& cause : cell.causes) {
-        text += fmt::format("<details{}><summary>{}</summary><pre>", cell.causes.size() == 1 ? " open" : "",
-                            escaped(sentence_of(*cause.finding)));
-        for (const std::string& line : split(explanation(cause, run, catalogue, reproducers), '\n'))
+    const std::vector<Bug> bugs = bugs_of(cell.causes, catalogue);
+    for (const Bug& bug : bugs) {
+        text += fmt::format("<details{}><summary>{}</summary><pre>", bugs.size() == 1 ? " open" : "",
+                            escaped(title_of(bug.lead())));
+        const std::string whole =
+            as_plain_text(explanation(bug, run, catalogue, untried_program(bug, run, reproducers)));
+        for (const std::string& line : split(whole, '\n'))
             text += escaped(line) + '\n';
         text += "</pre></details>";
     }
@@ -186,19 +152,17 @@ std::string html_page(const Results& results, const Catalogue& catalogue, const 
     const bool judged = !results.runs.empty();
     const std::string misuse = misuse_table(results);
     const std::string traffic = html::heat_maps(results, profiles);
-    const std::string links =
-        std::string(judged ? "<a href=#rules>Rules</a><a href=#verdicts>Verdicts in full</a>" : "") +
-        (misuse.empty() ? "" : "<a href=#misuse>Error classes</a>") +
-        (traffic.empty() ? "" : "<a href=#traffic>Traffic matrices</a>");
+    const std::string links = std::string(judged ? "<a href=#rules>Rules</a>" : "") +
+                              (misuse.empty() ? "" : "<a href=#misuse>Error classes</a>") +
+                              (traffic.empty() ? "" : "<a href=#traffic>Traffic matrices</a>");
     return fmt::format(
         "<!DOCTYPE html>\n<html lang=en><meta charset=utf-8><meta http-equiv=Content-Security-Policy content=\""
         "default-src 'none'; style-src 'unsafe-inline'; script-src 'unsafe-inline'\">"
         "<meta name=viewport content='width=device-width, initial-scale=1'><title>mpitcheck results</title>\n"
         "<style>{}</style>\n<header><h1>mpitcheck results</h1><nav>{}</nav></header><main>\n{}{}{}</main>\n{}</html>\n",
         html::style, links,
-        judged ? html::overview(results, catalogue) + rule_matrix(results, catalogue, reproducers) + verdicts(results)
-               : "",
-        misuse, traffic, judged ? fmt::format("<script>{}</script>\n", html::script) : "");
+        judged ? html::statements(results, catalogue) + rule_matrix(results, catalogue, reproducers) : "", misuse,
+        traffic, judged ? fmt::format("<script>{}</script>\n", html::script) : "");
 }
 
 } // namespace mpitcheck

@@ -16,24 +16,27 @@ tbody th { font-weight: normal }
 thead th { position: sticky; top: 0; background: #eceff3 }
 small { display: block; color: #4a525c }
 :focus-visible { outline: 3px solid #0b57d0; outline-offset: -2px }
-#overview table { width: 100%; table-layout: fixed }
-#overview th, #overview td { border-width: 0 0 1px; vertical-align: top; padding: .25rem .4rem }
-#overview thead th { position: static; font-size: .8rem; vertical-align: bottom }
-#overview .library { width: 14rem }
-#overview .area { width: 4.6rem }
-#overview td.area small { font-size: .72rem; white-space: nowrap }
-#overview th > b, #overview th > span { display: block }
-#overview ul { list-style: none; margin: 0; padding: 0 }
-#overview td > ul > li { overflow: hidden; white-space: nowrap; text-overflow: ellipsis }
-#overview td:has([open]) > ul > li, #overview tr:only-of-type li { white-space: normal }
-#overview summary { padding: 0; font-size: .8rem; color: #4a525c }
-.fails, #overview small b { color: #a61b1b }
+h3 { font-size: 1rem; margin: 1rem 0 .3rem }
+ul { margin: .2rem 0; padding-left: 1.2rem }
+li, .bugs td, .verdict { overflow-wrap: anywhere }
+main > p, .statement { max-width: 76rem }
+.statement { margin-bottom: 2rem }
+.statement li { font-size: .82rem }
+.verdict { font-weight: bold }
+.areas, .bugs { width: 100%; table-layout: fixed }
+.areas th, .areas td, .bugs th, .bugs td { border-width: 0 0 1px; vertical-align: top; padding: .25rem .4rem }
+.areas thead th, .bugs thead th { position: static; font-size: .8rem; vertical-align: bottom }
+.areas small { font-size: .72rem; line-height: 1.2 }
+.bugs { font-size: .85rem }
+.bugs .kind { width: 5.2rem }
+.bugs a { color: inherit; text-decoration-color: #8a93a0 }
+#overview .library { width: 13rem }
+#overview .area { width: 5.6rem }
+#overview th > a, #overview th > span { display: block }
+#overview th > a { color: inherit; font-weight: bold }
+.fails, .areas small b { color: #a61b1b }
 .conforms { color: #17642a }
-.tag { display: inline-block; min-width: 2.6rem; font-size: .72rem; text-align: center; padding: 0 .2rem;
-    border-radius: 3px; background: #eceff3 }
-.tag.new { background: #a61b1b; color: #fff }
 .bar { display: flex; height: .9rem; margin: .25rem 0 .1rem; overflow: hidden; border-radius: 3px }
-.key { display: inline-block; width: .8rem; height: .8rem }
 i.broken { background: #a61b1b }
 i.held { background: #7cc48d }
 i.unchecked { background: repeating-linear-gradient(135deg, #d5d9df 0 3px, #f1f3f5 3px 6px) }
@@ -65,6 +68,18 @@ details details { margin-left: 1.2rem }
 .h3 { background: #86b0e0 }
 .h4 { background: #2f6cb3; color: #fff }
 .h5 { background: #143f75; color: #fff }
+@media print {
+    body { margin: 0; font-size: 10pt; print-color-adjust: exact }
+    nav, #filters, #rules > p { display: none }
+    thead th { position: static }
+    tr, .heat { break-inside: avoid }
+    h2, h3, summary { break-after: avoid }
+    #rules, section + .statement { break-before: page }
+    #overview table { table-layout: auto }
+    #overview .library, #overview .area, #matrix td { width: auto }
+    #overview *, #matrix *, #misuse * { font-size: 7pt; overflow-wrap: anywhere }
+    #matrix button { min-width: 0; padding: .1rem }
+}
 )css";
 
 const char* const script = R"js(
@@ -122,6 +137,8 @@ matrix.addEventListener("click", event => {
     byId("findings").replaceChildren(cell.lastElementChild.content.cloneNode(true));
     byId("evidence").showModal();
 });
+
+addEventListener("beforeprint", () => document.querySelectorAll("main details").forEach(it => it.open = true));
 
 // A link can name filters: report.html?level=must&status=broken&differs
 for (const [name, value] of new URLSearchParams(location.search)) {

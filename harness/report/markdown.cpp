@@ -1,138 +1,92 @@
-#include "harness/report/causes.hpp"
 #include "harness/report/report.hpp"
-#include "harness/report/verdict_text.hpp"
+#include "harness/report/statement.hpp"
 
 #include "harness/model/format.hpp"
 #include "harness/model/text.hpp"
 
 #include <algorithm>
-#include <cctype>
 
 namespace mpitcheck {
 namespace {
 
+using markdown::literal;
+using Rows = std::vector<std::vector<std::string>>;
+
 /// GitHub refuses a job summary of more than 1 MiB.
 constexpr std::size_t size_limit = 900'000;
-constexpr std::size_t cell_limit = 300;
 
-/// Text that stays text in a table cell, whatever it holds.
-std::string literal(const std::string& raw)
+std::vector<std::string> literals(std::vector<std::string> texts)
 {
-    const std::string text = printable(raw.size() > cell_limit ? raw.substr(0, cell_limit) + "..." : raw);
-    const auto in_word = [&](std::size_t at) {
-        return at < text.size() && std::isalnum(static_cast<unsigned char>(text[at])) != 0;
-    };
-    std::string safe;
-    for (std::size_t i = 0; i < text.size(); ++i) {
-        const bool starts_link = text.compare(i, 3, "://") == 0 || (i >= 3 && text.compare(i - 3, 4, "www.") == 0);
-        if (std::string_view("\\`*[]<>|&~#@$").find(text[i]) != std::string_view::npos || starts_link ||
-            (text[i] == '_' && !(in_word(i - 1) && in_word(i + 1))))
-            safe += '\\';
-        safe += text[i] == '\n' || text[i] == '\t' ? ' ' : text[i];
+    std::ranges::transform(texts, texts.begin(), [](const std::string& text) { return literal(text); });
+    return texts;
+}
+
+std::string list(const char* heading, const std::vector<std::string>& items)
+{
+    return items.empty() ? "" : fmt::format("### {}\n\n- {}\n\n", heading, join(literals(items), "\n- "));
+}
+
+std::string area_table(const Statement& statement)
+{
+    Rows rows;
+    for (const AreaResult& area : statement.areas)
+        rows.push_back({area.title, std::to_string(area.broken), std::to_string(area.held),
+                        std::to_string(area.not_exercised) +
+                            (area.undecided > 0 ? fmt::format(", and {} undecided", area.undecided) : "")});
+    return "### The must rules of each area\n\n" + markdown::table({"Area", "Broken", "Held", "Not exercised"}, rows);
+}
+
+std::string reason_of(const BugRow& bug)
+{
+    return std::string(trim(literal(bug.reason) + " " + literal(bug.upstream)));
+}
+
+std::string bug_table(const char* heading, const std::vector<BugRow>& bugs)
+{
+    const bool has_reasons = std::ranges::any_of(bugs, [](const BugRow& it) { return !reason_of(it).empty(); });
+    std::vector<std::string> heads{"Kind", "What happens", "Rule"};
+    if (has_reasons)
+        heads.emplace_back("Reason");
+    Rows rows;
+    for (const BugRow& bug : bugs) {
+        rows.push_back({bug.kind, literal(bug.title), fmt::format("{} ({})", literal(bug.rule), literal(bug.section)),
+                        reason_of(bug)});
+        rows.back().resize(heads.size());
     }
-    return safe;
+    return rows.empty() ? "" : fmt::format("### {}\n\n{}", heading, markdown::table(heads, rows));
 }
 
-std::string row(std::vector<std::string> cells)
+std::string text_of(const Statement& statement)
 {
-    std::ranges::transform(cells, cells.begin(), literal);
-    return "| " + join(cells, " | ") + " |\n";
-}
-
-std::string table(const std::vector<std::string>& heads, const std::string& rows)
-{
-    return row(heads) + "|" + join(std::vector<std::string>(heads.size(), "---"), "|") + "|\n" + rows + '\n';
-}
-
-std::string verdicts(const Results& results)
-{
-    std::string rows;
-    for (const Run& run : results.runs)
-        rows += row({title_of(run.mpi), verdict_of(run), std::to_string(run.cases.size()),
-                     std::to_string(std::ranges::count(run.cases, Status::skip, &CaseResult::status)),
-                     std::to_string(std::ranges::count(run.cases, Status::error, &CaseResult::status)),
-                     std::to_string(run.unexpected_count(results.strict))});
-    return table({"Library", "Verdict", "Cases", "Skipped", "Errors", "Unexpected"}, rows);
-}
-
-std::string outcome_of(const Cause& cause)
-{
-    // The detail and the subjects vary between machines, and belong to `explain`.
-    Finding finding = *cause.finding;
-    finding.detail.clear();
-    return sentence_of(finding);
-}
-
-std::string surprises(const Results& results)
-{
-    std::string rows;
-    for (const Run& run : results.runs) {
-        const std::string library = title_of(run.mpi);
-        for (const Cause& cause : causes_of(run))
-            if ((cause.finding->failing() || results.strict) && !cause.finding->known)
-                rows += row({library, title_of(*cause.cases.front(), run),
-                             fmt::format("{}: {}", cause.finding->rule, outcome_of(cause))});
-        for (const Unmet& unmet : run.unmet)
-            rows += row({library, unmet.case_id, unmet.label + ": " + unmet.text});
-        std::set<std::string> errors;
-        for (const CaseResult& result : run.cases) {
-            if (result.status == Status::error && errors.insert(result.reason).second)
-                rows += row({library, title_of(result, run), "could not be judged: " + result.reason});
-            if (result.status == Status::skip && result.required)
-                rows += row({library, title_of(result, run), "required, but skipped: " + result.reason});
-        }
-        for (const KnownFinding& entry : run.fixed)
-            rows += row({library, entry.case_pattern, fmt::format("fixed: {}: {}", entry.rule, entry.actual)});
-    }
-    return rows.empty() ? "" : "## Not as the baselines expect\n\n" + table({"Library", "Case", "What"}, rows);
-}
-
-std::string findings(const Run& run, const Catalogue& catalogue)
-{
-    // Causes under one rule that a baseline gives one reason for are one row.
-    std::map<std::tuple<Level, std::string, std::string>, std::vector<Cause>> groups;
-    std::set<std::string> warned;
-    for (const Cause& cause : causes_of(run)) {
-        const Finding& finding = *cause.finding;
-        if (finding.failing())
-            groups[{finding.level, finding.rule, finding.known ? finding.reason : outcome_of(cause)}].push_back(cause);
-        else
-            warned.insert(finding.rule);
-    }
-    std::string rows;
-    for (const auto& [key, causes] : groups) {
-        const Finding& finding = *causes.front().finding;
-        const std::string section = catalogue.get(finding.rule).section(run.mpi.standard);
-        rows += row(
-            {finding.rule, section.empty() ? "extension" : section,
-             outcome_of(causes.front()) + (causes.size() > 1 ? fmt::format(", and {} more", causes.size() - 1) : ""),
-             finding.known ? finding.reason : "new", causes.front().cases.front()->id});
-    }
-    std::string text = fmt::format("## {}\n\n", literal(title_of(run.mpi)));
-    if (const std::string causes = cause_count_of(run); !causes.empty())
-        text += fmt::format("The broken must rules have {}.\n\n", literal(causes));
-    if (const std::string debuggers = debugger_verdict_of(run); !debuggers.empty())
-        text += fmt::format("Rules of the {}.\n\n", debuggers);
-    text +=
-        rows.empty() ? "No case found a failure.\n\n" : table({"Rule", "Section", "Finding", "Cause", "Case"}, rows);
-    if (!warned.empty()) {
-        std::vector<std::string> names(warned.size());
-        std::ranges::transform(warned, names.begin(), literal);
-        text += fmt::format("Warnings, which break no requirement: {}.\n\n", join(names, ", "));
-    }
-    return text;
+    std::vector<std::string> warnings;
+    warnings.reserve(statement.warnings.size());
+    for (const BugRow& bug : statement.warnings)
+        warnings.emplace_back(
+            trim(fmt::format("{} ({}). {}", literal(bug.title), literal(bug.section), reason_of(bug))));
+    return fmt::format("## {0}\n\n**{0}: {1}.**\n\n{2}\n\n", literal(statement.library), literal(statement.verdict),
+                       join(literals(statement.summary), "\n\n")) +
+           list("What was tested", statement.tested) + area_table(statement) +
+           list("Not as expected", statement.surprises) + bug_table("New bugs", statement.new_bugs) +
+           bug_table("Accepted bugs", statement.accepted_bugs) +
+           markdown::folded_list(about_warnings(warnings.size()), warnings) +
+           markdown::folded_list(about_invalid_arguments(statement.invalid_arguments.size()),
+                                 literals(statement.invalid_arguments));
 }
 
 } // namespace
 
 std::string markdown_report(const Results& results, const Catalogue& catalogue)
 {
-    std::string text = "# mpitcheck results\n\n" + verdicts(results);
-    for (const std::string& reason : results.incomplete)
-        text += fmt::format("**Incomplete:** {}\n\n", literal(reason));
-    text += surprises(results);
-    for (const Run& run : results.runs)
-        text += findings(run, catalogue);
+    Rows overview;
+    std::string statements;
+    for (const Run& run : results.runs) {
+        const Statement statement = statement_of(run, results, catalogue);
+        overview.push_back(literals({statement.library, statement.verdict, statement.summary.front()}));
+        statements += text_of(statement);
+    }
+    std::string text = fmt::format("# mpitcheck results\n\n{}\n\n", statement_preface) +
+                       (overview.size() > 1 ? markdown::table({"Library", "Verdict", "In short"}, overview) : "") +
+                       statements;
     if (text.size() > size_limit)
         text =
             text.substr(0, text.rfind('\n', size_limit)) + "\n\nThe rest is cut off; the HTML report has it all.\n\n";

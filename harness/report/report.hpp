@@ -12,7 +12,7 @@ struct TextStyle {
     bool colour = false;
 };
 
-/// What is new, then a verdict for each library, and last a line for each new cause with the command that explains it.
+/// What is new, then a verdict for each library, and last a line for each new bug with the command that explains it.
 std::string text_report(const Results& results, const Catalogue& catalogue, const TextStyle& style);
 /// Only the blocks of that report that tell of findings.
 std::string text_of_findings(const Run& run, const Catalogue& catalogue, const TextStyle& style);
@@ -22,7 +22,7 @@ std::string text_of_other_surprises(const Run& run);
 std::string tap_report(const Results& results, const Catalogue& catalogue);
 /// A known failure is `skipped`, so that CI systems agree with the exit code.
 std::string junit_report(const Results& results, const Catalogue& catalogue);
-/// Verdicts, surprises and a table of failures for each library, within the size of a CI job's summary.
+/// The statement on each library, within the size of a CI job's summary.
 std::string markdown_report(const Results& results, const Catalogue& catalogue);
 
 /// Those that need nothing but results; the text has a style, and html.hpp has the page.

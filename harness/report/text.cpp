@@ -1,4 +1,4 @@
-#include "harness/report/causes.hpp"
+#include "harness/report/bugs.hpp"
 #include "harness/report/measured.hpp"
 #include "harness/report/report.hpp"
 #include "harness/report/verdict_text.hpp"
@@ -10,6 +10,8 @@
 
 namespace mpitcheck {
 namespace {
+
+constexpr std::size_t signs_shown = 8;
 
 /// The codes of a terminal.
 enum class Colour { red = 31, green = 32, yellow = 33, magenta = 35, cyan = 36 };
@@ -42,9 +44,43 @@ bool is_unexpected(const Finding& finding, bool strict)
     return !finding.known && (finding.failing() || strict);
 }
 
-bool is_always_listed(const Finding& finding, bool strict)
+/// A bug that is partly new is in two of these, so that what is known of it hides nothing.
+struct SortedBugs {
+    std::vector<Bug> unexpected, undecided, warnings, known;
+};
+
+SortedBugs sorted_bugs(const Run& run, const Catalogue& catalogue)
 {
-    return is_unexpected(finding, strict) || (finding.undecided && !finding.known);
+    std::vector<Cause> unexpected, undecided, warnings, known;
+    std::set<int> failing;
+    const std::vector<Cause> causes = causes_of(run);
+    for (const Cause& cause : causes)
+        if (is_unexpected(*cause.finding, run.options.strict) && cause.finding->bug != 0)
+            failing.insert(cause.finding->bug);
+    for (const Cause& cause : causes) {
+        const Finding& finding = *cause.finding;
+        if (finding.known)
+            known.push_back(cause);
+        else if (is_unexpected(finding, run.options.strict) || failing.contains(finding.bug))
+            unexpected.push_back(cause);
+        else
+            (finding.undecided ? undecided : warnings).push_back(cause);
+    }
+    return {bugs_of(unexpected, catalogue), bugs_of(undecided, catalogue), bugs_of(warnings, catalogue),
+            bugs_of(known, catalogue)};
+}
+
+std::vector<std::string> lines_of(const Bug& bug, const Run& run, const Catalogue& catalogue)
+{
+    std::vector<std::string> lines = describe(bug.lead(), catalogue);
+    for (std::size_t i = 1; i < std::min(bug.causes.size(), signs_shown + 1); ++i)
+        lines.push_back(fmt::format("also: {} [{}]", title_of(bug.causes[i]), bug.causes[i].finding->rule));
+    if (bug.causes.size() > signs_shown + 1)
+        lines.push_back(fmt::format("and {} more of the kind", bug.causes.size() - signs_shown - 1));
+    lines.emplace_back(trim(history_of(bug.finding()) + " " + bug.finding().upstream));
+    lines.push_back("rerun: " + rerun_command(*bug.lead().cases.front(), run));
+    std::erase(lines, "");
+    return lines;
 }
 
 /// The blocks of the report, by kind. What makes a run fail is always listed, and the rest only if it is verbose.
@@ -54,23 +90,34 @@ public:
 
     void add_findings(const Run& run, const Catalogue& catalogue)
     {
-        for (const Cause& cause : causes_of(run)) {
-            const Finding& finding = *cause.finding;
-            const bool unexpected = is_unexpected(finding, run.options.strict);
-            if (!is_always_listed(finding, run.options.strict) && !style_.verbose)
-                continue;
-            const CaseResult& first = *cause.cases.front();
-            std::vector<std::string> lines = describe(cause, catalogue);
-            lines.push_back("rerun: " + rerun_command(first, run));
-            const std::string heading = fmt::format("{}  {}  ({})", title_of(run.mpi), title_of(first, run),
-                                                    standing_of(finding, run, catalogue));
-            if (unexpected)
-                failures_ += block(label_of(finding), Colour::red, heading, lines);
-            else if (finding.known)
-                known_ += block(label_of(finding), Colour::cyan, heading, lines);
-            else
-                warnings_ += block(label_of(finding), Colour::yellow, heading, lines);
+        const auto block_of = [&](const Bug& bug, Colour colour) {
+            const std::string heading =
+                fmt::format("{}  {}  ({})", title_of(run.mpi), title_of(*bug.lead().cases.front(), run),
+                            standing_of(bug.finding(), run, catalogue));
+            return block(label_of(bug.finding()), colour, heading, lines_of(bug, run, catalogue));
+        };
+        const SortedBugs bugs = sorted_bugs(run, catalogue);
+        for (const Bug& bug : bugs.unexpected)
+            failures_ += block_of(bug, Colour::red);
+        for (const Bug& bug : bugs.undecided)
+            warnings_ += block_of(bug, Colour::yellow);
+        if (!style_.verbose)
+            return;
+        std::vector<std::string> invalid_arguments;
+        for (const std::vector<Bug>* list : {&bugs.warnings, &bugs.known}) {
+            for (const Bug& bug : *list) {
+                if (bug.weight == Weight::invalid_argument)
+                    invalid_arguments.push_back(invalid_argument_line(bug) + (bug.finding().known ? " (known)" : ""));
+                else if (bug.finding().known)
+                    known_ += block_of(bug, Colour::cyan);
+                else
+                    warnings_ += block_of(bug, Colour::yellow);
+            }
         }
+        if (!invalid_arguments.empty())
+            invalid_ +=
+                block("WARN", Colour::yellow,
+                      title_of(run.mpi) + "  " + about_invalid_arguments(invalid_arguments.size()), invalid_arguments);
     }
 
     void add_reasons(const Run& run, bool with_skips)
@@ -128,7 +175,7 @@ public:
 
     std::string text() const
     {
-        return failures_ + errors_ + notices_ + warnings_ + known_ + skips_ + (skips_.empty() ? "" : "\n");
+        return failures_ + errors_ + notices_ + warnings_ + known_ + invalid_ + skips_ + (skips_.empty() ? "" : "\n");
     }
 
 private:
@@ -140,37 +187,18 @@ private:
     }
 
     TextStyle style_;
-    std::string failures_, errors_, notices_, warnings_, known_, skips_;
+    std::string failures_, errors_, notices_, warnings_, known_, invalid_, skips_;
 };
 
-std::string case_counts(const Run& run)
-{
-    std::vector<std::string> parts;
-    for (const char* name : names_of(Status{})) {
-        const auto has_status = [&](const CaseResult& result) { return name_of(result.status) == name; };
-        const auto count = std::ranges::count_if(run.cases, has_status);
-        const auto known =
-            std::ranges::count_if(run.cases, [&](const CaseResult& it) { return has_status(it) && it.known; });
-        if (count > 0)
-            parts.push_back(fmt::format("{} {}{}", count, name, known > 0 ? fmt::format(" ({} known)", known) : ""));
-    }
-    return counted(run.cases.size(), "case") + (parts.empty() ? "" : ": " + join(parts, ", "));
-}
-
 /// What only a verbose report lists; empty if there is nothing of that kind.
-std::string unlisted_counts(const Run& run)
+std::string unlisted_counts(const Run& run, const SortedBugs& bugs)
 {
-    std::size_t known = 0;
-    std::size_t warnings = 0;
-    for (const Cause& cause : causes_of(run))
-        if (!is_always_listed(*cause.finding, run.options.strict))
-            ++(cause.finding->known ? known : warnings);
     const std::size_t skips = !run.has_judged_a_case() ? 0 : std::ranges::count_if(run.cases, [](const CaseResult& it) {
         return it.status == Status::skip && !it.required;
     });
     std::vector<std::string> parts;
     for (const auto& [count, noun] :
-         {std::pair{warnings, "new warning"}, std::pair{known, "known finding"},
+         {std::pair{bugs.warnings.size(), "new warning"}, std::pair{bugs.known.size(), "known finding"},
           std::pair{run.options.strict ? 0 : run.fixed.size(), "fixed finding"}, std::pair{skips, "skip"}})
         if (count > 0)
             parts.push_back(counted(count, noun));
@@ -197,16 +225,15 @@ std::string checks_by_subject(const Run& run, const Catalogue& catalogue, const 
     return text.empty() ? "" : text + '\n';
 }
 
-std::string verdict(const Run& run, const Results& results, const TextStyle& style)
+std::string verdict(const Run& run, const Results& results, const Catalogue& catalogue, const TextStyle& style)
 {
-    std::vector<std::string> lines;
-    lines.reserve(run.remarks.size());
+    const std::vector<Bug> bugs = bugs_of(run, catalogue);
+    std::vector<std::string> lines{count_of_bugs(bugs), comparison_with_neighbours(bugs, run)};
     for (const std::string& remark : run.remarks)
         lines.push_back("note: " + remark);
     if (style.verbose) {
         std::ranges::move(what_was_tested(run), std::back_inserter(lines));
         lines.push_back(run.must.broken.empty() ? "" : "breaks " + join(run.must.broken, ", "));
-        lines.push_back(cause_count_of(run));
     }
     lines.push_back(fmt::format("other rules: {} broken, {} held, {} not exercised{}", run.other.broken.size(),
                                 run.other.held.size(), run.other.not_exercised.size(), undecided_of(run.other)));
@@ -214,39 +241,26 @@ std::string verdict(const Run& run, const Results& results, const TextStyle& sty
     lines.push_back(freedoms_of(run));
     lines.push_back(case_counts(run));
     std::ranges::move(bandwidth_lines(run, style.verbose), std::back_inserter(lines));
-    lines.push_back(style.verbose ? "" : unlisted_counts(run));
+    lines.push_back(style.verbose ? "" : unlisted_counts(run, sorted_bugs(run, catalogue)));
     std::erase(lines, "");
     const std::string surprises = surprises_of(run, results);
     const Colour colour = run.unexpected_count(results.strict) > 0 ? Colour::red
                           : surprises == nothing_unexpected        ? Colour::green
                                                                    : Colour::magenta;
-    const std::string yardstick = !run.options.against.empty() ? "against " + run.options.against
-                                  : run.baseline.empty()       ? "no baseline"
-                                                               : "baseline " + run.baseline;
     return fmt::format("{}: {}\n{}      {} ({}{})\n", title_of(run.mpi), verdict_of(run), indented(lines),
-                       painted(surprises, colour, style), printable(yardstick), results.strict ? ", strict" : "");
+                       painted(surprises, colour, style), yardstick_of(run), results.strict ? ", strict" : "");
 }
 
-/// What happened, and under that the command that explains it; or several, if it breaks several rules.
-std::string new_causes(const Run& run, const Results& results, const TextStyle& style)
+/// What happened, and under that the command that explains it.
+std::string new_bugs(const Run& run, const Results& results, const Catalogue& catalogue, const TextStyle& style)
 {
-    std::vector<std::string> sentences;
-    std::map<std::string, std::vector<std::string>> commands;
-    for (const Cause& cause : causes_of(run)) {
-        if (!is_unexpected(*cause.finding, results.strict))
-            continue;
-        Finding brief = *cause.finding;
-        brief.detail.clear();
-        const std::string sentence =
-            sentence_of(brief) + (cause.subjects.empty() ? "" : ", on " + printable(subjects_of(cause)));
-        if (!commands.contains(sentence))
-            sentences.push_back(sentence);
-        commands[sentence].push_back(explain_command(cause, run, results));
-    }
     std::string text;
-    for (const std::string& sentence : sentences)
-        text += fmt::format("{} {}: {}\n{}", painted("new  ", Colour::red, style), title_of(run.mpi), sentence,
-                            indented(commands[sentence]));
+    for (const Bug& bug : sorted_bugs(run, catalogue).unexpected) {
+        const std::string& neighbour = bug.finding().neighbour;
+        text += fmt::format("{} {}: {}{}\n{}", painted("new  ", Colour::red, style), title_of(run.mpi),
+                            title_of(bug.lead()), neighbour.empty() ? "" : printable(" (as in " + neighbour + ")"),
+                            indented({explain_command(bug.lead(), run, results)}));
+    }
     return text;
 }
 
@@ -255,7 +269,7 @@ std::string new_causes(const Run& run, const Results& results, const TextStyle& 
 std::string text_report(const Results& results, const Catalogue& catalogue, const TextStyle& style)
 {
     Blocks blocks(style);
-    std::string subjects, verdicts, causes;
+    std::string subjects, verdicts, news;
     for (const Run& run : results.runs) {
         blocks.add_findings(run, catalogue);
         blocks.add_unmet(run);
@@ -264,8 +278,8 @@ std::string text_report(const Results& results, const Catalogue& catalogue, cons
         if (style.verbose || results.strict)
             blocks.add_fixed(run);
         subjects += checks_by_subject(run, catalogue, style);
-        verdicts += verdict(run, results, style);
-        causes += new_causes(run, results, style);
+        verdicts += verdict(run, results, catalogue, style);
+        news += new_bugs(run, results, catalogue, style);
     }
     for (const std::string& pattern : results.unmatched_subjects())
         verdicts += printable(fmt::format("incomplete: nothing was checked under --subject {}; `mpitcheck vars` lists "
@@ -274,7 +288,7 @@ std::string text_report(const Results& results, const Catalogue& catalogue, cons
                     '\n';
     for (const std::string& reason : results.incomplete)
         verdicts += "incomplete: " + printable(reason) + '\n';
-    return blocks.text() + subjects + verdicts + (causes.empty() ? "" : '\n' + causes);
+    return blocks.text() + subjects + verdicts + (news.empty() ? "" : '\n' + news);
 }
 
 std::string text_of_findings(const Run& run, const Catalogue& catalogue, const TextStyle& style)

@@ -112,32 +112,25 @@ std::string freedoms_of(const Run& run)
     return freedoms.empty() ? "" : printable("for every subject: " + join({freedoms.begin(), freedoms.end()}, "; "));
 }
 
-std::string cause_count_of(const Run& run)
+std::string case_counts(const Run& run)
 {
-    std::map<std::string, std::set<std::string>> named;    // the rules, by the name of their cause
-    std::set<std::pair<std::string, std::string>> unnamed; // rule and reason
-    std::set<CauseKey> unknown;
-    for (const CaseResult& result : run.cases) {
-        for (const Finding& finding : result.findings) {
-            if (!finding.failing() || finding.level != Level::must)
-                continue;
-            if (!finding.known)
-                unknown.insert(cause_of(finding));
-            else if (finding.cause.empty())
-                unnamed.emplace(finding.rule, finding.reason);
-            else
-                named[finding.cause].insert(finding.rule);
-        }
+    std::vector<std::string> parts;
+    for (const char* name : names_of(Status{})) {
+        const auto has_status = [&](const CaseResult& result) { return name_of(result.status) == name; };
+        const auto count = std::ranges::count_if(run.cases, has_status);
+        const auto known =
+            std::ranges::count_if(run.cases, [&](const CaseResult& it) { return has_status(it) && it.known; });
+        if (count > 0)
+            parts.push_back(fmt::format("{} {}{}", count, name, known > 0 ? fmt::format(" ({} known)", known) : ""));
     }
-    if (named.empty() && unnamed.empty())
-        return "";
-    std::string text = counted(named.size() + unnamed.size(), "cause") + " by the baseline";
-    if (!unknown.empty())
-        text += fmt::format(", and {} that it does not know", counted(unknown.size(), "finding"));
-    for (const auto& [name, rules] : named)
-        if (rules.size() > 1)
-            text += fmt::format("; {} rules are one bug: {}", rules.size(), name);
-    return printable(text);
+    return counted(run.cases.size(), "case") + (parts.empty() ? "" : ": " + join(parts, ", "));
+}
+
+std::string yardstick_of(const Run& run)
+{
+    if (!run.options.against.empty())
+        return printable("against " + run.options.against);
+    return run.baseline.empty() ? "no baseline" : printable("baseline " + run.baseline);
 }
 
 std::string surprises_of(const Run& run, const Results& results)

@@ -20,8 +20,10 @@ std::string tools_around(const Library& library);
 /// The library, its file and launcher, the variables in force, and when, where and by what it was tested.
 std::vector<std::string> what_was_tested(const Run& run);
 
-/// "4 causes by the baseline; 3 rules are one bug: ...". Empty unless it knows a finding under a must rule.
-std::string cause_count_of(const Run& run);
+/// "12 cases: 9 pass, 2 fail (1 known), 1 skip".
+std::string case_counts(const Run& run);
+/// "no baseline", "baseline FILES" or "against DIR".
+std::string yardstick_of(const Run& run);
 
 constexpr const char* nothing_unexpected = "nothing unexpected";
 /// "2 unexpected results", "could not be judged in full" or "nothing unexpected", in agreement with the exit code.

@@ -9,6 +9,8 @@ libreproduce_la_SOURCES = \
     harness/reproduce/history.hpp \
     harness/reproduce/loops.cpp \
     harness/reproduce/loops.hpp \
+    harness/reproduce/right_codes.cpp \
+    harness/reproduce/right_codes.hpp \
     harness/reproduce/search.cpp \
     harness/reproduce/search.hpp \
     harness/reproduce/statements.cpp \

@@ -11,7 +11,7 @@ namespace mpitcheck::reproduce {
 namespace {
 
 constexpr const char* need_macro =
-    R"(#define NEED(call) if ((call) != MPI_SUCCESS) { puts("cannot try, since this fails: " #call); goto end; }
+    R"(#define NEED(call) if ((call) != MPI_SUCCESS) { puts("cannot try, since this fails: " #call); status = 77; goto end; }
 )";
 
 constexpr const char* guarded_function =
@@ -22,6 +22,20 @@ static void *guarded(const void *value, size_t size)
     char *end = (char *)mmap(NULL, room + page, PROT_READ | PROT_WRITE, MAP_PRIVATE | MAP_ANONYMOUS, -1, 0) + room;
     mprotect(end, page, PROT_NONE);
     return value ? memcpy(end - size, value, size) : end - size;
+}
+)";
+
+constexpr const char* tool_error_function = R"(static int is_tool_error(int code)
+{
+#if MPI_VERSION >= 4
+    if (code == MPI_T_ERR_NOT_SUPPORTED) return 1;
+#endif
+    return code == MPI_T_ERR_INVALID || code == MPI_T_ERR_INVALID_INDEX || code == MPI_T_ERR_INVALID_ITEM ||
+        code == MPI_T_ERR_INVALID_HANDLE || code == MPI_T_ERR_INVALID_SESSION || code == MPI_T_ERR_INVALID_NAME ||
+        code == MPI_T_ERR_NOT_INITIALIZED || code == MPI_T_ERR_CANNOT_INIT || code == MPI_T_ERR_MEMORY ||
+        code == MPI_T_ERR_OUT_OF_HANDLES || code == MPI_T_ERR_OUT_OF_SESSIONS || code == MPI_T_ERR_CVAR_SET_NOT_NOW ||
+        code == MPI_T_ERR_CVAR_SET_NEVER || code == MPI_T_ERR_PVAR_NO_WRITE || code == MPI_T_ERR_PVAR_NO_STARTSTOP ||
+        code == MPI_T_ERR_PVAR_NO_ATOMIC;
 }
 )";
 
@@ -67,6 +81,7 @@ public:
         text += mentions(code, "guarded(") || mentions(code, "alarm(") ? "#include <unistd.h>\n\n" : "\n";
         text += mentions(code, "NEED(") ? std::string(need_macro) + '\n' : "";
         text += mentions(code, "guarded(") ? std::string(guarded_function) + '\n' : "";
+        text += mentions(code, "is_tool_error(") ? std::string(tool_error_function) + '\n' : "";
         const std::vector<std::string> variables = declarations(loops, code);
         if (!callbacks.empty() || mentions(code, "&heard")) {
             text += keeps_records ? full_record : mentions(code, "&heard") ? "struct heard { int calls; };\n" : "";
@@ -141,8 +156,9 @@ private:
             else
                 by_type[variable.type].push_back(name + (variable.own && variable.type == "int" ? " = -1" : ""));
         }
-        for (const auto& [use, name] : {std::pair{"(code = ", "code"},
-                                        {"faulty |= ", "faulty"},
+        for (const auto& [use, name] : {std::pair{"code = ", "code"},
+                                        {"called_back = ", "called_back, faulty"},
+                                        {"return status", "status = 0"},
                                         {"&started", "started, ended"},
                                         {"++strangers", "turns, strangers"},
                                         {"&keyval", "keyval"}})

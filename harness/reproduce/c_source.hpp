@@ -5,7 +5,7 @@
 
 namespace mpitcheck::reproduce {
 
-/// Without a comment on top. It exits with 0 unless it meets the fault.
+/// Without a comment on top. It exits with 0 on the right outcome, and with 77 where it cannot try.
 std::string c_source(const Failure& failure, const Positions& calls, const Form& form);
 
 } // namespace mpitcheck::reproduce

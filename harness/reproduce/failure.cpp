@@ -150,13 +150,6 @@ std::string subject_of(const Call& call, const Trace& trace)
     return "";
 }
 
-bool is_return_code(const Finding& finding)
-{
-    return finding.kind == Kind::wrong && finding.call.starts_with("MPI_") &&
-           (finding.actual == "MPI_SUCCESS" || finding.actual.starts_with("code ") ||
-            (glob_match("MPI_*ERR_*", finding.actual) && finding.actual.find(' ') == std::string::npos));
-}
-
 Failure locate(const std::vector<std::string>& lines, const Finding& finding, int ranks)
 {
     Failure failure{.finding = finding, .trace = parse_trace(lines), .ranks = ranks};
@@ -169,7 +162,7 @@ Failure locate(const std::vector<std::string>& lines, const Finding& finding, in
         failure.outputs = outputs_in(mark.condition, failure.trace);
         if (!mark.condition.empty())
             return failure;
-        if (!is_return_code(finding))
+        if (!finding.is_return_code())
             throw NoProgram("the finding is about a value, and its case does not say how to check that in C");
     } else if (finding.call.empty() && std::ranges::count(calls, "", &Call::result) == 0) {
         return failure;

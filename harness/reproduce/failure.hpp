@@ -29,9 +29,6 @@ struct Failure {
     bool is_death() const { return finding.kind != Kind::wrong; }
 };
 
-/// Whether `actual` names what a call returned.
-bool is_return_code(const Finding& finding);
-
 /// The name of the variable or event type that a call is about, by its index or by its handle.
 std::string subject_of(const Call& call, const Trace& trace);
 

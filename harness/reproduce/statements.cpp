@@ -2,6 +2,7 @@
 
 #include "harness/model/format.hpp"
 #include "harness/model/text.hpp"
+#include "harness/reproduce/right_codes.hpp"
 
 #include <algorithm>
 
@@ -39,6 +40,12 @@ Speller::Style style_of(const Failure& failure, const Positions& calls, const Fo
     return style;
 }
 
+std::string words_for(const Finding& finding)
+{
+    return fmt::format("{}{}{}{}, expected {}", fault, finding.call, finding.call.empty() ? "" : " gave ",
+                       finding.actual, finding.expected);
+}
+
 class StatementWriter {
 public:
     StatementWriter(const Failure& failure, const Positions& calls, const Form& form)
@@ -48,10 +55,10 @@ public:
             add_call(position);
         if (failure.in_callback()) {
             in_callback_ = check_of(trace_.calls[failure.call.value_or(0)]);
-            if (!failure.is_death())
-                add_verdict({"faulty"});
+            need({"called_back ? MPI_SUCCESS : MPI_ERR_OTHER"});
+            add_verdict_on_code("faulty", trace_.calls[failure.call.value_or(0)]);
         } else if (!failure.condition.empty()) {
-            add_verdict((Spelled{"!("} += condition()) += {")"});
+            add_verdict((Spelled{"!("} += condition()) += {")"}, c_string(words_for(failure.finding)));
         }
         add_closing();
     }
@@ -75,28 +82,25 @@ private:
         phases_of_needs_.insert(standing_.phase);
     }
 
-    void add_verdict(const Spelled& is_faulty)
+    void add_verdict(const Spelled& is_faulty, const std::string& words)
     {
-        const Finding& finding = failure_.finding;
-        const std::string text = fmt::format("{}{}{}{}, expected {}", fault, finding.call,
-                                             finding.call.empty() ? "" : " gave ", finding.actual, finding.expected);
         body_.push_back((Spelled{"if ("} += is_faulty) += {") {"});
-        add("    puts(" + c_string(text) + ");");
+        add("    puts(" + words + ");");
         add("    return 1;");
         add("}");
     }
 
-    Spelled gives_wrong_code(const Call& call)
+    /// Any wrong code is a fault, but only the one that was seen is told in the finding's words.
+    void add_verdict_on_code(const std::string& is_faulty, const Call& call)
     {
+        const Finding& finding = failure_.finding;
+        const std::string other = c_string(fmt::format("{}{} gave a wrong code", fault, call.function));
+        const bool has_name = finding.actual == "MPI_SUCCESS" || (call.of_tool() && finding.actual.starts_with("MPI_"));
         // Ordinary MPI codes need not equal their class, and one without a name may differ from run to run.
-        const std::string& actual = failure_.finding.actual;
-        if (actual == "MPI_SUCCESS" || actual.starts_with("MPI_T_") || (call.of_tool() && actual.starts_with("MPI_")))
-            return spell(call) += {" == " + actual};
-        Spelled test = (Spelled{"(code = "} += spell(call)) += {") != MPI_SUCCESS"};
-        for (const std::string& word : split(failure_.finding.expected, ' '))
-            if (word.starts_with("MPI_T_ERR_") && word != "MPI_T_ERR_")
-                test += {" && code != " + word};
-        return mentions(test.pattern, "&& code") ? test : spell(call) += {" != MPI_SUCCESS"};
+        std::string words = failure_.is_death() ? other : c_string(words_for(finding));
+        if (has_name)
+            words = fmt::format("code == {} ? {} : {}", finding.actual, words, other);
+        add_verdict({is_faulty}, words);
     }
 
     std::vector<Spelled> check_of(Call call)
@@ -105,14 +109,20 @@ private:
             for (std::size_t i = 0; i < call.arguments.size(); ++i)
                 if (const Sort sort = call.formal(i).sort; sort == Sort::instance || sort == Sort::registration)
                     call.arguments[i] = {info_of(sort).stem};
-        if (!failure_.is_death())
-            return {(Spelled{"faulty |= "} += gives_wrong_code(call)) += {";"}};
-        std::vector<Spelled> lines{{fmt::format(R"(fputs("{}{}\n", stderr);)", calling, call.function)},
-                                   spell(call) += {";"},
-                                   {fmt::format(R"(fputs("{}\n", stderr);)", returned)}};
+        std::vector<Spelled> lines{(Spelled{"code = "} += spell(call)) += {";"}};
+        if (failure_.is_death()) {
+            lines.insert(lines.begin(), {fmt::format(R"(fputs("{}{}\n", stderr);)", calling, call.function)});
+            lines.push_back({fmt::format(R"(fputs("{}\n", stderr);)", returned)});
+        }
         if (failure_.finding.kind == Kind::timeout) {
             lines.insert(lines.begin(), {fmt::format("alarm({}); /* ends a hang */", hang_seconds)});
             lines.push_back({"alarm(0);"});
+        }
+        if (failure_.in_callback()) {
+            lines.insert(lines.begin(), {failure_.callback == Failure::of_event ? "if (faulty) return;"
+                                                                                : "if (faulty) return MPI_SUCCESS;"});
+            lines.push_back(
+                {fmt::format("called_back = 1, faulty = {};", is_wrong_code(failure_.finding, call.function))});
         }
         return lines;
     }
@@ -126,17 +136,18 @@ private:
             add("MPI_Comm_create_keyval(MPI_COMM_NULL_COPY_FN, on_finalize, &keyval, NULL);");
             add("MPI_Comm_set_attr(MPI_COMM_SELF, keyval, NULL);");
         }
-        if (position == failure_.premise)
+        const bool opens_first = call.function == "MPI_T_init_thread" && !std::exchange(has_opened_, true);
+        if (position == failure_.premise) {
             need(spell(call) += {" == " + call.result + " ? MPI_SUCCESS : MPI_ERR_OTHER"});
-        else if (fails && failure_.is_death())
+        } else if (fails) {
             std::ranges::copy(check_of(call), std::back_inserter(body_));
-        else if (fails)
-            add_verdict(gives_wrong_code(call));
-        else if (call.succeeded() && call.of_tool() &&
-                 (std::ranges::any_of(call.signature->formals, is_handle) || is_checked(call)))
+            add_verdict_on_code(is_wrong_code(failure_.finding, call.function), call);
+        } else if (call.succeeded() && call.of_tool() &&
+                   (opens_first || std::ranges::any_of(call.signature->formals, is_handle) || is_checked(call))) {
             need(spell(call));
-        else
+        } else {
             body_.push_back(spell(call) += {";"});
+        }
         if (call.succeeded() || fails || call.result.empty())
             standing_.apply(call, trace_);
         // Without the fault, that call may as well make nothing.
@@ -193,7 +204,7 @@ private:
         }
         if (failure_.is_death() && !failure_.call)
             add(fmt::format(R"(fputs("{}exit\n", stderr);)", calling));
-        add("return 0;");
+        add(phases_of_needs_.empty() ? "return 0;" : "return status;");
     }
 
     const Failure& failure_;
@@ -202,6 +213,7 @@ private:
     Standing standing_;
     std::vector<Spelled> body_, in_callback_;
     std::set<Standing::Phase> phases_of_needs_;
+    bool has_opened_ = false;
 };
 
 std::size_t occurrences(const std::string& text, std::string_view word)
@@ -228,7 +240,7 @@ bool tells_of_fault(const Failure& failure, const std::string& output)
 {
     const std::string call = failure.call ? failure.trace.calls[*failure.call].function : "exit";
     return failure.is_death() ? occurrences(output, calling + call) > occurrences(output, returned)
-                              : mentions(output, fault);
+                              : mentions(output, words_for(failure.finding));
 }
 
 } // namespace mpitcheck::reproduce

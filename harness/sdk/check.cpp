@@ -121,6 +121,7 @@ void report(const std::string& expected, const std::string& actual, const std::s
         .location =
             here.line == 0 ? "" : printable(fmt::format("{}:{}", fs::path(here.file).filename().string(), here.line)),
         .step = thread.step_number,
+        .order = thread.leads ? text_of(case_state().order) : "",
         .position = position_of_last_call(thread),
         .concerns = thread.focus.concerns ? *thread.focus.concerns : std::vector<std::string>()};
     std::size_t earlier = 0;

@@ -114,6 +114,8 @@ RuleState& rule_state(std::string_view id)
     thread_local std::map<std::string_view, RuleState*> seen;
     if (const auto found = seen.find(id); found != seen.end())
         return *found->second;
+    if (const std::optional<std::string> slip = worker_config().catalogue.slip_in(std::string(id)))
+        cannot_judge(*slip);
     CaseState& running = case_state();
     const std::scoped_lock lock(running.lock);
     const auto [place, fresh] = running.rules.try_emplace(std::string(id));

@@ -114,6 +114,8 @@ struct CaseState {
     Entry entry;
     bool left_open = false;
     std::atomic<ToolUse> tool = ToolUse::none; ///< of this process, over all its cases
+    std::array<char, 32> order{};              ///< likewise: the latest letters of model/order.hpp, up to a null
+    int tool_depth = 0;                        ///< likewise: its open calls of MPI_T_init_thread
     /// The head of a list through `rules`, which a signal handler may walk while another thread adds to them.
     std::atomic<const RuleState*> latest_rule = nullptr;
     std::mutex lock;

@@ -153,6 +153,7 @@ void write_death(const Context& thread, Outcome outcome, const char* actual, con
     line.raw(R"(,"subject":)").quoted(thread.focus.subject.data(), true);
     std::snprintf(text.data(), text.size(), R"(,"step":%d)", thread.step_number);
     line.raw(text.data()).raw(R"(,"datatype":)").quoted(thread.focus.datatype);
+    line.raw(R"(,"order":)").quoted(case_state().order.data());
     line.raw(R"(,"call":)").quoted(thread.inside ? thread.call : "");
     line.raw(outcome == Outcome::timeout && thread.limited ? R"(,"short_limit":true)" : "");
     line.raw(R"(,"actual":)").quoted(actual).raw(R"(,"detail":)").quoted(detail).raw("}}\n").write();

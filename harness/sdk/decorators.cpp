@@ -1,5 +1,7 @@
 #include <mpitcheck/decorators.hpp>
 
+#include "harness/model/error.hpp"
+#include "harness/model/format.hpp"
 #include "harness/model/text.hpp"
 #include "harness/sdk/registry.hpp"
 
@@ -59,6 +61,20 @@ Trait rule(const std::string& ids)
         for (const std::string& id : split(ids, ' '))
             if (!id.empty())
                 info.rules.push_back(id);
+    });
+}
+
+Trait rule(const std::string& id, const std::string& level, const std::string& text)
+{
+    const std::optional<Level> known = named<Level>(level);
+    if (!known || known == Level::may)
+        throw UsageError(
+            fmt::format("the rule '{}' has the level '{}'; expected must, should, robustness or extension", id, level));
+    if (id.empty() || id.find(' ') != std::string::npos || trim(text).empty())
+        throw UsageError(fmt::format("the rule '{}' needs an id without spaces, and a text", id));
+    return Trait([own = OwnRule{printable(id), *known, printable(text)}](CaseInfo& info) {
+        info.rules.push_back(own.id);
+        info.own_rules.push_back(own);
     });
 }
 

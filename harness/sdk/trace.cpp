@@ -1,4 +1,5 @@
 // What happens around each MPI call of a plugin.
+#include "harness/model/order.hpp"
 #include "harness/sdk/crash_handler.hpp"
 #include "harness/sdk/lock_watch.hpp"
 #include "harness/sdk/reply.hpp"
@@ -104,6 +105,23 @@ void let_mpi_settle([[maybe_unused]] const detail::Site& site)
 #endif
 }
 
+/// A call is noted as it begins, since it may never return.
+void note_order(const detail::Site& site)
+{
+    const auto* const step = std::ranges::find(order_steps, site.function->function, &OrderStep::function);
+    if (step == order_steps.end())
+        return;
+    CaseState& process = case_state();
+    if (step->letter == 'T' && process.tool_depth++ > 0)
+        return;
+    if (step->letter == 't' && (process.tool_depth == 0 || --process.tool_depth > 0))
+        return;
+    std::array<char, 32>& order = process.order;
+    if (order[order.size() - 2] != '\0')
+        std::shift_left(order.begin(), order.end(), 1);
+    *std::ranges::find(order, '\0') = step->letter;
+}
+
 void set_call(Context& thread, const char* name, bool inside)
 {
     thread.call = name;
@@ -142,6 +160,8 @@ void* detail::enter(Site& site, const Argument* arguments, int count)
     capture_inputs(call, arguments);
     full_trace::add(thread, call);
     set_call(thread, site.name, true);
+    if (thread.leads)
+        note_order(site);
     if (ToolUse untried = ToolUse::none; opens_tool(site))
         case_state().tool.compare_exchange_strong(untried, ToolUse::tried);
     if (site.function->is("aborts"))

@@ -223,6 +223,7 @@ LoadedPlugins load_plugins(const std::vector<std::string>& files, const std::set
     utf::framework::finalize_setup_phase();
     Collector collector;
     utf::traverse_test_tree(utf::framework::master_test_suite(), collector, true);
+    sdk::worker_config().catalogue.learn(own_rules_of(loading.result.cases));
     return std::move(loading.result);
 }
 

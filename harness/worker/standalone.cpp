@@ -22,7 +22,7 @@
 namespace mpitcheck {
 namespace {
 
-Results judge_and_store(const fs::path& out, const Catalogue& catalogue)
+Results judge_and_store(const fs::path& out, Catalogue& catalogue)
 {
     Results results = judge_stored({out}, catalogue);
     store_results(out, results, catalogue);
@@ -33,14 +33,14 @@ Results judge_and_store(const fs::path& out, const Catalogue& catalogue)
 /// says that the run did not finish.
 void report_before_closing(const fs::path& out, const TextStyle& style)
 {
-    const Catalogue& catalogue = sdk::worker_config().catalogue;
+    Catalogue& catalogue = sdk::worker_config().catalogue;
     Results results = judge_and_store(out, catalogue);
     results.incomplete.clear();
     print(text_report(results, catalogue, style) +
           "closing MPI; the results are final only if the next line says that it closed\n");
 }
 
-int report_closing(const fs::path& out, const Catalogue& catalogue, const TextStyle& style)
+int report_closing(const fs::path& out, Catalogue& catalogue, const TextStyle& style)
 {
     Results results = judge_and_store(out, catalogue);
     const int code = exit_code(results);
@@ -95,10 +95,8 @@ Planned plan_run(const StandaloneRequest& request, int np)
                             .timeout = request.timeout,
                             .strict = request.strict};
     request.baselines.note_in(planned.plan.options);
-    for (const std::string& plugin : request.plugins) {
-        files.push_back(fs::absolute(plugin).lexically_normal().string());
-        planned.plan.options.plugins.push_back(files.back());
-    }
+    planned.plan.options.plugins = plugins_of(selection, request.plugins);
+    std::ranges::copy(planned.plan.options.plugins, std::back_inserter(files));
     planned.plugins = load_plugins(files);
     planned.plan.targets = {{{identify_running_library(), planned.plugins.cases, planned.plugins.refused}}};
     TargetPlan& target = planned.plan.targets.front();
@@ -206,7 +204,7 @@ int report_after_death(const fs::path& out, bool closing, const TextStyle& style
         sleep(30);
         return exit_unjudged;
     }
-    const Catalogue catalogue = Catalogue::load(installation_of_worker().suites());
+    Catalogue catalogue = Catalogue::load(installation_of_worker().suites());
     if (closing)
         return report_closing(out, catalogue, style);
     Results results = judge_stored({out}, catalogue);

@@ -19,7 +19,6 @@ struct Value {
 struct Setting {
     std::optional<Value> constant;
     std::optional<Value> replaced;   ///< what it held before the latest write to any variable, which changed it
-    int nested_openings = 0;         ///< at that write
     std::optional<Reading> original; ///< if it may hold another value now
     std::vector<Reading> never;      ///< values that were refused for good
 };
@@ -73,8 +72,7 @@ std::optional<Value> read(const Handle& it)
             CHECK(now.reading.same_as(before->reading), same_in_c(*before, now), "the same value as before",
                   "another value", now.reading.text() + " after " + before->reading.text());
     } else if (setting.replaced) {
-        under(setting.nested_openings == model().nested_openings ? "cvar.write.takes-effect"
-                                                                 : "init.init-thread.nested-keeps-state");
+        under("cvar.write.takes-effect");
         if (!CHECK(!now.reading.same_as(setting.replaced->reading), "!(" + same_in_c(*setting.replaced, now) + ")",
                    "the value that was written and read back", "the value from before that write", now.reading.text()))
             setting.replaced.reset();
@@ -148,10 +146,8 @@ void change(int slot, const Handle& it, int form)
     else if (!guessed)
         CHECK(stored, stored_in_c, "the value just written", "another value",
               fmt::format("wrote {}, read {}", value.text(), after->reading.text()));
-    if (code == MPI_SUCCESS && stored) {
+    if (code == MPI_SUCCESS && stored)
         it.setting->replaced = before;
-        it.setting->nested_openings = model().nested_openings;
-    }
 }
 
 void restore(int slot)

@@ -44,7 +44,6 @@ void open(int level)
     if (!ASK(MPI_T_init_thread(level, &provided)).succeeded())
         return;
     now.tool.open();
-    now.nested_openings += nested ? 1 : 0;
     under("threads.provided.valid");
     CHECK(std::ranges::count(levels, provided) > 0,
           fmt::format("{0} >= MPI_THREAD_SINGLE && {0} <= MPI_THREAD_MULTIPLE", traced(last_call(), 1)),

@@ -56,7 +56,6 @@ struct Inventory {
 
 struct Model {
     Openings tool;
-    int nested_openings = 0;
     int mpi_calls = 0; ///< steps that made some; any of them may move a pvar or raise an event
     bool over = false; ///< this rank need not outlive MPI_Finalize
     std::map<int, MPI_Comm> comms;

@@ -189,7 +189,9 @@ CASE("string/size_query", every_phase(), rule("string.null-buffer string.zero-le
         const GuardedBuffer buffer(text.size() + 1);
         if (int length = 0; text.fetch(buffer.data(), &length)) {
             text.expect_length(length, {text.size() + 1});
-            EXPECT(buffer.untouched() && buffer.intact(), "an untouched buffer", "a write to it");
+            // For a missing description the standard asks for a null, and makes no exception for a length of 0.
+            const bool is_that_null = !text.is_name && text.full.empty() && buffer.terminated();
+            EXPECT((buffer.untouched() || is_that_null) && buffer.intact(), "an untouched buffer", "a write to it");
         }
     });
 }

@@ -152,6 +152,7 @@ void check_missing_descriptions(const Area& area)
 {
     const auto lacks_one = [](const Entity& entity) { return entity.description.empty(); };
     sweep(some(some_of(area), "entity of this kind without a description", lacks_one), [&](Entity entity) {
+        const Checking checking("description", "empty string");
         const GuardedBuffer description(16);
         int length = static_cast<int>(description.size());
         Outputs outputs = entity.outputs();

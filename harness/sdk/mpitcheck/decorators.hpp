@@ -39,6 +39,9 @@ private:
 
 /// The rules that the case owns, separated by spaces. It starts under the first.
 Trait rule(const std::string& ids);
+/// The same for one rule of the plugin's own, which it also defines: `text` says in a sentence what holds, and `level`
+/// is "must" or "extension", which fail the run, or "should" or "robustness", which warn. Other cases only need the id.
+Trait rule(const std::string& id, const std::string& level, const std::string& text);
 
 // Lifecycles. The default is `world`: MPI_T, then MPI, both at MPI_THREAD_MULTIPLE.
 
