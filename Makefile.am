@@ -70,6 +70,7 @@ include plugins/mpiuse-replay/Makefile.am.inc
 include plugins/mpir/Makefile.am.inc
 include plugins/msgq/Makefile.am.inc
 include suites/Makefile.am.inc
+include docs/Makefile.am.inc
 include fixtures/Makefile.am.inc
 include fixtures/workloads/Makefile.am.inc
 include tests/Makefile.am.inc

@@ -6,11 +6,11 @@ MPITCHECK_PLUGIN("my-checks");
 using namespace mpitcheck::sdk;
 
 // The standard lets a variable go without a description. Our users need one.
-CASE("cvar/described", rule("my.cvar.described"))
+CASE("cvar/described", rule("my.cvar.described", "should", "Every control variable has a description."))
 {
     sweep(cvars(), [](const Cvar& cvar) {
         under("my.cvar.described", "MPI_T_cvar_get_info");
-        ADVISE(!cvar.description.empty(), "a description", "none");
+        EXPECT(!cvar.description.empty(), "a description", "none");
     });
 }
 

@@ -19,6 +19,7 @@ tests_unit_tests_SOURCES = \
     tests/unit/mpiuse_test.cpp \
     tests/unit/plan_test.cpp \
     tests/unit/recording_test.cpp \
+    tests/unit/same_bug_test.cpp \
     tests/unit/traffic_test.cpp \
     plugins/netcdf-parallel/choices.cpp \
     plugins/netcdf-parallel/damage.cpp \

@@ -1,6 +1,4 @@
 if !IN_TARGET
-dist_man_MANS = docs/mpitcheck.1
-
 ## bash-completion looks for a file with the command's name.
 completiondir = $(datadir)/bash-completion/completions
 dist_completion_DATA = harness/cli/completion/mpitcheck

@@ -15,7 +15,7 @@ using markdown::literal;
 
 constexpr const char* index_name = "README.md";
 constexpr const char* index_title = "# Bugs that mpitcheck found\n";
-constexpr std::size_t longest_name = 64;
+constexpr std::size_t longest_name = 52;
 
 /// Only the files that the index leads to, since the user may have put others there.
 void remove_earlier_files(const fs::path& directory)

@@ -167,6 +167,10 @@ std::optional<ReproducerMaker::Ran> ReproducerMaker::build_and_run(const std::st
 
 Program ReproducerMaker::make(const Bug& bug, const std::string& name, const std::vector<Reproducer>& shipped)
 {
+    if (bug.harm == Harm::header && bug.finding().actual == "no definition")
+        return try_out(c_program(name, reproduce::source_that_uses(bug.lead().subjects),
+                                 about_program(bug.lead(), run_), 1, {"./" + name}),
+                       bug, 1, {});
     Program generated = generate(bug.lead(), name);
     const Reproducer* reproducer = reproducer_of(bug, shipped);
     if (generated.shows || !reproducer)
@@ -179,15 +183,22 @@ Program ReproducerMaker::try_shipped(const Reproducer& reproducer, const Bug& bu
 {
     Settings env = env_for(*bug.lead().cases.front(), {});
     env.insert(reproducer.env.begin(), reproducer.env.end());
-    Program program = shipped_program(reproducer, name, about_program(bug.lead(), run_),
-                                      rank_command(env, run_.options.preload, {"./" + name}));
-    if (!trials_ || !program.file.ends_with(".c"))
+    const Program program = shipped_program(reproducer, name, about_program(bug.lead(), run_),
+                                            rank_command(env, run_.options.preload, {"./" + name}));
+    return program.file.ends_with(".c") ? try_out(program, bug, reproducer.ranks, env) : program;
+}
+
+Program ReproducerMaker::try_out(Program program, const Bug& bug, int ranks, const Settings& env)
+{
+    if (!trials_) {
+        program.outcome = "not run, since its library is not at hand";
         return program;
-    const std::optional<Ran> ran = build_and_run(program.source, reproducer.ranks, env);
+    }
+    const std::optional<Ran> ran = build_and_run(program.source, ranks, env);
     if (!ran) {
         program.shows = bug.harm == Harm::header;
-        program.outcome =
-            (program.shows ? "it does not compile, and so the fault shows: " : not_built) + compiler_trouble_;
+        program.outcome = program.shows ? fmt::format("it does not compile ({}): the fault shows", compiler_trouble_)
+                                        : not_built + compiler_trouble_;
         return program;
     }
     program.shows = ran->failed && (bug.harm == Harm::death || reproduce::mentions(ran->output, "FAULT"));

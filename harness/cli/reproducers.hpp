@@ -26,6 +26,8 @@ private:
     Program generate(const Cause& cause, const std::string& name);
     Program generate_for_first_subject(const Cause& cause, const std::string& name);
     Program try_shipped(const Reproducer& reproducer, const Bug& bug, const std::string& name);
+    /// Fills in the outcome of a program that is not made from a trace.
+    Program try_out(Program program, const Bug& bug, int ranks, const Settings& env);
     reproduce::Failure trace_anew(const Cause& cause) const;
     reproduce::Failure stored_failure(const Cause& cause) const;
     /// Nothing if it does not compile.

@@ -36,6 +36,8 @@ libjudge_la_SOURCES = \
     harness/judge/retries.hpp \
     harness/judge/same_bug.cpp \
     harness/judge/same_bug.hpp \
+    harness/judge/signs.cpp \
+    harness/judge/signs.hpp \
     harness/judge/source_lines.cpp \
     harness/judge/source_lines.hpp \
     harness/judge/stored_run.cpp \

@@ -35,8 +35,10 @@ auto place_in_bug(const Cause& cause, const Catalogue& catalogue)
     const Finding& finding = *cause.finding;
     const bool is_death = finding.kind != Kind::wrong;
     return std::tuple(weight_of(finding), finding.known, !finding.neighbour.empty(), harm_of(finding, catalogue),
-                      finding.level != Level::must, cause.cases.front()->id == explorer_case,
-                      is_death && !cause.subjects.empty(), is_death ? finding.order.size() : 0);
+                      finding.level != Level::must, finding.actual != "MPI_SUCCESS",
+                      cause.cases.front()->id == explorer_case, is_death && !cause.subjects.empty(),
+                      is_death ? finding.order.size() : 0,
+                      is_death && finding.order.find_first_of("IS") != std::string::npos);
 }
 
 /// What tells this finding from the same outcome elsewhere, if its subject does not.
@@ -48,8 +50,7 @@ std::string circumstances_of(const Finding& finding)
     if (finding.is_return_code() && finding.expected.starts_with("MPI_T_ERR_") && finding.level == Level::must)
         return fmt::format(" ({})", join(split(finding.rule.substr(finding.rule.rfind('.') + 1), '-'), " "));
     const bool has_closed = finding.order.find_first_of("tFs") != std::string::npos;
-    if (finding.kind != Kind::wrong && finding.subject.empty() && has_closed &&
-        finding.order.size() <= longest_order_in_title)
+    if (finding.kind != Kind::wrong && has_closed && finding.order.size() <= longest_order_in_title)
         return " after " + calls_before(finding);
     return "";
 }
@@ -87,6 +88,9 @@ std::string title_of(const Cause& cause)
     Finding brief = *cause.finding;
     brief.detail.clear();
     const std::string sentence = sentence_of(brief) + printable(circumstances_of(brief));
+    const std::string& id = cause.cases.front()->id;
+    if (cause.subjects.empty() && brief.call.empty())
+        return printable(fmt::format("{}: {}", join(words_in(id.substr(id.rfind('/') + 1)), " "), sentence));
     if (cause.subjects.empty())
         return sentence;
     const std::string subjects = printable(subjects_of(cause));

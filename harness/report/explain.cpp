@@ -67,6 +67,8 @@ Section rule_section(const Finding& finding, const Run& run, const Catalogue& ca
     if (!place.empty())
         source = fmt::format("This paraphrases {}{}, which is the authority.", place,
                              place.ends_with(rule.title) ? "" : fmt::format(" ({})", rule.title));
+    if (place.starts_with("MPI-3.0") || place.starts_with("MPI-4.0"))
+        source += " The link leads to the same section of the next edition, since this one has no web pages.";
     if (!fails(finding.level))
         source += " The outcome breaks no requirement, and is only a warning.";
     return {"Rule",

@@ -7,6 +7,7 @@
 #include "harness/model/text.hpp"
 
 #include <algorithm>
+#include <numeric>
 
 namespace mpitcheck {
 namespace {
@@ -196,9 +197,13 @@ std::string unlisted_counts(const Run& run, const SortedBugs& bugs)
     const std::size_t skips = !run.has_judged_a_case() ? 0 : std::ranges::count_if(run.cases, [](const CaseResult& it) {
         return it.status == Status::skip && !it.required;
     });
+    const auto causes_in = [](const std::vector<Bug>& list) {
+        return std::accumulate(list.begin(), list.end(), std::size_t{0},
+                               [](std::size_t sum, const Bug& bug) { return sum + bug.causes.size(); });
+    };
     std::vector<std::string> parts;
     for (const auto& [count, noun] :
-         {std::pair{bugs.warnings.size(), "new warning"}, std::pair{bugs.known.size(), "known finding"},
+         {std::pair{causes_in(bugs.warnings), "new warning"}, std::pair{causes_in(bugs.known), "known finding"},
           std::pair{run.options.strict ? 0 : run.fixed.size(), "fixed finding"}, std::pair{skips, "skip"}})
         if (count > 0)
             parts.push_back(counted(count, noun));

@@ -185,4 +185,14 @@ std::string c_source(const Failure& failure, const Positions& calls, const Form&
     return Writer(failure, statements_for(failure, calls, form)).source();
 }
 
+std::string source_that_uses(const std::vector<std::string>& constants)
+{
+    std::vector<std::string> lines;
+    lines.reserve(constants.size());
+    for (const std::string& constant : constants)
+        lines.push_back(fmt::format(R"(printf("%s is %lld\n", {}, (long long){});)", c_string(constant), constant));
+    return fmt::format("#include <mpi.h>\n#include <stdio.h>\n\nint main(void)\n{{\n{}    return 0;\n}}\n",
+                       indented(lines));
+}
+
 } // namespace mpitcheck::reproduce

@@ -270,11 +270,12 @@ void remember_buffer(const void* data, std::size_t size)
 
 std::intptr_t size_of_buffer_ending_before(const void* address)
 {
-    constexpr std::uintptr_t least_page = 4096;
+    // Farther into the guard page, it is more likely a stale pointer into what was mapped there before.
+    constexpr std::uintptr_t near = 256;
     for (std::size_t back = 1; back <= latest_buffers.size(); ++back) {
         const auto [data, size] = latest_buffers[(buffers_seen - back) % latest_buffers.size()];
         const std::uintptr_t end = reinterpret_cast<std::uintptr_t>(data) + size;
-        if (data && reinterpret_cast<std::uintptr_t>(address) - end < least_page)
+        if (data && reinterpret_cast<std::uintptr_t>(address) - end < near)
             return static_cast<std::intptr_t>(size);
     }
     return -1;
