@@ -25,9 +25,10 @@ void remove_earlier_files(const fs::path& directory)
         throw UsageError(
             fmt::format("--bugs {}: its {} is not from mpitcheck, and would be lost; name another directory",
                         directory.string(), index_name));
-    for (const fs::path& file : files_in(directory, ""))
-        if (index.find(fmt::format("]({})", file.filename().string())) != std::string::npos)
-            fs::remove(file);
+    for (const char* extension : {".md", ".c", ".F90"})
+        for (const fs::path& file : files_in(directory, extension))
+            if (index.find(fmt::format("]({})", file.filename().string())) != std::string::npos)
+                fs::remove(file);
 }
 
 } // namespace

@@ -86,7 +86,11 @@ Rule Catalogue::get(const std::string& id) const
         return *rule;
     const auto own = own_rules_.find(id);
     return own == own_rules_.end() ? Rule{.id = id}
-                                   : Rule{.id = id, .level = own->second.level, .text = own->second.text};
+                                   : Rule{.id = id,
+                                          .level = own->second.level,
+                                          .section_31 = "-",
+                                          .section_50 = "-",
+                                          .text = own->second.text};
 }
 
 void Catalogue::learn(const std::vector<OwnRule>& rules)

@@ -73,6 +73,9 @@ void check_cited_rules(const std::vector<CaseInfo>& cases, const Catalogue& cata
             if (const std::optional<std::string> slip = catalogue.slip_in(id))
                 refuse(*slip);
         for (const OwnRule& rule : info.own_rules) {
+            if (rule.level == Level::may || trim(rule.text).empty())
+                refuse(fmt::format("the rule '{}' needs a text, and the level must, should, robustness or extension",
+                                   rule.id));
             if (catalogue.find(rule.id))
                 refuse(fmt::format("the rule '{}' is in the catalogue already; cite it by its id alone", rule.id));
             if (defined.emplace(rule.id, rule).first->second != rule)

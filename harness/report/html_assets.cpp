@@ -18,7 +18,7 @@ small { display: block; color: #4a525c }
 :focus-visible { outline: 3px solid #0b57d0; outline-offset: -2px }
 h3 { font-size: 1rem; margin: 1rem 0 .3rem }
 ul { margin: .2rem 0; padding-left: 1.2rem }
-li, .bugs td, .verdict { overflow-wrap: anywhere }
+li, p, h2, h3, summary, .bugs td, #overview tbody th { overflow-wrap: anywhere }
 main > p, .statement { max-width: 76rem }
 .statement { margin-bottom: 2rem }
 .statement li { font-size: .82rem }
@@ -77,8 +77,12 @@ details details { margin-left: 1.2rem }
     #rules, section + .statement { break-before: page }
     #overview table { table-layout: auto }
     #overview .library, #overview .area, #matrix td { width: auto }
-    #overview *, #matrix *, #misuse * { font-size: 7pt; overflow-wrap: anywhere }
+    .areas thead th, .areas *, #matrix *, #misuse * { font-size: 7pt; overflow-wrap: anywhere }
     #matrix button { min-width: 0; padding: .1rem }
+    .bugs { font-size: 8.5pt }
+    .heat td, .heat th { padding: 1px; font-size: 6pt; overflow-wrap: anywhere }
+    .heat caption { white-space: normal }
+    .bugs td:nth-child(4) a::after { content: ": " attr(href) }
 }
 )css";
 

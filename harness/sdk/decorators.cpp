@@ -1,7 +1,5 @@
 #include <mpitcheck/decorators.hpp>
 
-#include "harness/model/error.hpp"
-#include "harness/model/format.hpp"
 #include "harness/model/text.hpp"
 #include "harness/sdk/registry.hpp"
 
@@ -66,13 +64,9 @@ Trait rule(const std::string& ids)
 
 Trait rule(const std::string& id, const std::string& level, const std::string& text)
 {
-    const std::optional<Level> known = named<Level>(level);
-    if (!known || known == Level::may)
-        throw UsageError(
-            fmt::format("the rule '{}' has the level '{}'; expected must, should, robustness or extension", id, level));
-    if (id.empty() || id.find(' ') != std::string::npos || trim(text).empty())
-        throw UsageError(fmt::format("the rule '{}' needs an id without spaces, and a text", id));
-    return Trait([own = OwnRule{printable(id), *known, printable(text)}](CaseInfo& info) {
+    // An exception cannot leave a plugin that is being loaded. So an unknown level becomes one that planning refuses.
+    const Level known = named<Level>(level).value_or(Level::may);
+    return Trait([own = OwnRule{printable(id), known, printable(text)}](CaseInfo& info) {
         info.rules.push_back(own.id);
         info.own_rules.push_back(own);
     });
