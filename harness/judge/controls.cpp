@@ -2,6 +2,7 @@
 // to start, the control is the lifecycle that starts MPI and nothing else.
 #include "harness/judge/attribution.hpp"
 
+#include "harness/judge/signs.hpp"
 #include "harness/model/format.hpp"
 
 #include <algorithm>
@@ -86,7 +87,8 @@ void hold_against_own_control(const JobFindings& job, Sighting& sighting, const 
 void hold_against_plain_workloads(Finding& finding, const Attribution& before)
 {
     const auto place_of = [](const Finding& it) {
-        return std::tuple(it.kind, it.call, it.actual, it.detail, it.addresses.empty() ? "" : it.addresses.front());
+        return std::tuple(it.kind, it.call, it.actual, last_words(it),
+                          it.addresses.empty() ? "" : it.addresses.front());
     };
     if (finding.rule != "workload.watched" || finding.kind != Kind::crash)
         return;

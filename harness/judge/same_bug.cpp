@@ -6,6 +6,7 @@
 
 #include <algorithm>
 
+#include <boost/algorithm/string.hpp>
 #include <boost/pending/disjoint_sets.hpp>
 
 namespace mpitcheck {
@@ -24,6 +25,27 @@ bool in_one_place(const Sign& one, const Sign& other)
                                                           : overlap(one.subjects, other.subjects);
 }
 
+bool have_one_backtrace(const Sign& one, const Sign& other, bool same_check)
+{
+    const Finding& a = one.first();
+    const Finding& b = other.first();
+    if (one.frames == other.frames)
+        return true;
+    // The last frame is that of the call itself.
+    const std::vector inner(one.frames.begin(), one.frames.end() - 1);
+    const std::vector other_inner(other.frames.begin(), other.frames.end() - 1);
+    const bool same_end = a.actual == b.actual && last_words(a) == last_words(b);
+    const bool is_telling = same_end && !a.detail.empty() && !a.detail.ends_with("(nil)");
+    if (inner == other_inner && (is_telling || (same_check && (a.call == b.call || !inner.empty()))))
+        return true;
+    if (same_check && same_end && one.frames.front() == other.frames.front())
+        return true;
+    // Every failed assertion ends in the same few functions, so those say nothing.
+    const bool met_a_signal = a.actual == b.actual && a.actual.starts_with("SIG") && a.actual != "SIGABRT";
+    return met_a_signal && inner.size() >= 2 && other_inner.size() >= 2 && inner[0] == other_inner[0] &&
+           inner[1] == other_inner[1];
+}
+
 bool are_one_death(const Sign& one, const Sign& other)
 {
     const Finding& a = one.first();
@@ -32,18 +54,15 @@ bool are_one_death(const Sign& one, const Sign& other)
     // A race dies wherever the damage is met.
     if (same_check && a.rule.starts_with("threads."))
         return true;
-    if (one.frames.empty() || other.frames.empty())
-        return a.call == b.call && a.actual == b.actual &&
-               (in_one_place(one, other) || (one.frames == other.frames && a.detail == b.detail));
-    // The last frame is that of the call itself.
-    const std::vector inner(one.frames.begin(), one.frames.end() - 1);
-    const std::vector other_inner(other.frames.begin(), other.frames.end() - 1);
-    if (one.frames == other.frames || (same_check && inner == other_inner && (a.call == b.call || !inner.empty())))
+    if (last_words(a).starts_with("Assertion failed in ") && last_words(a) == last_words(b))
         return true;
-    // Every failed assertion ends in the same few functions, so those say nothing.
-    const bool met_a_signal = a.actual == b.actual && a.actual.starts_with("SIG") && a.actual != "SIGABRT";
-    return met_a_signal && inner.size() >= 2 && other_inner.size() >= 2 && inner[0] == other_inner[0] &&
-           inner[1] == other_inner[1];
+    if (!one.frames.empty() && !other.frames.empty())
+        return have_one_backtrace(one, other, same_check);
+    const bool same_call = a.call == b.call && a.actual == b.actual;
+    if (one.frames != other.frames)
+        return same_call && a.rule == b.rule && in_one_place(one, other);
+    const bool same_end = a.actual == b.actual && a.detail == b.detail;
+    return (same_call && (same_end || in_one_place(one, other))) || (same_check && same_end && !a.detail.empty());
 }
 
 bool are_one_wrong_code(const Sign& one, const Sign& other)
@@ -66,14 +85,46 @@ bool are_one_wrong_code(const Sign& one, const Sign& other)
            (same_mistake || (a.rule == b.rule && (a.call == b.call || a.expected == b.expected)));
 }
 
+/// Both are about a workload that calls a function in one special way, as "MPI_Gather in place" does.
+bool called_in_one_way(const Finding& a, const Finding& b)
+{
+    const auto way = [](const Finding& it) {
+        const bool has_one = glob_match("MPI_* *", it.subject) && std::ranges::none_of(it.subject, boost::is_digit());
+        return has_one ? it.subject.substr(it.subject.find(' ')) : "";
+    };
+    return !way(a).empty() && way(a) == way(b);
+}
+
+/// The number that was found, if the detail begins with it.
+std::optional<long long> number_found(const Finding& finding)
+{
+    return parse_integer(finding.detail.substr(0, finding.detail.find_first_of(", ")));
+}
+
+/// For what a workload left behind in counters or queues, which no single call answers for.
+bool are_one_wrong_account(const Sign& one, const Sign& other)
+{
+    const Finding& a = one.first();
+    const Finding& b = other.first();
+    if (a.rule == b.rule)
+        return !one.subjects.empty() && one.subjects == other.subjects;
+    return overlap(one.cases, other.cases) && overlap(one.subjects, other.subjects) && number_found(a) &&
+           number_found(a) == number_found(b);
+}
+
 bool are_one_wrong_value(const Sign& one, const Sign& other)
 {
     const Finding& a = one.first();
     const Finding& b = other.first();
     const bool same_output = a.output == b.output && a.state == b.state;
     if (a.rule == b.rule && a.actual == b.actual && (same_output || a.output.empty() || b.output.empty()))
-        return one.component == other.component || overlap(one.subjects, other.subjects);
-    if (a.call.empty() || b.call.empty() || !same_output || !in_one_place(one, other))
+        return one.component == other.component || overlap(one.subjects, other.subjects) || called_in_one_way(a, b);
+    if (a.call.empty() || b.call.empty())
+        return a.call == b.call && are_one_wrong_account(one, other);
+    // The same constant, such as a null handle, in place of the same thing.
+    if (a.actual == b.actual && a.actual.starts_with("MPI_") && a.expected == b.expected)
+        return true;
+    if (!same_output || !in_one_place(one, other))
         return false;
     const bool same_values = !one.component.empty() && one.subjects == other.subjects;
     return a.rule == b.rule || (a.call == b.call && (!a.output.empty() || same_values));

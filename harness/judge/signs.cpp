@@ -6,7 +6,7 @@
 
 #include <algorithm>
 
-#include <boost/algorithm/string/case_conv.hpp>
+#include <boost/algorithm/string.hpp>
 
 namespace mpitcheck {
 namespace {
@@ -54,7 +54,8 @@ Names names_with_wrong_values(const Run& run)
     return names;
 }
 
-/// A name that ends with another, as MPI_Iscan does with MPI_Scan, belongs with that one.
+/// A name that ends with another, as MPI_Iscan does with MPI_Scan, belongs with that one. So do the forms of a
+/// collective that end in v or w.
 std::string component_of(const Finding& finding, const Names& names)
 {
     if (!comes_from_a_component(finding))
@@ -65,10 +66,19 @@ std::string component_of(const Finding& finding, const Names& names)
     while (start > 0 && !others.contains(name.substr(start)))
         --start;
     const std::vector<std::string> words = words_in(name.substr(start));
-    return words.empty() ? "" : words.front();
+    if (words.empty())
+        return "";
+    const bool is_a_function = finding.subject.starts_with("MPI_");
+    return is_a_function ? boost::trim_right_copy_if(words.front(), boost::is_any_of("vw")) : words.front();
 }
 
 } // namespace
+
+std::string last_words(const Finding& finding)
+{
+    const std::string words = boost::erase_first_copy(finding.detail, "the launch printed: ");
+    return words.substr(0, words.find(':'));
+}
 
 std::vector<Sign> signs_of(Run& run)
 {
@@ -93,8 +103,10 @@ std::vector<Sign> signs_of(Run& run)
             Sign& sign = is_new ? signs.emplace_back(fresh) : signs[position->second];
             sign.findings.push_back(&finding);
             sign.cases.insert(result.id);
+            // The second pvar of a name, "NAME (2)", stays a subject of its own.
             if (!finding.subject.empty())
-                sign.subjects.insert(entity_name_in(finding.subject));
+                sign.subjects.insert(finding.subject.ends_with(')') ? finding.subject
+                                                                    : entity_name_in(finding.subject));
         }
     }
     return signs;

@@ -21,4 +21,7 @@ struct Sign {
 /// Without the findings about invalid arguments. They point into `run`.
 std::vector<Sign> signs_of(Run& run);
 
+/// What the library printed as it died, up to a colon, or the address that it touched.
+std::string last_words(const Finding& finding);
+
 } // namespace mpitcheck

@@ -87,7 +87,7 @@ std::string title_of(const Cause& cause)
 {
     Finding brief = *cause.finding;
     brief.detail.clear();
-    const std::string sentence = sentence_of(brief) + printable(circumstances_of(brief));
+    std::string sentence = sentence_of(brief) + printable(circumstances_of(brief));
     const std::string& id = cause.cases.front()->id;
     if (cause.subjects.empty() && brief.call.empty())
         return printable(fmt::format("{}: {}", join(words_in(id.substr(id.rfind('/') + 1)), " "), sentence));

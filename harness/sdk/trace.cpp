@@ -112,10 +112,12 @@ void note_order(const detail::Site& site)
     if (step == order_steps.end())
         return;
     CaseState& process = case_state();
-    if (step->letter == 'T' && process.tool_depth++ > 0)
-        return;
-    if (step->letter == 't' && (process.tool_depth == 0 || --process.tool_depth > 0))
-        return;
+    if (step->letter == 'T' || step->letter == 't') {
+        const bool was_open = process.tool_depth > 0;
+        process.tool_depth = std::max(0, process.tool_depth + (step->letter == 'T' ? 1 : -1));
+        if (was_open == (process.tool_depth > 0))
+            return;
+    }
     std::array<char, 32>& order = process.order;
     if (order[order.size() - 2] != '\0')
         std::shift_left(order.begin(), order.end(), 1);

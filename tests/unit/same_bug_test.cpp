@@ -51,6 +51,33 @@ BOOST_AUTO_TEST_CASE(two_failed_assertions_are_two_bugs)
                         crash("b", "MPI_B", {"m+1", "m+2", "m+4"}, "TI", "SIGABRT")}) == (Numbers{1, 2}));
 }
 
+BOOST_AUTO_TEST_CASE(the_last_words_of_a_library_tell_its_aborts_apart)
+{
+    const auto abort_in = [](const char* call, const char* printed) {
+        Finding finding = crash(call, call, {"m+1", "m+2", call}, "TI", "exit(1)");
+        finding.detail = std::string("the launch printed: ") + printed;
+        return finding;
+    };
+    BOOST_TEST(bugs_of({abort_in("MPI_A", "Error in lock: a.c"), abort_in("MPI_B", "Error in lock: b.c"),
+                        abort_in("MPI_C", "Assertion failed in file c.c at line 1: 0"),
+                        abort_in("MPI_D", "Assertion failed in file c.c at line 2: 0")}) == (Numbers{1, 1, 2, 3}));
+}
+
+BOOST_AUTO_TEST_CASE(a_crash_without_frames_does_not_join_others_in_its_call)
+{
+    BOOST_TEST(bugs_of({crash("a", "MPI_A", {"m+1"}), crash("b", "MPI_A", {}), crash("c", "MPI_A", {"m+2"})}, true) ==
+               (Numbers{1, 2, 3}));
+}
+
+BOOST_AUTO_TEST_CASE(fields_of_a_queue_that_show_the_same_wrong_number_are_one_bug)
+{
+    const auto field = [](const char* rule, const char* detail) {
+        return Finding{.rule = rule, .subject = "sends", .actual = rule, .detail = detail};
+    };
+    BOOST_TEST(bugs_of({field("tag", "0, not 11"), field("peer", "0, not 1"), field("length", "10, not 40")}, true) ==
+               (Numbers{1, 1, 2}));
+}
+
 BOOST_AUTO_TEST_CASE(crashes_that_need_the_same_reopening_are_one_bug)
 {
     const Finding query = crash("init.reinit", "MPI_T_cvar_get_num", {"m+1"}, "TtT");
@@ -75,6 +102,13 @@ BOOST_AUTO_TEST_CASE(wrong_values_of_two_components_are_two_bugs)
     const auto read = [](const char* pvar) { return wrong("a", "MPI_T_pvar_read", pvar, "0", "more"); };
     BOOST_TEST(bugs_of({read("rma_puts"), read("rma_gets"), read("nic_bytes"), read("striped_nic_bytes")}, true) ==
                (Numbers{1, 1, 2, 2}));
+}
+
+BOOST_AUTO_TEST_CASE(two_functions_are_counted_wrongly_by_one_bug_if_called_in_one_special_way)
+{
+    const auto count = [](const char* workload) { return wrong("a", "", workload, "8", "too few bytes"); };
+    BOOST_TEST(bugs_of({count("MPI_Gather in place"), count("MPI_Alltoall in place"), count("MPI_Send of 8 bytes"),
+                        count("MPI_Put of 8 bytes")}) == (Numbers{1, 1, 2, 3}));
 }
 
 BOOST_AUTO_TEST_CASE(an_invalid_argument_is_no_bug)
