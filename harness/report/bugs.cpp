@@ -21,7 +21,8 @@ Weight weight_of(const Finding& finding)
 
 Harm harm_of(const Finding& finding, const Catalogue& catalogue)
 {
-    if (finding.kind != Kind::wrong)
+    // A case outlives the death of a process that it has started, such as one that reads the message queues.
+    if (finding.kind != Kind::wrong || finding.actual.starts_with("SIG"))
         return Harm::death;
     if (finding.is_return_code())
         return Harm::wrong_code;

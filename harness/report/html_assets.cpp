@@ -31,7 +31,7 @@ main > p, .statement { max-width: 76rem }
 .bugs .kind { width: 5.2rem }
 .bugs a { color: inherit; text-decoration-color: #8a93a0 }
 #overview .library { width: 13rem }
-#overview .area { width: 5.6rem }
+#overview .area { width: 6.1rem }
 #overview th > a, #overview th > span { display: block }
 #overview th > a { color: inherit; font-weight: bold }
 .fails, .areas small b { color: #a61b1b }

@@ -42,8 +42,9 @@ std::string deaths_of(const std::vector<Bug>& bugs)
     for (const Bug& bug : bugs) {
         const Finding& finding = bug.finding();
         std::vector<std::string>& calls = bug.weight == Weight::failure ? fatal : warned;
+        const std::string& place = finding.call.empty() ? finding.subject : finding.call;
         if (bug.harm == Harm::death && bug.weight != Weight::invalid_argument)
-            calls.push_back(finding.call.empty() ? "no call of MPI" : finding.call);
+            calls.push_back(place.empty() ? "a process that is outside any call" : printable(place));
     }
     const auto listed = [](const std::vector<std::string>& calls) {
         const std::set<std::string> names(calls.begin(), calls.end());
