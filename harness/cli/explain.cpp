@@ -60,7 +60,8 @@ Chosen choose(const Run& run, const Request& request, const Catalogue& catalogue
                              std::back_inserter(bug.causes),
                              [&](const Cause& it) { return it.finding->bug == finding.bug; });
         const bool is_wanted = finding.failing() || finding.undecided || run.is_new_failure(finding) ||
-                               run.options.strict || !request.pattern.empty() || !request.level.empty();
+                               run.options.strict || !request.pattern.empty() || !request.level.empty() ||
+                               !request.reproducers.empty();
         (is_wanted ? chosen.reported : chosen.others).push_back(std::move(bug));
     }
     return chosen;

@@ -50,10 +50,24 @@ std::string circumstances_of(const Finding& finding)
     // A rule that wants a refusal is named for what is to be refused, such as pvar.handle.wrong-session.
     if (finding.is_return_code() && finding.expected.starts_with("MPI_T_ERR_") && finding.level == Level::must)
         return fmt::format(" ({})", join(split(finding.rule.substr(finding.rule.rfind('.') + 1), '-'), " "));
-    const bool has_closed = finding.order.find_first_of("tFs") != std::string::npos;
+    // Many cases use a session in passing.
+    const char* closings = finding.rule.starts_with("init.") ? "tFs" : "tF";
+    const bool has_closed = finding.order.find_first_of(closings) != std::string::npos;
     if (finding.kind != Kind::wrong && has_closed && finding.order.size() <= longest_order_in_title)
         return " after " + calls_before(finding);
     return "";
+}
+
+/// Which part of the library a finding is about, if no call tells.
+std::string part_of(const Finding& finding)
+{
+    static const std::map<std::string, std::string> parts{{"io", "MPI-IO, "},
+                                                          {"monitoring", "Monitoring, "},
+                                                          {"mpir", "MPIR, "},
+                                                          {"msgq", "Message queues for debuggers, "},
+                                                          {"spc", "SPC counters, "}};
+    const auto part = parts.find(finding.rule.substr(0, finding.rule.find('.')));
+    return part == parts.end() ? "" : part->second;
 }
 
 } // namespace
@@ -91,11 +105,14 @@ std::string title_of(const Cause& cause)
     std::string sentence = sentence_of(brief) + printable(circumstances_of(brief));
     const std::string& id = cause.cases.front()->id;
     if (cause.subjects.empty() && brief.call.empty())
-        return printable(fmt::format("{}: {}", join(words_in(id.substr(id.rfind('/') + 1)), " "), sentence));
+        return printable(
+            fmt::format("{}{}: {}", part_of(brief), join(words_in(id.substr(id.rfind('/') + 1)), " "), sentence));
     if (cause.subjects.empty())
         return sentence;
     const std::string subjects = printable(subjects_of(cause));
-    return brief.call.empty() && brief.kind == Kind::wrong ? subjects + ": " + sentence : sentence + ", on " + subjects;
+    if (brief.call.empty() && brief.kind == Kind::wrong)
+        return fmt::format("{}{}: {}", part_of(brief), subjects, sentence);
+    return sentence + ", on " + subjects;
 }
 
 std::string kind_of(const Bug& bug)

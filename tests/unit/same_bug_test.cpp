@@ -1,4 +1,5 @@
 #include "harness/judge/same_bug.hpp"
+#include "harness/report/bugs.hpp"
 #include "harness/report/trail.hpp"
 
 #include <boost/test/unit_test.hpp>
@@ -130,6 +131,19 @@ BOOST_AUTO_TEST_CASE(a_report_shows_only_the_calls_on_the_handles_of_the_last)
                          {"MPI_T_pvar_get_num(&count) = MPI_SUCCESS",
                           "MPI_T_pvar_handle_alloc(session1, 2, NULL, &handle10, &count) = MPI_SUCCESS"});
     BOOST_TEST(calls_that_matter(finding) == needed);
+}
+
+BOOST_AUTO_TEST_CASE(a_title_names_only_the_circumstances_that_tell)
+{
+    const auto title = [](const Finding& finding) {
+        const Run run{.cases = {{.id = "a/case", .findings = {finding}}}};
+        return title_of(causes_of(run).front());
+    };
+    BOOST_TEST(title(crash("event.read.element", "MPI_Recv", {}, "TISs")) == "MPI_Recv crashed with SIGSEGV");
+    BOOST_TEST(title(crash("init.sessions-model", "MPI_T_init_thread", {}, "Ss")) ==
+               "MPI_T_init_thread crashed with SIGSEGV after MPI_Session_init, MPI_Session_finalize");
+    BOOST_TEST(title(wrong("msgq.sends.listed", "", "sends", "one", "none")) ==
+               "Message queues for debuggers, sends: none, expected one");
 }
 
 BOOST_AUTO_TEST_SUITE_END()
