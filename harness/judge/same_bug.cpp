@@ -51,8 +51,11 @@ bool are_one_death(const Sign& one, const Sign& other)
     const Finding& a = one.first();
     const Finding& b = other.first();
     const bool same_check = a.rule == b.rule && overlap(one.cases, other.cases);
-    // A race dies wherever the damage is met.
-    if (same_check && a.rule.starts_with("threads."))
+    // A race dies wherever the damage is met, which can be just where another bug does.
+    const bool is_race = a.rule.starts_with("threads.");
+    if (is_race != b.rule.starts_with("threads."))
+        return false;
+    if (same_check && is_race)
         return true;
     if (last_words(a).starts_with("Assertion failed in ") && last_words(a) == last_words(b))
         return true;

@@ -64,6 +64,12 @@ BOOST_AUTO_TEST_CASE(the_last_words_of_a_library_tell_its_aborts_apart)
                         abort_in("MPI_D", "Assertion failed in file c.c at line 2: 0")}) == (Numbers{1, 1, 2, 3}));
 }
 
+BOOST_AUTO_TEST_CASE(a_race_is_not_the_bug_in_whose_place_it_dies)
+{
+    BOOST_TEST(bugs_of({crash("threads.opening-beside-mpi", "MPI_Init", {"m+1", "m+2"}),
+                        crash("init.reinit", "MPI_Init", {"m+1", "m+2"}, "TtI")}) == (Numbers{1, 2}));
+}
+
 BOOST_AUTO_TEST_CASE(a_crash_without_frames_does_not_join_others_in_its_call)
 {
     BOOST_TEST(bugs_of({crash("a", "MPI_A", {"m+1"}), crash("b", "MPI_A", {}), crash("c", "MPI_A", {"m+2"})}, true) ==
