@@ -50,15 +50,14 @@ Chosen choose(const Run& run, const Request& request, const Catalogue& catalogue
     };
     std::vector<Cause> causes = matching_causes(run, request.pattern);
     std::erase_if(causes, is_left_out);
-    std::vector<Cause> all = causes_of(run);
+    // What else a bug does is worth a line, even if the pattern leaves it out.
+    std::vector<Cause> all = request.pattern.empty() ? std::vector<Cause>() : causes_of(run);
     std::erase_if(all, is_left_out);
     Chosen chosen{&run};
     for (Bug& bug : bugs_of(causes, catalogue)) {
         const Finding& finding = bug.finding();
-        // What else the bug does is worth a line, even if the pattern leaves it out.
-        std::ranges::copy_if(request.pattern.empty() || finding.bug == 0 ? std::vector<Cause>() : all,
-                             std::back_inserter(bug.causes),
-                             [&](const Cause& it) { return it.finding->bug == finding.bug; });
+        std::ranges::copy_if(all, std::back_inserter(bug.causes),
+                             [&](const Cause& it) { return finding.bug != 0 && it.finding->bug == finding.bug; });
         const bool is_wanted = finding.failing() || finding.undecided || run.is_new_failure(finding) ||
                                run.options.strict || !request.pattern.empty() || !request.level.empty() ||
                                !request.reproducers.empty();

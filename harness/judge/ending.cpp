@@ -114,7 +114,7 @@ Ending first_ending(const StageEnds& ends, const std::optional<LaunchEnd>& end, 
         // A library that ends the process on purpose says why, such as by a failed assertion.
         const bool is_on_purpose = first->outcome == Outcome::exit || first->finding.actual == "SIGABRT";
         if (is_on_purpose && ending.finding->detail.empty() && !last_output.empty())
-            ending.finding->detail = "the launch printed: " + last_output;
+            ending.finding->detail = printed_by_launch + last_output;
         return ending;
     }
     if (!hung && end && end->signal != 0)

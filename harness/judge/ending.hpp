@@ -6,6 +6,9 @@
 
 namespace mpitcheck {
 
+/// What a detail begins with, if it quotes the output of the launch.
+inline constexpr const char* printed_by_launch = "the launch printed: ";
+
 /// A rank that did not come through a stage.
 struct Straggler {
     int rank = 0;

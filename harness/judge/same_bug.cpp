@@ -62,7 +62,7 @@ bool are_one_death(const Sign& one, const Sign& other)
     if (!one.frames.empty() && !other.frames.empty())
         return have_one_backtrace(one, other, same_check);
     const bool same_call = a.call == b.call && a.actual == b.actual;
-    if (one.frames != other.frames)
+    if (!one.frames.empty() || !other.frames.empty())
         return same_call && a.rule == b.rule && in_one_place(one, other);
     const bool same_end = a.actual == b.actual && a.detail == b.detail;
     return (same_call && (same_end || in_one_place(one, other))) || (same_check && same_end && !a.detail.empty());

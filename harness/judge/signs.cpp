@@ -1,5 +1,6 @@
 #include "harness/judge/signs.hpp"
 
+#include "harness/judge/ending.hpp"
 #include "harness/model/files.hpp"
 #include "harness/model/rule.hpp"
 #include "harness/model/text.hpp"
@@ -76,7 +77,7 @@ std::string component_of(const Finding& finding, const Names& names)
 
 std::string last_words(const Finding& finding)
 {
-    const std::string words = boost::erase_first_copy(finding.detail, "the launch printed: ");
+    const std::string words = boost::erase_first_copy(finding.detail, printed_by_launch);
     return words.substr(0, words.find(':'));
 }
 
