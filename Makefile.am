@@ -6,7 +6,7 @@ top = ../..
 targetdir = $(pkglibdir)/$(TARGET)
 plugindir = $(targetdir)/plugins
 
-AM_CPPFLAGS = -I$(srcdir) -DBOOST_TEST_DYN_LINK $(FMT_CFLAGS) $(PUGIXML_CFLAGS) $(TOML_CFLAGS)
+AM_CPPFLAGS = -I$(srcdir) -DBOOST_TEST_DYN_LINK $(FMT_CFLAGS) $(PUGIXML_CFLAGS) $(TOML_CFLAGS) $(LIBDW_CFLAGS)
 ## With -fPIC in programs too, one precompiled header serves all objects. Hidden inline functions spare each launch
 ## thousands of symbol lookups.
 CODE_FLAGS = -std=c++20 -pthread -fPIC -fvisibility-inlines-hidden $(SANITIZER_FLAGS) $(WARNING_FLAGS)
@@ -49,6 +49,7 @@ include harness/steps/Makefile.am.inc
 include harness/schedule/Makefile.am.inc
 include harness/traffic/Makefile.am.inc
 include harness/profiler/Makefile.am.inc
+include harness/watcher/Makefile.am.inc
 include harness/cli/Makefile.am.inc
 include harness/sdk/Makefile.am.inc
 include harness/worker/Makefile.am.inc

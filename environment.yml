@@ -15,6 +15,7 @@ dependencies:
   - cxx-compiler
   - fortran-compiler
   - cli11
+  - elfutils
   - fmt
   - libboost-devel
   - nlohmann_json

@@ -6,6 +6,9 @@ AS_IF([test -z "$PKG_CONFIG"], [AC_MSG_ERROR([pkg-config is missing (Debian and 
 PKG_CHECK_MODULES([FMT], [fmt >= 8], [], [_MPITCHECK_LACKS([libfmt-dev], [fmt])])
 PKG_CHECK_MODULES([PUGIXML], [pugixml], [], [_MPITCHECK_LACKS([libpugixml-dev], [pugixml])])
 PKG_CHECK_MODULES([TOML], [tomlplusplus >= 3], [], [_MPITCHECK_HEADER([toml++/toml.h], [libtomlplusplus-dev], [tomlplusplus])])
+dnl Only `mpitcheck tool` uses it, for the sizes of a tool's variables.
+PKG_CHECK_MODULES([LIBDW], [libdw], [have_libdw=yes], [have_libdw=no])
+AM_CONDITIONAL([HAVE_LIBDW], [test "$have_libdw" = yes])
 AC_SUBST([BOOST_LIBS], [-lboost_unit_test_framework])
 
 AS_IF([test -z "$TARGET"], [

@@ -53,12 +53,20 @@ MPITCHECK_PLUGIN([mpir])
 MPITCHECK_PMIX
 MPITCHECK_PLUGIN([msgq])
 MPITCHECK_PLUGIN([inventory])
+AC_MSG_CHECKING([whether it can carry the reference provider])
+AC_COMPILE_IFELSE([AC_LANG_SOURCE([[#include <mpi.h>
+                                    #if MPI_VERSION < 4 || !(defined(MPICH_VERSION) || defined(MPI_ABI_VERSION))
+                                    #error
+                                    #endif]])],
+    [carries_provider=yes], [carries_provider=no])
+AC_MSG_RESULT([$carries_provider])
 ])
 
 dnl MPITCHECK_TARGET_CONDITIONALS
 dnl Automake wants every conditional to be set on every path, so they cannot stand inside MPITCHECK_TARGET.
 AC_DEFUN([MPITCHECK_TARGET_CONDITIONALS], [
 AM_CONDITIONAL([MPICH_FAMILY], [test "$MPI_FAMILY" = mpich])
+AM_CONDITIONAL([CARRIES_PROVIDER], [test "$carries_provider" = yes])
 AM_CONDITIONAL([HAVE_PMIX], [test -n "$PMIX_LIBS"])
 AM_CONDITIONAL([HAVE_FORTRAN], [test -n "$TARGET" && test -x ./mpifort])
 ])
@@ -79,5 +87,7 @@ for name in $TARGETS; do
         while read -r plugin state; do printf '%-14s %-17s %s\n' "" "$plugin" "$state"; done
 done
 cat targets/.left-out
+test "$have_libdw" = yes ||
+    echo "mpitcheck tool will know the size only of buffers on the heap: libdw is missing (Debian: libdw-dev)"
 command -v jq >/dev/null || echo "make check-all will need jq (Debian: jq); make check does not"
 ])

@@ -28,7 +28,7 @@ use_toml_from_conda() {
 install_build_packages() {
     local packages=("$@")
     if [[ ! -e ${CONDA_PREFIX:-/nonexistent}/include/CLI/CLI.hpp ]]; then
-        packages+=(autoconf automake libtool make g++ pkg-config libboost-test-dev libcli11-dev libfmt-dev
+        packages+=(autoconf automake libtool make g++ pkg-config libboost-test-dev libcli11-dev libdw-dev libfmt-dev
             libpugixml-dev nlohmann-json3-dev)
         # Ubuntu 22.04 has no package of it.
         if is_packaged libtomlplusplus-dev; then packages+=(libtomlplusplus-dev); else use_toml_from_conda || return; fi

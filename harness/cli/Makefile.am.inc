@@ -32,10 +32,22 @@ mpitcheck_SOURCES = \
     harness/cli/stored_profile.cpp \
     harness/cli/stored_profile.hpp \
     harness/cli/summarize.cpp \
-    harness/cli/tool.cpp \
-    harness/cli/tool_report.cpp \
-    harness/cli/tool_verdict.cpp \
-    harness/cli/tool_verdict.hpp \
+    harness/cli/tool/checks.hpp \
+    harness/cli/tool/collector.cpp \
+    harness/cli/tool/command.cpp \
+    harness/cli/tool/json.cpp \
+    harness/cli/tool/library_faults.cpp \
+    harness/cli/tool/library_faults.hpp \
+    harness/cli/tool/mpit_check.cpp \
+    harness/cli/tool/pmpi_check.cpp \
+    harness/cli/tool/pmpi_verdict.cpp \
+    harness/cli/tool/pmpi_verdict.hpp \
+    harness/cli/tool/report.cpp \
+    harness/cli/tool/verdict.hpp \
+    harness/cli/tool/watch_logs.cpp \
+    harness/cli/tool/watch_logs.hpp \
+    harness/cli/tool/watched_runs.cpp \
+    harness/cli/tool/watched_runs.hpp \
     harness/cli/vars.cpp
 mpitcheck_LDADD = libschedule.la libreproduce.la libsteps.la
 mpitcheck_LDADD += liboptions.la libreport.la libjudge.la liblaunch.la libprofilefiles.la libtraffic.la libplan.la libmodel.la

@@ -14,12 +14,16 @@ void declare_enquiry_options(Options& options, RunRequest& request)
     declare_launch_options(options, request);
 }
 
+std::vector<std::string> scratch_patterns()
+{
+    return {".mpitcheck-XXXXXX", short_temporary_pattern()};
+}
+
 Results enquire(RunRequest request, const std::vector<std::string>& cases)
 {
-    // In the working directory if that can be written, since ranks on other hosts must see it.
     std::optional<TemporaryDirectory> scratch;
     if (request.out.empty())
-        request.out = scratch.emplace(std::vector<std::string>{".mpitcheck-XXXXXX", short_temporary_pattern()}).path();
+        request.out = scratch.emplace(scratch_patterns()).path();
     request.cases = cases;
     request.quiet = request.baselines.none = true;
     return execute_run(std::move(request)).results;

@@ -8,6 +8,9 @@ namespace mpitcheck {
 /// Declares --mpi, --out and the launch options.
 void declare_enquiry_options(Options& options, RunRequest& request);
 
+/// For a TemporaryDirectory in the working directory if that can be written, since ranks on other hosts must see it.
+std::vector<std::string> scratch_patterns();
+
 /// Quiet, and without baselines. The records are removed afterwards unless the request names an output directory.
 Results enquire(RunRequest request, const std::vector<std::string>& cases);
 

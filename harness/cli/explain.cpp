@@ -2,6 +2,7 @@
 
 #include "harness/cli/bug_files.hpp"
 #include "harness/cli/reproducers.hpp"
+#include "harness/cli/tool/verdict.hpp"
 #include "harness/judge/stored_run.hpp"
 #include "harness/model/error.hpp"
 #include "harness/model/format.hpp"
@@ -253,10 +254,29 @@ std::string print_bugs(const std::vector<Chosen>& libraries, const Request& requ
     return outcomes.empty() ? how_to_make_programs(words_of(request)) + acceptance : acceptance + outcomes;
 }
 
+/// For the directory of `tool --out`.
+int explain_tool(const Request& request, const Catalogue& catalogue)
+{
+    if (!request.bugs.empty() || !request.reproducers.empty() || !request.level.empty())
+        throw UsageError(request.directory +
+                         " holds the check of a tool; --bugs, --reproducers and --level are for runs");
+    const ToolReport report = read_tool_report(fs::path(request.directory) / stored_tool_report);
+    Names texts;
+    for (const ToolVerdict& verdict : report.targets)
+        if (request.mpi.empty() || verdict.mpi.name == request.mpi)
+            texts.push_back(explanation_text(report, verdict, request.pattern, request.directory, catalogue));
+    if (texts.empty())
+        throw UsageError(fmt::format("--mpi {}: {} holds no check on that target", request.mpi, request.directory));
+    print(join(texts, "\n"));
+    return exit_ok;
+}
+
 int explain(const Request& request)
 {
     const Installation installation = installation_of_driver();
     Catalogue catalogue = Catalogue::load(installation.suites());
+    if (fs::exists(fs::path(request.directory) / stored_tool_report))
+        return explain_tool(request, catalogue);
     const std::vector<Reproducer> shipped = load_reproducers(installation.data / "fixtures" / "reproducers");
     const Results results = judge_stored({request.directory}, catalogue);
     const std::vector<const Run*> runs = chosen_runs(results, request);
@@ -286,7 +306,7 @@ int explain(const Request& request)
 Action declare_explain(Options& options)
 {
     const auto request = std::make_shared<Request>();
-    options.text("DIR", "", request->directory, "An output directory, or a results.json");
+    options.text("DIR", "", request->directory, "An output directory, also that of `tool`, or a results.json");
     options.text("CASE", "", request->pattern,
                  "The id of a case or a rule, or a pattern (default: all that is unexpected)");
     options.require("DIR");

@@ -33,8 +33,10 @@ int main(int argc, char** argv)
          "mpitcheck profile --mpi openmpi --np 4 -- ./solver input.dat"},
         {"replay", "Replay the logged traffic of a program, and verify every message", declare_replay,
          "mpitcheck replay --mpi mpich logs/"},
-        {"tool", "Say what a PMPI tool wraps, and whether calls still work under it", declare_tool,
-         "mpitcheck tool --mpi mpich ./libmytool.so"},
+        {"tool", "Check a tool's PMPI wrappers, and its or a program's use of MPI_T", declare_tool,
+         "mpitcheck tool --mpi mpich ./libmytool.so\n"
+         "mpitcheck tool -- ./app input.dat\n"
+         "mpitcheck tool --np 4 ./libmytool.so -- ./app"},
     };
     return run_program("mpitcheck", "Checks the tool interfaces of MPI libraries.", subcommands, argc, argv);
 }

@@ -43,23 +43,6 @@ Target chosen_target(const std::string& name)
     throw UsageError("say with --mpi which library the program is linked with: " + join(names, ", "));
 }
 
-void require_program(const std::vector<std::string>& program)
-{
-    if (program.empty())
-        throw UsageError("name the program to profile, after --");
-    const std::string& name = program.front();
-    if (name.find('=') != std::string::npos)
-        throw UsageError(fmt::format("{}: a program's name cannot hold '='; set variables with --env", name));
-    const char* search = std::getenv("PATH");
-    const bool is_path = name.find('/') != std::string::npos;
-    for (const std::string& directory : is_path || !search ? std::vector<std::string>{""} : split(search, ':')) {
-        const fs::path file = fs::path(directory) / name;
-        if (access(file.c_str(), X_OK) == 0 && !fs::is_directory(file))
-            return;
-    }
-    throw UsageError(name + (is_path ? ": no such executable file" : ": no such program on PATH"));
-}
-
 // Asking costs a start of the worker, so it is done only where the answer matters.
 TargetPlan description_if_needed(const Target& target, const ProfileRequest& request)
 {
@@ -157,7 +140,9 @@ int profile(ProfileRequest request)
         return exit_ok;
     }
 
-    require_program(request.program);
+    if (request.program.empty())
+        throw UsageError("name the program to profile, after --");
+    find_program(request.program.front());
     if (!request.np)
         throw UsageError("say with --np how many ranks to start");
     check_launch_options(request.launching);

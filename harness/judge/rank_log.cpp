@@ -1,5 +1,6 @@
 #include "harness/judge/rank_log.hpp"
 
+#include "harness/judge/source_lines.hpp"
 #include "harness/model/error.hpp"
 #include "harness/model/files.hpp"
 #include "harness/model/format.hpp"
@@ -10,22 +11,8 @@
 #include <cstdlib>
 #include <memory>
 
-#include <cxxabi.h>
-
 namespace mpitcheck {
 namespace {
-
-/// A dying rank cannot afford this, so its frames arrive as "_Zmangled+0x1f (library)".
-std::string demangled(const std::string& frame)
-{
-    const std::size_t end = frame.find('+');
-    if (!frame.starts_with("_Z") || end == std::string::npos)
-        return frame;
-    const std::unique_ptr<char, decltype(&std::free)> name(
-        abi::__cxa_demangle(frame.substr(0, end).c_str(), nullptr, nullptr, nullptr), std::free);
-    const std::string_view full = name ? name.get() : "";
-    return name ? std::string(full.substr(0, std::min<std::size_t>(full.find('('), 120))) + frame.substr(end) : frame;
-}
 
 /// Adds one message to the log of its rank.
 struct MessageReader {

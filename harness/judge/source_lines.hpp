@@ -7,6 +7,15 @@
 
 namespace mpitcheck {
 
+/// The file of an address such as "/lib/libmpi.so+0x4711".
+std::string object_of(const std::string& address);
+
+/// A dying rank cannot afford this, so its frames arrive as "_Zmangled+0x1f (library)".
+std::string demangled(const std::string& frame);
+
+/// All of the following at once, for a backtrace that belongs to no run.
+void look_up_frames(Finding& finding);
+
 /// Runs addr2line on the backtraces of `run`, and stores in `directory` what that finds. Without addr2line or debug
 /// information, that is nothing. Throws HarnessError.
 void store_source_lines(const Run& run, const fs::path& directory);

@@ -9,6 +9,7 @@
 #include <fstream>
 
 #include <sched.h>
+#include <unistd.h>
 #include <wordexp.h>
 
 namespace mpitcheck {
@@ -65,6 +66,20 @@ std::vector<std::string> split_command(const std::string& line, const std::strin
     std::vector<std::string> split(words.we_wordv, words.we_wordv + words.we_wordc);
     wordfree(&words);
     return split;
+}
+
+fs::path find_program(const std::string& name)
+{
+    if (name.find('=') != std::string::npos)
+        throw UsageError(fmt::format("{}: a program's name cannot hold '='; set variables with --env", name));
+    const char* search = std::getenv("PATH");
+    const bool is_path = name.find('/') != std::string::npos;
+    for (const std::string& directory : is_path || !search ? std::vector<std::string>{""} : split(search, ':')) {
+        const fs::path file = fs::path(directory) / name;
+        if (access(file.c_str(), X_OK) == 0 && !fs::is_directory(file))
+            return fs::absolute(file);
+    }
+    throw UsageError(name + (is_path ? ": no such executable file" : ": no such program on PATH"));
 }
 
 void check_launch_options(LaunchOptions& options)

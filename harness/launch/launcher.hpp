@@ -45,6 +45,9 @@ std::vector<std::string> rank_command(Settings env, const std::vector<std::strin
 /// The whole command line for `np` ranks of `rank`.
 std::vector<std::string> launch_command(const std::string& launcher, int np, const std::vector<std::string>& rank);
 
+/// The file that `rank_command` would run for that name. Throws UsageError.
+fs::path find_program(const std::string& name);
+
 /// Splits like a shell, without running anything. Throws UsageError.
 std::vector<std::string> split_command(const std::string& line, const std::string& flag);
 

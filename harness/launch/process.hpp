@@ -24,6 +24,7 @@ struct Command {
     bool private_tmpdir = true;      ///< whether it gets a TMPDIR of its own
     int ranks = 1;
     bool may_orphan_launcher = false; ///< what it leaves behind is first asked to end, as the command itself would be
+    std::optional<double> time_limit; ///< in place of `patience`, for a command that writes no records
 };
 
 class Process : boost::noncopyable {

@@ -102,6 +102,8 @@ public:
     bool stalled()
     {
         const double now = awake_.seconds();
+        if (command_.time_limit)
+            return now > *command_.time_limit;
         if (now - looked_ < 1)
             return false;
         looked_ = now;

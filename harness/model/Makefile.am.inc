@@ -16,6 +16,8 @@ libmodel_la_SOURCES = \
     harness/model/finding.cpp \
     harness/model/finding.hpp \
     harness/model/format.hpp \
+    harness/model/frames.cpp \
+    harness/model/frames.hpp \
     harness/model/functions.txt \
     harness/model/inventory.cpp \
     harness/model/inventory.hpp \
@@ -53,8 +55,10 @@ libmodel_la_SOURCES = \
     harness/model/value.hpp \
     harness/model/vendors.hpp \
     harness/model/version.cpp \
-    harness/model/version.hpp
-libmodel_la_LIBADD = $(FMT_LIBS)
+    harness/model/version.hpp \
+    harness/model/watch_log.cpp \
+    harness/model/watch_log.hpp
+libmodel_la_LIBADD = $(FMT_LIBS) -ldl
 
 ## Apart, so that another --prefix recompiles one file.
 noinst_LTLIBRARIES += liblayout.la

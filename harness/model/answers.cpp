@@ -21,9 +21,15 @@ Answers under_rule(const std::string& rule, Codes codes = {{success, right}})
     return {rule, rule, std::move(codes)};
 }
 
-Answers as_misuse(const std::string& rule, Codes codes)
+Answers as_misuse(const std::string& rule, Codes codes, const char* mistake = "")
 {
-    return {rule, rule, std::move(codes), true};
+    return {rule, rule, std::move(codes), true, mistake};
+}
+
+/// No library has to notice it.
+Answers as_mistake(const char* mistake, std::string_view code)
+{
+    return as_misuse("errors.invalid-arguments", {{code, right}, {Answers::any_tool_error, right}}, mistake);
 }
 
 /// The rule for the order of MPI_T and MPI so far. A reopening comes first, unless it has outlived MPI_Finalize.
@@ -55,7 +61,8 @@ Answers to_opening(const Signature& function, Openings now)
 Answers to_closing(const Signature& function, const Openings& now)
 {
     if (now.depth == 0)
-        return as_misuse("init.finalize.excess", {{not_initialized, right}, {Answers::any_tool_error, right}});
+        return as_misuse("init.finalize.excess", {{not_initialized, right}, {Answers::any_tool_error, right}},
+                         "tool.closed");
     const bool only_counts = now.depth > 1 || (now.had_inner_closing && !now.spans_mpi_init && !now.spans_mpi_finalize);
     return under_rule(only_counts || is_usual_order(now) ? function.rule : rule_of_order(now));
 }
@@ -114,7 +121,7 @@ Answers to_foreign_session(const Signature& function, const VariableState& pvar)
     for (const Answers::Code& own : in_own_session.codes)
         if (own.name != success && (own.legality == right || own.name == no_switch))
             codes.push_back(own);
-    return as_misuse("pvar.handle.wrong-session", codes);
+    return as_misuse("pvar.handle.wrong-session", codes, "tool.foreign-session");
 }
 
 /// Whether an argument stands for a variable or an event type, which can go inactive at any time.
@@ -136,12 +143,19 @@ Answers by_function_and_arguments(const Signature& function, const CallState& st
     if (state.openings && name == "MPI_T_finalize")
         return to_closing(function, *state.openings);
     if (state.openings && state.openings->depth == 0)
-        return as_misuse("init.not-initialized", {{not_initialized, right}});
+        return as_misuse("init.not-initialized", {{not_initialized, right}}, "tool.closed");
     switch (state.arguments) {
     case Arguments::unknown_name: return under_rule(area + ".get-index.unknown", {{"MPI_T_ERR_INVALID_NAME", right}});
     case Arguments::bad_index:
+        if (name != "MPI_T_event_get_info" && name != "MPI_T_source_get_timestamp")
+            return as_mistake("tool.bad-index", invalid_index);
         return as_misuse(area == "event" ? "event.get-info.bad-index" : "source.get-timestamp.bad-index",
                          {{invalid_index, right}});
+    case Arguments::dead_handle: return as_mistake("tool.dead-handle", invalid_handle);
+    case Arguments::failed_output:
+        return as_mistake("tool.failed-output", function.has(Role::index) ? invalid_index : invalid_handle);
+    case Arguments::small_buffer: return as_mistake("tool.small-buffer", "MPI_T_ERR_INVALID");
+    case Arguments::wrong_object: return as_mistake("tool.wrong-object", "MPI_T_ERR_INVALID");
     case Arguments::foreign_session: return to_foreign_session(function, state.variable);
     case Arguments::all_with_work:
     case Arguments::all_already_done:
@@ -252,6 +266,16 @@ Answers answers_to(std::string_view function, const CallState& state)
     answers.codes.insert(answers.codes.begin(), first.begin(), first.end());
     std::ranges::move(other_errors(described, state), std::back_inserter(answers.codes));
     return answers;
+}
+
+std::string mistake_of_caller(std::string_view function, Caller caller)
+{
+    const bool of_tool = function.starts_with("MPI_T_");
+    if (caller == Caller::thread_beyond_level)
+        return of_tool ? "tool.thread-level" : "";
+    if (caller == Caller::free || of_tool || function == "MPI_Wtime" || function == "MPI_Wtick")
+        return "";
+    return function.starts_with("MPI_") || caller == Caller::signal_safe_callback ? "tool.callback-safety" : "";
 }
 
 bool is_refusal(std::string_view function, std::string_view code, bool claims_mpi4, bool has_opened)

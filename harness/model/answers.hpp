@@ -42,13 +42,26 @@ struct VariableState {
 enum class Arguments {
     plain,
     unknown_name,
-    bad_index,       ///< to MPI_T_event_get_info or MPI_T_source_get_timestamp; no other call must refuse one
+    bad_index,       ///< only MPI_T_event_get_info and MPI_T_source_get_timestamp must refuse one
     foreign_session, ///< a live pvar handle, with a live session that is not its own
     guessed_value,   ///< for a cvar
+    // Only a tool passes these, by mistake:
+    dead_handle,   ///< freed, null, or never given out
+    failed_output, ///< what a failed call left in one of its outputs
+    small_buffer,
+    wrong_object, ///< to bind to
     // MPI_T_PVAR_ALL_HANDLES, in a session where the call would change:
     all_with_work,    ///< some handle
     all_already_done, ///< none, since those that can be switched are as wanted
     all_unchangeable, ///< none, since none can be changed at all
+};
+
+/// From where a call is made.
+enum class Caller {
+    free,
+    thread_beyond_level, ///< a thread that the level of MPI_T does not let call now
+    restricted_callback, ///< a callback that is run at MPI_T_CB_REQUIRE_MPI_RESTRICTED or above
+    signal_safe_callback,
 };
 
 struct CallState {
@@ -78,6 +91,7 @@ struct Answers {
     std::string code_rule;   ///< that the return code is judged under
     std::vector<Code> codes; ///< the first that fits counts, and any other code is wrong
     bool misuse = false;     ///< the call is wrong on purpose
+    std::string mistake;     ///< the rule that its caller breaks, if a tool makes it
 
     /// With its rule filled in.
     Code judge(std::string_view code) const;
@@ -86,6 +100,10 @@ struct Answers {
 
 /// A function outside MPI_T must succeed, and has no rule.
 Answers answers_to(std::string_view function, const CallState& state);
+
+/// The rule that a tool breaks by making the call from there, whatever its arguments; empty if it may. A function of
+/// the C library is taken to be unsafe in a signal handler.
+std::string mistake_of_caller(std::string_view function, Caller caller);
 
 /// Whether the code declines the call in a way that has nothing to do with its arguments.
 bool is_refusal(std::string_view function, std::string_view code, bool claims_mpi4, bool has_opened);

@@ -72,7 +72,9 @@ Signature signature_of(const std::string& function, const std::vector<std::strin
             for (const std::string& argument : split(word.substr(word.find('=') + 1), ','))
                 if (!argument.empty())
                     signature.formals.push_back(formal_of(argument));
-        } else if (!word.starts_with('(')) {
+        } else if (word.starts_with('(')) {
+            signature.types = split(word.substr(1, word.find(')') - 1), ',');
+        } else {
             signature.traits.push_back(word);
         }
     }

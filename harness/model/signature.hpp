@@ -77,6 +77,8 @@ struct Signature {
     std::string rule;
     bool has_formals = false;
     std::vector<Formal> formals;
+    /// Of its arguments in Fortran, such as "buf" or "comm". With few exceptions, C has the same ones but the last.
+    std::vector<std::string> types;
 
     bool has(Role role) const;
     bool is(std::string_view trait) const;

@@ -157,6 +157,15 @@ void Options::number(const std::string& name, const char* kind, double least, do
     });
 }
 
+void Options::take_words_after_dashes(std::vector<std::string>& words) const
+{
+    const auto dashes = std::ranges::find(words, "--");
+    if (!after_dashes_ || dashes == words.end())
+        return;
+    after_dashes_->assign(dashes + 1, words.end());
+    words.erase(dashes, words.end());
+}
+
 void Options::colour(bool& value, bool on_terminal)
 {
     const auto setting = [](const char* name) { return std::string(std::getenv(name) ? std::getenv(name) : ""); };
@@ -190,14 +199,16 @@ int run_program(const char* name, const char* summary, const std::vector<Subcomm
     CLI::App app(summary, name);
     app.require_subcommand(1);
     std::map<std::string, Action> actions;
+    std::vector<std::string> words(argv + 1, argv + argc);
     for (const Subcommand& subcommand : subcommands) {
         Options options(
             *app.add_subcommand(subcommand.name, subcommand.summary)->footer(examples_of(subcommand.examples)));
         actions[subcommand.name] = subcommand.declare(options);
+        if (!words.empty() && words.front() == subcommand.name)
+            options.take_words_after_dashes(words);
     }
     app.footer(examples_of(std::string(subcommands.front().examples) + "\n" + name + " help SUBCOMMAND"));
     const Action chosen = [&] { return actions.at(app.get_subcommands().front()->get_name())(); };
-    std::vector<std::string> words(argv + 1, argv + argc);
     // A script that has lost its subcommand must not pass for a run.
     if (words.empty()) {
         parse_and_run(app, {"--help"}, chosen);

@@ -29,6 +29,11 @@ public:
     void number(const std::string& name, const char* kind, double least, double greatest, std::optional<double>& value,
                 const std::string& help);
 
+    /// All that follows `--` goes there, and to no positional argument.
+    void words_after_dashes(std::vector<std::string>& values) { after_dashes_ = &values; }
+    /// Moves those out of the command line, if they are declared.
+    void take_words_after_dashes(std::vector<std::string>& words) const;
+
     /// Declares --color, and sets `value` by it, by NO_COLOR and by whether standard output is a terminal.
     void colour(bool& value, bool on_terminal);
 
@@ -38,6 +43,7 @@ public:
 
 private:
     CLI::App& app_;
+    std::vector<std::string>* after_dashes_ = nullptr;
 };
 
 /// Declares a command's options, and returns what to do once they are parsed. That returns the exit code.

@@ -3,6 +3,7 @@
 #include "harness/model/environment.hpp"
 #include "harness/model/json.hpp"
 #include "harness/model/layout.hpp"
+#include "harness/model/watch_log.hpp"
 #include "harness/plan/target_plan.hpp"
 
 #include <algorithm>
@@ -37,7 +38,8 @@ Command prepare_launch(Launch& launch, const Target& target, const TargetPlan& p
     } else {
         std::vector<std::string> rank = rank_command(with_perturbed_memory(launch.env), preload, worker);
         if (launch.env.contains(own_directory_setting))
-            rank.insert(rank.begin(), {"env", "--chdir", directory.string()});
+            rank.insert(rank.begin(),
+                        {"env", "--chdir", directory.string(), watch::directory_setting + ("=" + directory.string())});
         launch.command = launch_command(plan.description.mpi.launcher, launch.np, rank);
     }
     command.words = launch.command;

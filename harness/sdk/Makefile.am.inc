@@ -12,6 +12,7 @@ sdk_sources = \
     harness/sdk/context.cpp \
     harness/sdk/context.hpp \
     harness/sdk/data.cpp \
+    harness/sdk/datatypes.hpp \
     harness/sdk/decorators.cpp \
     harness/sdk/crash_handler.cpp \
     harness/sdk/crash_handler.hpp \

@@ -1,5 +1,6 @@
 #include "harness/sdk/death_record.hpp"
 
+#include "harness/model/frames.hpp"
 #include "harness/sdk/journal.hpp"
 #include "harness/sdk/trail.hpp"
 
@@ -8,7 +9,6 @@
 #include <cstring>
 #include <ctime>
 
-#include <dlfcn.h>
 #include <execinfo.h>
 
 namespace mpitcheck::sdk {
@@ -56,31 +56,19 @@ private:
 // Only one thread gets to write a death, and the stack of a signal handler is small.
 Line line;
 
-struct Frame {
-    Dl_info place{};
-    std::uintptr_t address = 0;
-    bool interrupted = false; ///< by a signal; the address of any other frame is the one after its call
-
-    std::string_view symbol() const { return place.dli_sname ? place.dli_sname : ""; }
-    std::uintptr_t offset_from(const void* base) const { return address - reinterpret_cast<std::uintptr_t>(base); }
-};
-
 /// From the code that died down to the case, innermost first.
 std::span<const Frame> take_frames()
 {
     static std::array<Frame, max_frames> frames;
     std::array<void*, max_frames> addresses{};
     const int count = backtrace(addresses.data(), max_frames);
-    Dl_info own{};
-    dladdr(reinterpret_cast<void*>(&write_death), &own);
+    const Frame own(reinterpret_cast<void*>(&write_death));
     std::size_t kept = 0;
     bool in_handler = true;
     bool interrupted = false;
     for (int i = 0; i < count; ++i) {
-        Frame frame{.address = reinterpret_cast<std::uintptr_t>(addresses[i]),
-                    .interrupted = std::exchange(interrupted, false)};
-        dladdr(addresses[i], &frame.place);
-        if (in_handler && frame.place.dli_fbase == own.dli_fbase)
+        const Frame frame(addresses[i], std::exchange(interrupted, false));
+        if (in_handler && frame.shares_file_with(own))
             continue;
         // The first frame beyond the handler is the kernel's way back from it.
         interrupted = std::exchange(in_handler, false) && frame.symbol().empty() && i + 1 < count;
@@ -95,23 +83,15 @@ std::span<const Frame> take_frames()
 
 void add_name(const Frame& frame)
 {
-    const char* slash = frame.place.dli_fname ? std::strrchr(frame.place.dli_fname, '/') : nullptr;
-    const char* file = slash ? slash + 1 : "?";
     TrailLine text{};
-    if (frame.symbol().empty())
-        std::snprintf(text.data(), text.size(), "%s+0x%" PRIxPTR, file, frame.offset_from(frame.place.dli_fbase));
-    else
-        std::snprintf(text.data(), text.size(), "%.280s+0x%" PRIxPTR " (%s)", frame.place.dli_sname,
-                      frame.offset_from(frame.place.dli_saddr), file);
+    frame.write_name(text);
     line.item(text.data());
 }
 
 void add_address(const Frame& frame)
 {
     TrailLine text{};
-    if (frame.place.dli_fname)
-        std::snprintf(text.data(), text.size(), "%.500s+0x%" PRIxPTR, frame.place.dli_fname,
-                      frame.offset_from(frame.place.dli_fbase) - (frame.interrupted ? 0 : 1));
+    frame.write_address(text);
     line.item(text.data());
 }
 

@@ -27,7 +27,7 @@ plugins_pmpi_la_LIBADD = libcommon.la libfunctions.la $(PLUGIN_LIBS)
 
 pmpidir = $(plugindir)/pmpi
 pmpi_LTLIBRARIES = plugins/pmpi/interceptor.la plugins/pmpi/partial-interceptor.la
-plugins_pmpi_interceptor_la_SOURCES = plugins/pmpi/interceptor.cpp plugins/pmpi/wrapper.hpp
+plugins_pmpi_interceptor_la_SOURCES = plugins/pmpi/interceptor.cpp
 plugins_pmpi_interceptor_la_LDFLAGS = $(MODULE_LDFLAGS)
 plugins_pmpi_partial_interceptor_la_SOURCES = $(plugins_pmpi_interceptor_la_SOURCES)
 plugins_pmpi_partial_interceptor_la_CPPFLAGS = $(AM_CPPFLAGS) -DMPITCHECK_FEW_FUNCTIONS

@@ -1,7 +1,7 @@
 // Built twice: to replace every function, and with MPITCHECK_FEW_FUNCTIONS only some.
 #include "plugins/pmpi/interceptor.hpp"
 
-#include "plugins/pmpi/wrapper.hpp"
+#include "harness/caselib/common/wrapper.hpp"
 
 #include <cstdint>
 #include <map>

@@ -5,7 +5,7 @@
 # The newest header has the most to exercise.
 host=
 for target in "${targets[@]}"; do
-    if [[ -e $(module "$target" fixtures/provider) && $(manifest "$target" runtime_only) != yes ]]; then
+    if [[ -e $(module "$target" fixtures/faults) && $(manifest "$target" runtime_only) != yes ]]; then
         [[ -n $host ]] && grep -q '"MPI_T_ERR_NOT_ACCESSIBLE", .* false' "$build_dir/targets/$target/header-facts.cpp" && continue
         host=$target
     fi

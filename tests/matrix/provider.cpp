@@ -65,7 +65,7 @@ std::optional<Target> Provider::find_host()
 {
     std::optional<Target> best;
     for (const Target& target : find_targets(fs::absolute("targets"), {}))
-        if (fs::exists(module_path(target.directory, "fixtures/provider")) && !target.runtime_only &&
+        if (fs::exists(module_path(target.directory, "fixtures/faults")) && !target.runtime_only &&
             !target.has_standard_abi() && (!best || (!has_not_accessible(*best) && has_not_accessible(target))))
             best = target;
     return best;

@@ -13,5 +13,6 @@ libcommon_la_SOURCES = \
     harness/caselib/common/misuse.hpp \
     harness/caselib/common/phases.cpp \
     harness/caselib/common/phases.hpp \
-    harness/caselib/common/traffic_rows.hpp
+    harness/caselib/common/traffic_rows.hpp \
+    harness/caselib/common/wrapper.hpp
 endif

@@ -9,6 +9,7 @@ libworkloads_la_SOURCES = \
     harness/caselib/workloads/catalogue.hpp \
     harness/caselib/workloads/collective_call.cpp \
     harness/caselib/workloads/collective_call.hpp \
+    harness/caselib/workloads/collective_table.hpp \
     harness/caselib/workloads/collectives.cpp \
     harness/caselib/workloads/completion.cpp \
     harness/caselib/workloads/errors_return.hpp \
@@ -45,8 +46,12 @@ libfunctions_la_SOURCES = \
     harness/caselib/workloads/functions/sessions.cpp \
     harness/caselib/workloads/functions/tool_text.hpp \
     harness/caselib/workloads/functions/topologies.cpp \
+    harness/caselib/workloads/functions/twists.cpp \
+    harness/caselib/workloads/functions/twists.hpp \
     harness/caselib/workloads/functions/type_constructors.cpp \
     harness/caselib/workloads/functions/type_queries.cpp \
+    harness/caselib/workloads/functions/unfriendly_collectives.cpp \
+    harness/caselib/workloads/functions/unfriendly_messages.cpp \
     harness/caselib/workloads/functions/variables.cpp \
     harness/caselib/workloads/functions/whole_catalogue.cpp \
     harness/caselib/workloads/functions/whole_catalogue.hpp \

@@ -5,7 +5,17 @@
 
 namespace mpitcheck::workloads {
 
-enum class Family { messages, collectives, one_sided, files, objects, datatypes, environment, tool_interface };
+enum class Family {
+    messages,
+    collectives,
+    intercommunicators,
+    one_sided,
+    files,
+    objects,
+    datatypes,
+    environment,
+    tool_interface
+};
 
 struct Catalogued : Workload {
     Family family;

@@ -71,6 +71,21 @@ void CollectiveCall::connect(Topology topology, ScopedComm& connected)
     }
 }
 
+void CollectiveCall::cross(ScopedComm& bridge)
+{
+    connect_to_last_rank(self, bridge);
+    comm = bridge;
+    root = 0;
+    const int last = self.size - 1;
+    if (self.rank != last) {
+        sources = {{last, self.rank}};
+        return;
+    }
+    sources.pop_back();
+    for (Source& source : sources)
+        source.block = 0;
+}
+
 void CollectiveCall::book(Shape shape, int first, const std::vector<int>& ints) const
 {
     self.is(shape);
@@ -124,7 +139,7 @@ void CollectiveCall::was_summed(int ranks, int first, int ints) const
     for (int i = 0; i < ints && ranks > 0; ++i) {
         long long sum = 0;
         for (int rank = 0; rank < ranks; ++rank)
-            sum += int_of(rank, first + i);
+            sum += int_of(sources[rank].rank, first + i);
         // Over thousands of ranks the sum leaves the range of an int.
         self.expect(in[i] == static_cast<int>(sum), "the sum");
     }

@@ -3,6 +3,8 @@
 
 #include "harness/caselib/workloads/participant.hpp"
 
+#include <mpitcheck/buffer.hpp>
+
 #include <deque>
 
 namespace mpitcheck::workloads {
@@ -16,6 +18,19 @@ struct CollectiveCall {
     // Gives the call a communicator with the topology, and counts that agree between neighbors.
     void connect(Topology topology, ScopedComm& connected);
 
+    // Gives it an intercommunicator between the last rank and the others, among which rank 0 is the root.
+    void cross(ScopedComm& bridge);
+    // On that: the size of the other group, and what this rank passes for the root.
+    int peers() const { return static_cast<int>(sources.size()); }
+    int root_argument() const { return is_root() ? MPI_ROOT : self.rank == self.size - 1 ? root : MPI_PROC_NULL; }
+
+    // A copy that lasts as long as the call, and ends at a guard page.
+    template <class T>
+    T* guarded(const std::vector<T>& values)
+    {
+        const std::string_view bytes(reinterpret_cast<const char*>(values.data()), values.size() * sizeof(T));
+        return copies.emplace_back(sdk::GuardedBuffer::holding(bytes)).as<T>();
+    }
     // Counts or displacements that last as long as the call.
     Integers& pass(const std::vector<int>& values) { return passed.emplace_back(values); }
     std::vector<int> each(int ints) const { return std::vector<int>(types.size(), ints); }
@@ -35,7 +50,7 @@ struct CollectiveCall {
     void was_gathered(const std::vector<int>& ints, int spacing) const;
     // From this rank's block of each source's buffer, `spacing` apart on both sides.
     void was_exchanged(const std::vector<int>& ints, int spacing) const;
-    // The sums over the first `ranks` ranks, from `first` in their buffers.
+    // The sums over the first `ranks` sources, from `first` in their buffers.
     void was_summed(int ranks, int first, int ints) const;
     bool is_root() const { return self.rank == root; }
     int before_mine() const;
@@ -64,6 +79,7 @@ private:
 
     std::vector<Source> sources; // in the order of the receive buffer
     std::deque<Integers> passed;
+    std::deque<sdk::GuardedBuffer> copies;
 };
 
 } // namespace mpitcheck::workloads

@@ -1,55 +1,13 @@
 // The collectives, and how monitoring's convention books each: one message for each peer that gets or gives data,
 // never for the caller itself, and for a rooted collective only at the root.
-#include "harness/caselib/workloads/collective_call.hpp"
-
-#if defined(OPEN_MPI) && __has_include(<mpi-ext.h>)
-#include <mpi-ext.h>
-#endif
+#include "harness/caselib/workloads/collective_table.hpp"
 
 #include <algorithm>
-#include <array>
-
-#if MPI_VERSION >= 4 || (defined(OPEN_MPI) && OMPI_MAJOR_VERSION >= 5)
-#define PERSISTENT(name, ...) MPI_##name##_init(__VA_ARGS__, MPI_INFO_NULL, &c.request)
-#elif defined(OMPI_HAVE_MPI_EXT_PCOLLREQ)
-#define PERSISTENT(name, ...) MPIX_##name##_init(__VA_ARGS__, MPI_INFO_NULL, &c.request)
-#else
-#define PERSISTENT(name, ...) MPI_ERR_UNSUPPORTED_OPERATION
-#define NO_PERSISTENT_COLLECTIVES
-#endif
-
-// A row of the tables below: a collective in its three forms, its booking, its result, and its arguments but the
-// communicator.
-// NOLINTBEGIN(bugprone-macro-parentheses)
-#define COLLECTIVE(name, immediate, booking, result, ...)                                                              \
-    Collective                                                                                                         \
-    {                                                                                                                  \
-        {"MPI_" #name, "MPI_" #immediate, "MPI_" #name "_init"},                                                       \
-            [](Call& c) {                                                                                              \
-                c.booking;                                                                                             \
-                result;                                                                                                \
-            },                                                                                                         \
-            [](Call& c) {                                                                                              \
-                return c.form == Form::blocking      ? MPI_##name(__VA_ARGS__ __VA_OPT__(, ) c.comm)                   \
-                       : c.form == Form::nonblocking ? MPI_##immediate(__VA_ARGS__ __VA_OPT__(, ) c.comm, &c.request)  \
-                                                     : PERSISTENT(name, __VA_ARGS__ __VA_OPT__(, ) c.comm);            \
-            }                                                                                                          \
-    }
-// NOLINTEND(bugprone-macro-parentheses)
 
 namespace mpitcheck::workloads {
 namespace {
 
-using Call = CollectiveCall;
 constexpr int n = Call::n, slot = Call::slot;
-
-struct Collective {
-    std::array<const char*, 3> names; // by form
-    void (*book_and_check)(Call&);
-    int (*make)(Call&);
-
-    const char* name(Form form) const { return names[static_cast<std::size_t>(form)]; }
-};
 
 void perform(const Collective& collective, Call& call)
 {
@@ -68,8 +26,10 @@ void perform(const Collective& collective, Call& call)
     collective.book_and_check(call);
 }
 
-std::vector<Workload> workloads_of(std::initializer_list<Collective> table, Form form, const char* remark = "",
-                                   const Topology* topology = nullptr)
+} // namespace
+
+std::vector<Workload> workloads_of(std::initializer_list<Collective> table, Form form, const char* remark,
+                                   const std::function<void(Call&, ScopedComm&)>& connect)
 {
 #ifdef NO_PERSISTENT_COLLECTIVES
     if (form == Form::persistent)
@@ -77,21 +37,18 @@ std::vector<Workload> workloads_of(std::initializer_list<Collective> table, Form
 #endif
     std::vector<Workload> all;
     for (const Collective& collective : table) {
-        auto script = [collective, form, connected = topology != nullptr,
-                       shape = topology != nullptr ? *topology : Topology::ring](Participant& self) {
+        auto script = [collective, form, connect](Participant& self) {
             Call call(self, form, std::max(self.size, 2));
-            if (!connected)
+            if (!connect)
                 return perform(collective, call);
             ScopedComm comm;
-            call.connect(shape, comm);
+            connect(call, comm);
             perform(collective, call);
         };
         all.push_back({collective.name(form) + std::string(remark), script});
     }
     return all;
 }
-
-} // namespace
 
 // clang-format off
 std::vector<Workload> collectives(Form form)
@@ -153,7 +110,8 @@ std::vector<Workload> neighborhood_collectives(Form form, Topology topology)
         COLLECTIVE(Neighbor_alltoallw, Ineighbor_alltoallw, neighborhood(c.to), c.was_exchanged(c.from, slot),
                    c.out, c.pass(c.to), c.addresses.data(), c.types.data(),
                    c.in, c.pass(c.from), c.addresses.data(), c.types.data()),
-    }, form, remarks[static_cast<std::size_t>(topology)], &topology);
+    }, form, remarks[static_cast<std::size_t>(topology)],
+    [topology](Call& call, ScopedComm& connected) { call.connect(topology, connected); });
 }
 
 // The standard says that the send arguments are ignored. They are harmless here, but describe no data.

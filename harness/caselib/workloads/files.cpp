@@ -68,6 +68,7 @@ std::string scratch_file_name(Participant& self, const std::string& directory)
     // Ranks that each play by themselves must not share a file, and a new one must not meet the last one's removal.
     static int files = 0;
     std::array<int, 2> maker{sdk::rank(), files++};
+    const AsWritten as_written;
     CALL(MPI_Bcast(maker.data(), maker.size(), MPI_INT, 0, self.comm));
     return directory + "/workload-" + std::to_string(maker.front()) + "-" + std::to_string(maker.back());
 }

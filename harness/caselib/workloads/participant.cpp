@@ -85,6 +85,15 @@ void expect_place(Participant& self, MPI_Comm comm, int rank, int size)
     self.expect(found_size == size, "the communicator's size");
 }
 
+void connect_to_last_rank(Participant& self, ScopedComm& bridge)
+{
+    const int last = self.size - 1;
+    const bool alone = self.rank == last;
+    ScopedComm side;
+    CALL(MPI_Comm_split(self.comm, alone ? 1 : 0, 0, side.out()));
+    CALL(MPI_Intercomm_create(side, 0, self.comm, alone ? 0 : last, 5, bridge.out()));
+}
+
 Workload measured(std::string name, std::function<void(Participant&)> traffic)
 {
     return {std::move(name),

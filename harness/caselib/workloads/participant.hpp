@@ -90,4 +90,7 @@ using ScopedInfo = Scoped<MPI_Info, MPI_Info_free>;
 using ScopedType = Scoped<MPI_Datatype, MPI_Type_free>;
 using ScopedWindow = Scoped<MPI_Win, MPI_Win_free>;
 
+// Makes an intercommunicator between the last rank and all the others.
+void connect_to_last_rank(Participant& self, ScopedComm& bridge);
+
 } // namespace mpitcheck::workloads

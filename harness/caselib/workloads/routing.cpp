@@ -6,6 +6,7 @@ namespace mpitcheck::workloads {
 namespace {
 
 thread_local Router* router = nullptr;
+thread_local bool as_written = false;
 
 } // namespace
 
@@ -17,6 +18,16 @@ Router::Router()
 Router::~Router()
 {
     router = nullptr;
+}
+
+AsWritten::AsWritten()
+{
+    as_written = true;
+}
+
+AsWritten::~AsWritten()
+{
+    as_written = false;
 }
 
 CallFailed::CallFailed(const std::string& failed_call, int result)
@@ -33,6 +44,15 @@ void routing::leave(const Names& names, int code)
 {
     if (router)
         router->returned(names.plain.name, code);
+}
+
+int routing::call(Names& names, std::span<Argument> arguments, const std::function<int(sdk::detail::Site&)>& make)
+{
+    sdk::detail::Site& site = enter(names);
+    const int code =
+        router && !as_written ? router->call(names.plain.name, arguments, [&] { return make(site); }) : make(site);
+    leave(names, code);
+    return code;
 }
 
 bool routing::takes_large_counts(const Names& large)

@@ -10,6 +10,7 @@
 #include <mpitcheck/check.hpp>
 #include <mpitcheck/mpi.hpp>
 
+#include <array>
 #include <type_traits>
 
 namespace mpitcheck::workloads {
@@ -21,6 +22,7 @@ struct Names {
 
 sdk::detail::Site& enter(Names& names);
 void leave(const Names& names, int code);
+int call(Names& names, std::span<Argument> arguments, const std::function<int(sdk::detail::Site&)>& make);
 bool takes_large_counts(const Names& large);
 // Throws CallFailed if the library lacks it.
 void* address_of(const sdk::detail::Site& site);
@@ -43,9 +45,10 @@ template <class... Parameters>
 struct Caller<int(Parameters...)> {
     static int call(Names& names, Parameters... arguments)
     {
-        const int code = sdk::detail::Traced<int(Parameters...)>{enter(names)}(arguments...);
-        leave(names, code);
-        return code;
+        std::array<Argument, sizeof...(Parameters)> places{Argument{&arguments, sizeof arguments}...};
+        return routing::call(names, places, [&](sdk::detail::Site& site) {
+            return sdk::detail::Traced<int(Parameters...)>{site}(arguments...);
+        });
     }
 };
 

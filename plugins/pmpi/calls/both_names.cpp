@@ -25,7 +25,7 @@ TrialResult compare_names(const Script& script, Culprits& culprits)
     TrialResult shifted = culprits.play_by(Names::shifted, script);
     if (!plain.works() && !shifted.works()) {
         sdk::note(fmt::format("the workload '{}' fails by both names: {}", script.name(), plain.trouble()));
-        return {};
+        return {.died = plain.died};
     }
     TrialResult& working = plain.works() ? plain : shifted;
     const TrialResult& other = plain.works() ? shifted : plain;
@@ -39,7 +39,8 @@ TrialResult compare_names(const Script& script, Culprits& culprits)
 void check_family(workloads::Family family)
 {
     Culprits culprits(rule_of);
-    for_each_script(family, [&](const Script& script) { return compare_names(script, culprits); });
+    for_each_script(
+        family, [&](const Script& script) { return compare_names(script, culprits); }, every_argument());
     if (culprits.judged().empty())
         sdk::skip("the library has none of these functions, or none that works");
     record_functions("called", culprits.judged());

@@ -18,7 +18,8 @@ inline void add_family_cases(const std::string& group, const std::string& rules,
         const bool of_tool_interface = family == workloads::Family::tool_interface;
         std::vector<sdk::Trait> all{
             sdk::rule(fmt::format("{} {} {}", of_tool_interface ? tool_interface_rule : "", rules, ends_rule)),
-            of_tool_interface ? sdk::world() : sdk::workload(), sdk::ranks({2}), sdk::time_limit(seconds)};
+            of_tool_interface ? sdk::world() : sdk::workload(),
+            sdk::ranks({family == workloads::Family::intercommunicators ? 3 : 2}), sdk::time_limit(seconds)};
         for (const sdk::Trait& trait : traits)
             all.push_back(trait);
         sdk::add_case(fmt::format("{}/{}", group, name), all, [body, which = family] { body(which); });

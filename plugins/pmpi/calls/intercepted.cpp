@@ -30,7 +30,7 @@ void check_family(workloads::Family family)
 {
     Culprits culprits(interception_rule);
     Sightings sightings;
-    for_each_script(family, [&](const Script& script) { return intercept(script, culprits, sightings); });
+    for_each_script(family, [&](const Script& script) { return intercept(script, culprits, sightings); }, {});
     sightings.judge();
     if (culprits.judged().empty())
         sdk::skip("the library has none of these functions, or none that works");

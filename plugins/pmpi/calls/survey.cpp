@@ -88,7 +88,8 @@ private:
 
 struct Survey {
     FortranBindings fortran;
-    Symbols wrapped, wrapped_large, wrapped_fortran, missed, missed_large, missed_fortran, missed_forms;
+    Symbols wrapped, wrapped_large, wrapped_fortran, wrapped_in_fortran, missed, missed_large, missed_fortran,
+        missed_forms;
 
     /// One function with its large-count form. Nothing is missed where the tool replaces none of their names.
     void add(const std::string& ordinary)
@@ -102,8 +103,8 @@ struct Survey {
             for (const std::string& procedure : fortran_procedures(function)) {
                 for (const std::string& symbol :
                      {procedure + "_", procedure + "__", procedure, boost::to_upper_copy(procedure)})
-                    if (tool_replaces(symbol))
-                        wrapped_fortran.insert(symbol);
+                    if (tool_replaces(symbol) && wrapped_fortran.insert(symbol).second)
+                        wrapped_in_fortran.insert(function);
                 // Compilers for Linux append one underscore, unless they are told otherwise.
                 if (!tool_replaces(procedure + "_") && fortran.have(procedure + "_"))
                     unwrapped_fortran.insert(procedure + "_");
@@ -149,6 +150,7 @@ CASE("tool/survey", for_a_tool(), bare(), one_rank())
     record_functions("wraps.c", survey.wrapped);
     record_functions("wraps.large_count", survey.wrapped_large);
     record_functions("wraps.fortran", survey.wrapped_fortran);
+    record_functions("wraps.in_fortran", survey.wrapped_in_fortran);
     record_functions("misses.c", survey.missed);
     record_functions("misses.large_count", survey.missed_large);
     record_functions("misses.fortran", survey.missed_fortran);

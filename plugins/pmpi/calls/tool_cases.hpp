@@ -3,6 +3,8 @@
 
 #include <mpitcheck/decorators.hpp>
 
+#include <set>
+
 namespace mpitcheck::pmpi {
 
 /// The case is auxiliary, and has the parameters that `mpitcheck tool` sets.
@@ -10,6 +12,9 @@ sdk::Trait for_a_tool();
 
 /// The file that the parameter `tool` names; empty in the run without it.
 std::string tool_file();
+
+/// Those that the tool replaces in any language; the run without it knows them too.
+std::set<std::string> wrapped_functions();
 
 /// Whether calls of that symbol go to the tool.
 bool tool_replaces(const std::string& symbol);

@@ -3,6 +3,7 @@
 #include "harness/caselib/workloads/errors_return.hpp"
 #include "harness/caselib/workloads/functions/whole_catalogue.hpp"
 #include "harness/model/text.hpp"
+#include "harness/model/watch_log.hpp"
 #include "harness/sdk/reply.hpp"
 #include "plugins/pmpi/calls/entry_points.hpp"
 
@@ -17,10 +18,13 @@ namespace mpitcheck::pmpi {
 namespace {
 
 using workloads::Family;
+using workloads::Twist;
 
 class TrialRouter : public workloads::Router {
 public:
-    TrialRouter(const Trial& trial, TrialResult& result) : trial_(trial), result_(result) {}
+    TrialRouter(const Trial& trial, TrialResult& result) : trial_(trial), result_(result), twister_(trial.script.twist)
+    {
+    }
 
     bool takes(const char* large_form) override
     {
@@ -42,6 +46,28 @@ public:
         return shifted;
     }
 
+    int call(const char* function, std::span<workloads::Argument> arguments, const std::function<int()>& make) override
+    {
+        if (trial_.script.twist == Twist::none)
+            return make();
+        twister_.rewrite(function, arguments);
+        if (trial_.script.twist != Twist::failing || !has_effect_on(Twist::failing, function) ||
+            !is_offered(function) || trial_.shifts(function))
+            return make();
+        static const auto fail_calls_of =
+            reinterpret_cast<bool (*)(const char*)>(sdk::find_function(watch::failure_switch));
+        fail_calls_of(function);
+        const int code = make();
+        // A wrapper may do its work by other functions.
+        if (!fail_calls_of(nullptr))
+            return code;
+        if (code == MPI_SUCCESS)
+            result_.failure = "MPI_SUCCESS, though the library has returned an error";
+        return make();
+    }
+
+    void end_play() { twister_.free_objects(); }
+
     void returned(const char* function, int code) override
     {
         result_.declined = result_.declined || sdk::is_refusal(function, code);
@@ -52,6 +78,7 @@ public:
 private:
     const Trial& trial_;
     TrialResult& result_;
+    workloads::Twister twister_;
 };
 
 /// Either name may be the broken one.
@@ -85,12 +112,14 @@ TrialResult play_on_this_rank(const Trial& trial)
 {
     static const int rank = own_rank();
     TrialResult result;
-    const TrialRouter router(trial, result);
+    TrialRouter router(trial, result);
     try {
         const workloads::Expected played =
             workloads::play_on(playground, rank, sdk::rank_count(), *trial.script.workload);
+        router.end_play();
         result.checks = played.checks;
-        result.failure = played.wrong.empty() ? "" : "a wrong result: " + played.wrong;
+        if (!played.wrong.empty() && keeps_results(trial.script.twist))
+            result.failure = "a wrong result: " + played.wrong;
     } catch (const workloads::CallFailed& failed) {
         result.failure = fmt::format("{} from {}", sdk::class_name(failed.code), failed.call);
     }
@@ -130,11 +159,39 @@ TrialResult of_all_ranks(const TrialResult& mine)
     return all;
 }
 
+/// The workloads of other families depend on the data that they send.
+bool can_take(Twist twist, Family family)
+{
+    if (family == Family::intercommunicators || family == Family::tool_interface)
+        return false;
+    return twist == Twist::failing || (family != Family::objects && family != Family::environment);
+}
+
+using Twisted = std::set<std::pair<Twist, std::string>>;
+
+/// Whether the twist is new to one of the functions. The one that the workload is named after gets it again, since an
+/// earlier workload may have called it only in passing.
+bool is_worth_playing(const Script& script, const std::vector<std::string>& functions, const Twisting& twisting,
+                      Twisted& twisted)
+{
+    bool is_new = false;
+    for (const std::string& function : functions)
+        if (has_effect_on(script.twist, function) && (!twisting.only || twisting.only->contains(function)))
+            is_new = twisted.emplace(script.twist, function).second || is_new ||
+                     function == script.workload->name + (script.large_counts ? "_c" : "");
+    return is_new;
+}
+
 } // namespace
+
+Twisting every_argument()
+{
+    return {{Twist::bottom, Twist::empty, Twist::ignored_status, Twist::beyond_int}};
+}
 
 std::string Script::name() const
 {
-    return workload->name + (large_counts ? " with large counts" : "");
+    return workload->name + (large_counts ? " with large counts" : "") + remark_on(twist);
 }
 
 TrialResult play(const Trial& trial)
@@ -157,24 +214,43 @@ TrialResult play(const Trial& trial)
     return result;
 }
 
-void for_each_script(Family family, const std::function<TrialResult(const Script&)>& body)
+void for_each_script(Family family, const std::function<TrialResult(const Script&)>& body, const Twisting& twisting)
 {
+    std::vector<std::pair<Script, TrialResult>> played;
     for (const workloads::Catalogued& workload : workloads::whole_catalogue()) {
+        const std::string first_word = workload.name.substr(0, workload.name.find(' '));
         if (workload.family != family || workload.least_ranks > sdk::rank_count() ||
-            (is_function(workload.name) && !is_offered(workload.name)))
+            (is_function(first_word) && !is_offered(first_word)))
             continue;
-        if (body({&workload}).has_large_forms)
-            body({&workload, true});
+        if (played.emplace_back(Script{&workload}, body({&workload})).second.has_large_forms)
+            played.emplace_back(Script{&workload, true}, body({&workload, true}));
+    }
+    // These come last, since they are the most likely to damage the library.
+    Twisted twisted;
+    for (const Twist twist : twisting.twists) {
+        for (auto [script, result] : played) {
+            script.twist = twist;
+            // Each death costs a launch, and a library that cannot take a twist in one call often cannot in the next.
+            if (can_take(twist, family) && is_worth_playing(script, result.functions, twisting, twisted) &&
+                body(script).died) {
+                sdk::note(fmt::format("no workload after '{}' was played so", script.name()));
+                break;
+            }
+        }
     }
 }
 
 const std::vector<std::pair<const char*, Family>>& families()
 {
-    static const std::vector<std::pair<const char*, Family>> all{
-        {"messages", Family::messages},       {"collectives", Family::collectives},
-        {"one_sided", Family::one_sided},     {"files", Family::files},
-        {"objects", Family::objects},         {"datatypes", Family::datatypes},
-        {"environment", Family::environment}, {"tool_interface", Family::tool_interface}};
+    static const std::vector<std::pair<const char*, Family>> all{{"messages", Family::messages},
+                                                                 {"collectives", Family::collectives},
+                                                                 {"intercommunicators", Family::intercommunicators},
+                                                                 {"one_sided", Family::one_sided},
+                                                                 {"files", Family::files},
+                                                                 {"objects", Family::objects},
+                                                                 {"datatypes", Family::datatypes},
+                                                                 {"environment", Family::environment},
+                                                                 {"tool_interface", Family::tool_interface}};
     return all;
 }
 

@@ -4,7 +4,9 @@
 #pragma once
 
 #include "harness/caselib/workloads/catalogue.hpp"
+#include "harness/caselib/workloads/functions/twists.hpp"
 
+#include <optional>
 #include <set>
 
 namespace mpitcheck::pmpi {
@@ -16,6 +18,7 @@ constexpr const char* ends_rule = "pmpi.workload.ends";
 struct Script {
     const workloads::Workload* workload;
     bool large_counts = false;
+    workloads::Twist twist = workloads::Twist::none;
 
     std::string name() const;
 };
@@ -50,9 +53,18 @@ struct TrialResult {
 
 TrialResult play(const Trial& trial);
 
+struct Twisting {
+    std::vector<workloads::Twist> twists;
+    std::optional<std::set<std::string>> only; ///< the functions that are worth a twist, if not all are
+};
+/// All twists that change arguments.
+Twisting every_argument();
+
 /// Calls `body` on each workload of the family that this library and rank count allow. If its result says that there
-/// are large-count forms, it is called again with those.
-void for_each_script(workloads::Family family, const std::function<TrialResult(const Script&)>& body);
+/// are large-count forms, it is called again with those; and then under each twist that a function of it has not had,
+/// until its result says that the library has died.
+void for_each_script(workloads::Family family, const std::function<TrialResult(const Script&)>& body,
+                     const Twisting& twisting);
 
 /// The families, by the last part of their case ids.
 const std::vector<std::pair<const char*, workloads::Family>>& families();

@@ -1,4 +1,5 @@
 // Every call that gives the right result without a tool still does so under it.
+#include "harness/model/text.hpp"
 #include "plugins/pmpi/calls/culprits.hpp"
 #include "plugins/pmpi/calls/entry_points.hpp"
 #include "plugins/pmpi/calls/family_cases.hpp"
@@ -7,6 +8,7 @@
 #include <mpitcheck/check.hpp>
 #include <mpitcheck/ranks.hpp>
 
+#include <algorithm>
 #include <filesystem>
 
 #include <dlfcn.h>
@@ -15,25 +17,40 @@ namespace mpitcheck::pmpi {
 namespace {
 
 /// The run without the tool records this value, and the run under it gets all of them as a parameter.
-constexpr const char* unsound = "unsound";
+constexpr const char* sound = "sound";
+/// A parameter with a pattern on each line, for the plays that the library is known to die of.
+constexpr const char* fatal = "fatal";
 
 std::string list_entry(const Script& script)
 {
     return "<" + script.name() + ">";
 }
 
-void list_unsound_workloads(workloads::Family family)
+Twisting twisting()
+{
+    Twisting all = every_argument();
+    all.twists.push_back(workloads::Twist::failing);
+    all.only = wrapped_functions();
+    return all;
+}
+
+void list_sound_scripts(workloads::Family family)
 {
     const Culprits nobody([](const std::string& /*function*/) { return tool_rule; });
     std::string list;
-    for_each_script(family, [&](const Script& script) {
+    const auto play_plainly = [&](const Script& script) {
+        // The subject is that of `play_by`.
+        if (glob_match_any(split(sdk::text_param(fatal), '\n'), script.name() + ", by MPI names"))
+            return TrialResult{};
         TrialResult plain = nobody.play_by(Names::plain, script);
-        if (!plain.works())
-            list += list_entry(script) + list_entry({script.workload, true});
-        return plain.works() && plain.checks > 0 ? plain : TrialResult{};
-    });
+        if (!plain.works() || plain.checks == 0)
+            return TrialResult{.died = plain.died};
+        list += list_entry(script);
+        return plain;
+    };
+    for_each_script(family, play_plainly, twisting());
     if (sdk::rank() == 0)
-        sdk::record(unsound, list);
+        sdk::record(sound, list);
 }
 
 /// The library may call MPI names itself, and the tool may have changed something as it started.
@@ -47,17 +64,17 @@ void report_indirect_failure(const Script& script, const TrialResult& result)
 
 TrialResult play_under_tool(const Script& script, Culprits& culprits)
 {
-    if (sdk::text_param(unsound).find(list_entry(script)) != std::string::npos)
+    if (sdk::text_param(sound).find(list_entry(script)) == std::string::npos)
         return {};
     TrialResult wrapped = culprits.play_by(Names::plain, script);
-    if (wrapped.works() && wrapped.checks == 0)
-        return {};
     if (wrapped.works()) {
         culprits.acquit(wrapped.functions);
         return wrapped;
     }
     TrialResult direct = culprits.play_by(Names::shifted, script);
-    if (direct.works() && culprits.find(script, direct.functions, Names::shifted))
+    std::vector<std::string> suspects;
+    std::ranges::copy_if(direct.functions, std::back_inserter(suspects), tool_replaces);
+    if (direct.works() && culprits.find(script, suspects, Names::shifted))
         culprits.acquit(direct.functions);
     // What a spoiled call has left behind may be the cause.
     else if (!direct.works() && !culprits.any() && !direct.declined)
@@ -71,9 +88,10 @@ TrialResult play_under_tool(const Script& script, Culprits& culprits)
 void check_family(workloads::Family family)
 {
     if (tool_file().empty())
-        return list_unsound_workloads(family);
+        return list_sound_scripts(family);
     Culprits culprits([](const std::string& /*function*/) { return tool_rule; });
-    for_each_script(family, [&](const Script& script) { return play_under_tool(script, culprits); });
+    for_each_script(
+        family, [&](const Script& script) { return play_under_tool(script, culprits); }, twisting());
     record_functions("called", culprits.judged());
 }
 
@@ -84,7 +102,8 @@ const sdk::AtLoad cases([] { add_family_cases("tool", tool_rule, "", {for_a_tool
 sdk::Trait for_a_tool()
 {
     return sdk::Trait([](const std::string& path, std::vector<sdk::Trait> traits, const std::function<void()>& body) {
-        traits.insert(traits.end(), {sdk::auxiliary(), sdk::parameter("tool", ""), sdk::parameter(unsound, "")});
+        traits.insert(traits.end(), {sdk::auxiliary(), sdk::parameter("tool", ""), sdk::parameter("wrapped", ""),
+                                     sdk::parameter(sound, ""), sdk::parameter(fatal, "")});
         sdk::add_case(path, traits, body);
     });
 }
@@ -92,6 +111,12 @@ sdk::Trait for_a_tool()
 std::string tool_file()
 {
     return sdk::text_param("tool");
+}
+
+std::set<std::string> wrapped_functions()
+{
+    const std::vector<std::string> names = words_in(sdk::text_param("wrapped"), "_");
+    return {names.begin(), names.end()};
 }
 
 bool tool_replaces(const std::string& symbol)

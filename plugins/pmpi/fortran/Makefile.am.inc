@@ -4,6 +4,7 @@ fortran_probe_sources = \
     plugins/pmpi/fortran/calls.awk \
     plugins/pmpi/fortran/facts.awk \
     plugins/pmpi/fortran/program.F90 \
+    plugins/pmpi/fortran/sentinels.inc \
     plugins/pmpi/fortran/wrapper.F90
 EXTRA_DIST += $(fortran_probe_sources)
 
@@ -12,7 +13,9 @@ plugins_pmpi_la_SOURCES += \
     plugins/pmpi/fortran/probes.cpp \
     plugins/pmpi/fortran/probes.hpp \
     plugins/pmpi/fortran/program.cpp \
+    plugins/pmpi/fortran/program.hpp \
     plugins/pmpi/fortran/twins.cpp \
+    plugins/pmpi/fortran/under_tool.cpp \
     plugins/pmpi/fortran/wrapper.cpp
 
 .PHONY: install-fortran-probes uninstall-fortran-probes

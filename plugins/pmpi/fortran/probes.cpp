@@ -61,7 +61,9 @@ void* FortranProbes::load(const std::string& form) const
 {
     if (!has(form))
         cannot_judge("a Fortran probe could not be built: " + first_error(form));
-    void* library = dlopen(file(form, "so").c_str(), (form == "routines" ? RTLD_LAZY : RTLD_NOW) | RTLD_LOCAL);
+    // The sentinels are in common blocks, of which all programs and the bindings must see the same.
+    const int scope = form.ends_with("program") ? RTLD_GLOBAL : RTLD_LOCAL;
+    void* library = dlopen(file(form, "so").c_str(), (form == "routines" ? RTLD_LAZY : RTLD_NOW) | scope);
     if (library)
         return library;
     const std::string cause = dlerror();

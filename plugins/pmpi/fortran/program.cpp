@@ -1,8 +1,8 @@
 // Runs program.F90 by both names under a C tool, and records which of its calls that tool sees. The standard allows
 // Fortran to pass through the C functions or to bypass them, so only the results of the twins are judged.
+#include "plugins/pmpi/fortran/program.hpp"
 #include "harness/caselib/common/phases.hpp"
 #include "harness/model/text.hpp"
-#include "plugins/pmpi/fortran/probes.hpp"
 #include "plugins/pmpi/interceptor.hpp"
 
 #include <set>
@@ -18,43 +18,42 @@ struct Routines {
     std::set<std::string> called, wrong, seen, unseen;
 };
 
-/// The program reports through plain functions, which can carry no state of their own.
-struct Running {
+class Observer : public FortranListener {
+public:
+    void calls(const char* routine) override
+    {
+        if (wrapper_)
+            (wrapper_->calls > calls_before_ ? routines.seen : routines.unseen).insert(name_);
+        wrapper_ = *routine == '\0' ? nullptr : intercepted(routine);
+        if (*routine == '\0')
+            return;
+        name_ = routine;
+        routines.called.insert(name_);
+        calls_before_ = wrapper_ ? wrapper_->calls : 0;
+    }
+
+    void gives_wrong_result(const char* /*what*/) override { routines.wrong.insert(name_); }
+
     decltype(&mpitcheck_intercepted) intercepted = nullptr;
     Routines routines;
-    std::string name;
-    const mpitcheck::Intercepted* wrapper = nullptr;
-    long long calls_before = 0;
-} running;
 
-/// Ends the call before, too. The name is empty after the last.
-void on_call(const char* name)
-{
-    if (running.wrapper)
-        (running.wrapper->calls > running.calls_before ? running.routines.seen : running.routines.unseen)
-            .insert(running.name);
-    if (*name == '\0')
-        return;
-    running.name = name;
-    running.routines.called.insert(name);
-    running.wrapper = running.intercepted(name);
-    running.calls_before = running.wrapper ? running.wrapper->calls : 0;
-}
+private:
+    std::string name_;
+    const mpitcheck::Intercepted* wrapper_ = nullptr;
+    long long calls_before_ = 0;
+};
 
-void on_wrong_result()
+Routines run_program(void* program)
 {
-    running.routines.wrong.insert(running.name);
-}
-
-Routines run_program(void* library)
-{
-    running = {reinterpret_cast<decltype(&mpitcheck_intercepted)>(dlsym(RTLD_DEFAULT, "mpitcheck_intercepted"))};
-    if (!running.intercepted)
+    Observer observer;
+    observer.intercepted =
+        reinterpret_cast<decltype(&mpitcheck_intercepted)>(dlsym(RTLD_DEFAULT, "mpitcheck_intercepted"));
+    if (!observer.intercepted)
         cannot_judge("the interceptor is not preloaded");
     const Calling calling("the Fortran program");
-    using Program = void(void (*)(const char*), void (*)());
-    reinterpret_cast<Program*>(dlsym(library, "mpitcheck_fortran_program"))(on_call, on_wrong_result);
-    return running.routines;
+    for (int part = first_fortran_part; part < std::ssize(fortran_parts); ++part)
+        run_fortran_part(program, part, observer);
+    return observer.routines;
 }
 
 void record_names(const std::string& value, const std::set<std::string>& names)
@@ -94,3 +93,14 @@ const AtLoad methods([] {
 });
 
 } // namespace
+
+void mpitcheck::sdk::run_fortran_part(void* program, int part, FortranListener& listener)
+{
+    // The program reports through plain functions, which can carry no state of their own.
+    static FortranListener* current = nullptr;
+    current = &listener;
+    using Report = void (*)(const char*);
+    reinterpret_cast<void (*)(int, Report, Report)>(dlsym(program, "mpitcheck_fortran_program"))(
+        part, [](const char* routine) { current->calls(routine); },
+        [](const char* what) { current->gives_wrong_result(what); });
+}

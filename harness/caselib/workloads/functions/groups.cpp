@@ -118,9 +118,8 @@ void connect_sides(Participant& self)
 {
     const int last = self.size - 1;
     const bool alone = self.rank == last;
-    ScopedComm side, bridge, merged;
-    CALL(MPI_Comm_split(self.comm, alone ? 1 : 0, 0, side.out()));
-    CALL(MPI_Intercomm_create(side, 0, self.comm, alone ? 0 : last, 5, bridge.out()));
+    ScopedComm bridge, merged;
+    connect_to_last_rank(self, bridge);
     int inter = 0, size = unset;
     CALL(MPI_Comm_test_inter(bridge, &inter));
     CALL(MPI_Comm_remote_size(bridge, &size));

@@ -24,6 +24,12 @@ std::vector<Workload> info_calls();
 std::vector<Workload> environment_calls();
 std::vector<Workload> session_calls();
 std::vector<Workload> handle_conversions(const std::string& directory);
+// With the arguments that wrappers break on; twists.hpp has those that any workload can be given.
+std::vector<Workload> unfriendly_messages(); // on two ranks or more
+std::vector<Workload> collectives_in_place(Form form);
+std::vector<Workload> file_errors(const std::string& directory);
+std::vector<Workload> messages_between_groups(); // both on three ranks or more, so that the groups differ in size
+std::vector<Workload> collectives_between_groups(Form form);
 // MPI_T must be open for these.
 std::vector<Workload> variable_calls();
 std::vector<Workload> event_calls();

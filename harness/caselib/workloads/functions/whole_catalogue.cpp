@@ -16,8 +16,14 @@ std::vector<Catalogued> gather()
     add(Family::messages, 2, further_messages());
     add(Family::messages, 1, request_calls());
     add(Family::collectives, 1, reduction_operations());
+    add(Family::messages, 2, unfriendly_messages());
+    add(Family::intercommunicators, 3, messages_between_groups());
+    for (const Form form : {Form::blocking, Form::nonblocking, Form::persistent}) {
+        add(Family::collectives, 1, collectives_in_place(form));
+        add(Family::intercommunicators, 3, collectives_between_groups(form));
+    }
     add(Family::one_sided, 1, window_calls());
-    add(Family::files, 1, file_calls(directory));
+    add(Family::files, 1, join({file_calls(directory), file_errors(directory)}));
     add(Family::datatypes, 1, join({datatype_constructors(), datatype_queries()}));
     add(Family::objects, 1, join({group_calls(), topology_calls(), attribute_calls()}));
     add(Family::objects, 2, communicator_calls());

@@ -11,18 +11,18 @@
 namespace mpitcheck {
 
 template <class Function>
-struct Signature;
+struct TypesOf;
 
 template <class Returned, class... Taken>
-struct Signature<Returned(Taken...)> {
+struct TypesOf<Returned(Taken...)> {
     using Result = Returned;
     using Parameters = std::tuple<Taken...>;
 };
 
 template <class Function>
-using Result = typename Signature<Function>::Result;
+using Result = typename TypesOf<Function>::Result;
 
 template <class Function, std::size_t place>
-using Parameter = std::tuple_element_t<place, typename Signature<Function>::Parameters>;
+using Parameter = std::tuple_element_t<place, typename TypesOf<Function>::Parameters>;
 
 } // namespace mpitcheck
