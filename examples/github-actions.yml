@@ -13,7 +13,7 @@ jobs:
         run: |
           apt-get update
           apt-get install --yes --no-install-recommends ca-certificates git autoconf automake libtool make g++ \
-            pkg-config libboost-test-dev libcli11-dev libfmt-dev libpugixml-dev libtomlplusplus-dev \
+            pkg-config libboost-test-dev libcli11-dev libdw-dev libfmt-dev libpugixml-dev libtomlplusplus-dev \
             nlohmann-json3-dev libmpich-dev mpich
       - uses: actions/checkout@v4
       - name: Build

@@ -71,6 +71,15 @@ Word examine_token(const Call& call, Word token, Sort sort, int& count, Examined
     return handle->real;
 }
 
+/// For a null handle, the token that it was before it was freed, so that the earlier call can be named.
+Word token_at(Word address, Sort sort)
+{
+    const Word token = word_of(*pointer_in<void*>(address));
+    const Locked process;
+    return token == library::null_handle(sort) && process->freed_at.contains(address) ? process->freed_at.at(address)
+                                                                                      : token;
+}
+
 /// False if there is no such index.
 bool examine_index(const std::string& name, int index, Examined& examined)
 {
@@ -140,7 +149,7 @@ void examine(Call& call, Examined& examined)
         if ((formal.role == Role::handle || formal.role == Role::released) && info_of(formal.sort).of_tool) {
             word = examine_token(call, word, formal.sort, count, examined);
         } else if (formal.role == Role::freed && word != 0) {
-            examined.freed = examine_token(call, word_of(*pointer_in<void*>(word)), formal.sort, count, examined);
+            examined.freed = examine_token(call, token_at(word, formal.sort), formal.sort, count, examined);
         } else if (formal.role == Role::index) {
             const auto index = static_cast<int>(word);
             if (examine_index(formal.name, index, examined) && call.function().has(Role::object))

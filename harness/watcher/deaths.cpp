@@ -5,6 +5,8 @@
 #include "harness/watcher/journal.hpp"
 #include "harness/watcher/outcomes.hpp"
 
+#include <algorithm>
+
 #include <unistd.h>
 
 namespace mpitcheck::watch::deaths {
@@ -32,7 +34,10 @@ void write_death(const char* how, std::span<void*> frames, bool by_signal)
         entry.earlier = "the last call of MPI_T failed";
         frames.back() = const_cast<void*>(process.last_refusal->caller);
     }
-    journal::write(Topic::death, entry, frames, by_signal);
+    if (by_signal)
+        journal::write_from_signal_handler(entry, frames);
+    else
+        journal::write(Topic::death, entry, frames);
 }
 
 void on_signal(int number, siginfo_t* info, void* /*machine*/)
@@ -45,6 +50,8 @@ void on_signal(int number, siginfo_t* info, void* /*machine*/)
             std::signal(number, SIG_DFL);
             break;
         }
+        // After a jump to nowhere, the unwinder crashes too.
+        write_death(signal_names[i].second, {}, true);
         std::array<void*, 48> room{};
         const std::span<void*> frames = journal::take_frames(room);
         // The first is the kernel's way back from this handler.
@@ -70,6 +77,15 @@ void on_exit_of_process(int status, void* /*data*/)
     journal::write(Topic::ended, {});
 }
 
+// To ask the loader would make it run that file's constructors too early.
+bool defines(const profiler::LoadedObject& object, std::string_view name)
+{
+    const char* const names = object.table<char>(DT_STRTAB);
+    return std::ranges::any_of(object.symbols(), [&](const ElfW(Sym) & symbol) {
+        return symbol.st_shndx != SHN_UNDEF && name == names + symbol.st_name;
+    });
+}
+
 /// A library, and a wrapper that passes a call on, have the function themselves.
 void note_linked_calls()
 {
@@ -77,7 +93,7 @@ void note_linked_calls()
         for (const profiler::Import& import : object.imports()) {
             const char* const name = import.name + (import.name[0] == 'P' ? 1 : 0);
             if (std::string_view(name).starts_with("MPI_T_") && describe_function(name).has_formals &&
-                !object.own_symbol(name) && journal::is_code_of_tool(import.slot))
+                !defines(object, name) && journal::is_code_of_tool(import.slot))
                 journal::write_once(Topic::linked, {.call = name});
         }
     }

@@ -16,38 +16,51 @@ namespace {
 
 constexpr std::size_t max_frames = 24, max_cell = 600;
 
-class Line {
+/// Too large for the stack of a signal handler, which some libraries make small.
+class Writer {
 public:
-    void add(std::string_view cell)
+    void write(Topic topic, const Entry& entry, std::span<void* const> frames, bool interrupted)
     {
-        for (const char letter : cell.substr(0, max_cell))
-            bytes_[length_++] = letter == '\t' || letter == '\n' ? ' ' : letter;
-        bytes_[length_++] = '\t';
-    }
-
-    std::string_view finish()
-    {
-        bytes_[length_ - 1] = '\n';
-        return {bytes_.data(), length_};
+        length_ = 0;
+        add(names_of(topic).at(static_cast<std::size_t>(topic)));
+        for (const std::string_view* cell : cells_of(entry))
+            add(*cell);
+        for (const void* address : frames.first(std::min(frames.size(), max_frames + 1))) {
+            const Frame frame(address, std::exchange(interrupted, false));
+            frame.write_name(text_);
+            add(text_.data());
+            frame.write_address(text_);
+            add(text_.data());
+        }
+        line_[length_ - 1] = '\n';
+        if (const Descriptor log = open_log())
+            write_all(log.get(), {line_.data(), length_});
     }
 
 private:
-    std::array<char, (2 * max_frames + 16) * (max_cell + 1)> bytes_; // NOLINT: filled as it grows
-    std::size_t length_ = 0;
-};
+    void add(std::string_view cell)
+    {
+        for (const char letter : cell.substr(0, max_cell))
+            line_[length_++] = letter == '\t' || letter == '\n' ? ' ' : letter;
+        line_[length_++] = '\t';
+    }
 
-/// Opened anew for each record: records are few, and a program may close any descriptor.
-Descriptor open_log()
-{
-    const char* const directory = std::getenv(directory_setting);
-    if (!directory)
-        return Descriptor();
-    std::array<char, HOST_NAME_MAX + 1> host{};
-    gethostname(host.data(), host.size() - 1);
-    std::array<char, PATH_MAX> path{};
-    std::snprintf(path.data(), path.size(), "%s/%s-%d%s", directory, host.data(), getpid(), log_extension);
-    return Descriptor(open(path.data(), O_WRONLY | O_CREAT | O_APPEND | O_CLOEXEC, 0666));
-}
+    /// Opened anew for each record: records are few, and a program may close any descriptor.
+    Descriptor open_log()
+    {
+        const char* const directory = std::getenv(directory_setting);
+        if (!directory)
+            return Descriptor();
+        std::array<char, HOST_NAME_MAX + 1> host{};
+        gethostname(host.data(), host.size() - 1);
+        std::snprintf(text_.data(), text_.size(), "%s/%s-%d%s", directory, host.data(), getpid(), log_extension);
+        return Descriptor(open(text_.data(), O_WRONLY | O_CREAT | O_APPEND | O_CLOEXEC, 0666));
+    }
+
+    std::array<char, (2 * max_frames + 16) * (max_cell + 1)> line_{};
+    std::size_t length_ = 0;
+    std::array<char, PATH_MAX> text_{};
+};
 
 bool is_first(std::string key, const void* place = nullptr)
 {
@@ -57,24 +70,17 @@ bool is_first(std::string key, const void* place = nullptr)
 
 } // namespace
 
-void write(Topic topic, const Entry& entry, std::span<void* const> frames, bool interrupted)
+void write(Topic topic, const Entry& entry, std::span<void* const> frames)
 {
-    Line line;
-    line.add(names_of(topic).at(static_cast<std::size_t>(topic)));
-    for (const std::string_view* cell : cells_of(entry))
-        line.add(*cell);
-    for (const void* address : frames.first(std::min(frames.size(), max_frames + 1))) {
-        const Frame frame(address, std::exchange(interrupted, false));
-        std::array<char, max_cell> text{};
-        frame.write_name(text);
-        line.add(text.data());
-        frame.write_address(text);
-        line.add(text.data());
-    }
-    const int saved_errno = errno;
-    if (const Descriptor log = open_log())
-        write_all(log.get(), line.finish());
-    errno = saved_errno;
+    static constinit Writer writer;
+    const Locked process;
+    writer.write(topic, entry, frames, false);
+}
+
+void write_from_signal_handler(const Entry& entry, std::span<void* const> frames)
+{
+    static constinit Writer writer;
+    writer.write(Topic::death, entry, frames, true);
 }
 
 void write_once(Topic topic, const Entry& entry)

@@ -9,10 +9,11 @@ namespace mpitcheck::watch::journal {
 
 using Entry = Fields<std::string_view>;
 
-/// Async-signal-safe. With `interrupted`, the first frame is where a signal came.
-void write(Topic topic, const Entry& entry, std::span<void* const> frames = {}, bool interrupted = false);
+void write(Topic topic, const Entry& entry, std::span<void* const> frames = {});
+/// A death, by one thread only. The first frame is where the signal came.
+void write_from_signal_handler(const Entry& entry, std::span<void* const> frames);
 
-/// The same without frames, unless the log has that entry already.
+/// Without frames, and unless the log has that entry already.
 void write_once(Topic topic, const Entry& entry);
 
 /// A mistake in the running call, once for each rule and place. `earlier` is the return address of the call that

@@ -93,8 +93,10 @@ void note_freeing(const Call& call, const Examined& examined, std::size_t place)
 {
     const Formal& formal = call.function().formals[place];
     const Word token = formal.sort == Sort::session ? examined.session : examined.handle;
-    if (formal.role == Role::freed)
+    if (formal.role == Role::freed) {
         *pointer_in<void*>(call.words[place]) = pointer_in<void>(library::null_handle(formal.sort));
+        Locked()->freed_at[call.words[place]] = token;
+    }
     Locked()->handles.end(token, "freed", call.caller);
     if (formal.sort == Sort::session)
         end_unfreed([&](const Handle& it) { return it.session == token; }, "freed with its session", call.caller);

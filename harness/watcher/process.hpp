@@ -41,6 +41,7 @@ struct Process {
     std::thread::id main_thread;       ///< that started MPI
 
     Handles handles;
+    std::map<Word, Word> freed_at; ///< the token that was freed through each address, until another is made there
     std::set<Word> enumerations;
     std::map<std::string, Area> areas;
     std::optional<Refusal> last_refusal;    ///< unless the tool has gone on with other calls

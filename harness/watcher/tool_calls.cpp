@@ -152,6 +152,9 @@ int watch_tool_call(Call& call)
     std::vector<Word> given(call.words.begin(), call.words.end());
     const Call as_given{call.entry, call.caller, given, call.outputs, call.invoke};
     note_order(function, answers_to(function.function, {.openings = Locked()->openings}));
+    for (std::size_t i = 0; i < function.formals.size(); ++i)
+        if (function.formals[i].role == Role::created)
+            Locked()->freed_at.erase(given[i]);
     const Examined examined = look_ahead(call);
     if (const std::optional<int> refusal = examined.objection ? report_objection(call, examined) : std::nullopt) {
         fill_in_for_library(as_given, examined);

@@ -49,7 +49,7 @@ int note_build_id(dl_phdr_info* object, std::size_t /*size*/, void* wanted)
 
 LoadedLibrary loaded_library()
 {
-    // No tool has a reason to replace this function.
+    // No tool has a reason to replace this function, which is why the watcher leaves it alone too.
     Dl_info place{};
     if (dladdr(dlsym(RTLD_DEFAULT, "PMPI_Get_processor_name"), &place) == 0)
         return {};

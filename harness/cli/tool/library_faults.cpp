@@ -149,14 +149,14 @@ bool LibraryFaults::learn_from_death(const Record& death, const ProcessLog& log)
 bool LibraryFaults::learn_from(const std::vector<ProcessLog>& logs)
 {
     bool has_learnt = false;
-    for (const ProcessLog& log : logs)
-        for (const Record* answer : log.about(Topic::answer))
-            has_learnt = learn_from_answer(*answer, log) || has_learnt;
     // One at a time, since the other ranks are likely to have died of the same.
     for (const ProcessLog& log : logs)
         if (const Record* death = log.death();
             !has_learnt && death && tool_.died_in_library(*death) && !has_made_unsafe_call(log))
             has_learnt = learn_from_death(*death, log);
+    for (const ProcessLog& log : logs)
+        for (const Record* answer : log.about(Topic::answer))
+            has_learnt = learn_from_answer(*answer, log) || has_learnt;
     return has_learnt;
 }
 

@@ -51,7 +51,7 @@ public:
     /// False if the program does not come to its end.
     bool try_plain_provider(bool reports_ending)
     {
-        const ProgramRun run = runs_.program(ground_of({}), seconds_);
+        const ProgramRun run = with_hang_confirmed(runs_.program(ground_of({}), seconds_), ground_of({}));
         found_.add(run.mistakes, ground_of({}));
         if (reports_ending)
             found_.add(run.ending, ground_of({}), "", excuse_for_ending(run));
@@ -62,13 +62,14 @@ public:
     void try_round(Round round) // NOLINT(misc-no-recursion)
     {
         const Ground ground = ground_of(round);
-        const ProgramRun run = runs_.program(ground, seconds_);
+        ProgramRun run = runs_.program(ground, seconds_);
         if (found_.unseen(run.mistakes).empty() && found_.unseen(run.ending).empty())
             return;
         if (round.size() > 1) {
             try_round(round.first(round.size() / 2));
             try_round(round.subspan(round.size() / 2));
         }
+        run = with_hang_confirmed(run, ground);
         Names triggers;
         std::ranges::transform(round, std::back_inserter(triggers), &Variant::trigger);
         const std::string trigger =
@@ -80,6 +81,12 @@ public:
     }
 
 private:
+    /// The machine may only have been busy.
+    ProgramRun with_hang_confirmed(const ProgramRun& run, const Ground& ground)
+    {
+        return run.hung && !found_.unseen(run.ending).empty() ? runs_.program(ground, 4 * seconds_) : run;
+    }
+
     /// A tool must not end its program. A program may end itself, unless that is over a mere hole among the indices.
     std::string excuse_for_ending(const ProgramRun& run) const
     {
@@ -98,12 +105,12 @@ private:
 void judge_ending_on_library(const ProgramRun& run, const ToolRequest& request, Collector& found)
 {
     for (const auto& [identity, ending] : run.ending) {
-        if (request.program.empty() || (!ending.backtrace.empty() && !run.gave_up))
+        if (request.program.empty() || run.crashed)
             found.add(run.ending);
         else
-            found.verdict().unjudged.push_back(fmt::format(
-                "on the library itself, {}{}{}", ending.what, ending.location.empty() ? "" : " at " + ending.location,
-                ending.kind == Kind::timeout ? "; --timeout gives it more" : ""));
+            found.verdict().unjudged.push_back(fmt::format("on the library itself, {}{}{}", ending.what,
+                                                           ending.location.empty() ? "" : " at " + ending.location,
+                                                           run.hung ? "; --timeout gives it more" : ""));
     }
 }
 
@@ -123,9 +130,8 @@ void check_use_of_mpit(WatchedRuns& runs, const ProgramRun& on_library, const Na
                            "try it on that.";
         return;
     }
-    const bool has_hung = !on_library.ending.empty() && on_library.ending.begin()->second.kind == Kind::timeout;
-    ProviderRuns provider(runs, found, runs.request().run.timeout.value_or(10 + 5 * on_library.seconds));
-    const bool survives = !has_hung && provider.try_plain_provider(on_library.ending.empty());
+    ProviderRuns provider(runs, found, runs.request().run.timeout.value_or(2 + 4 * on_library.seconds));
+    const bool survives = !on_library.hung && provider.try_plain_provider(on_library.ending.empty());
     if (!survives) {
         verdict.provider =
             "It was not run on the variants of the reference provider, since it does not end well on that.";

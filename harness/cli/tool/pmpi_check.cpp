@@ -107,8 +107,7 @@ std::string survey_tool(WatchedRuns& runs, Collector& found)
         // A tool may use MPI_T as it is loaded, and die of that.
         const ProgramRun sample = runs.program({}, time_for_program(runs.request()));
         run = watched(runs, "survey-watched", {survey_case}, found);
-        if (!result_of(run, survey_case).text("mpi_of_tool") && runs.uses_mpit({}) && !sample.ending.empty() &&
-            !sample.ending.begin()->second.backtrace.empty()) {
+        if (!result_of(run, survey_case).text("mpi_of_tool") && runs.uses_mpit({}) && sample.crashed) {
             found.add(sample.mistakes);
             found.add(sample.ending);
             return "";

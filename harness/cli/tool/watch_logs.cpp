@@ -82,7 +82,10 @@ const watch::Record* ProcessLog::death() const
 {
     // Some programs catch a signal and go on.
     const std::vector<const watch::Record*> deaths = about(watch::Topic::death);
-    return deaths.empty() || !about(watch::Topic::ended).empty() ? nullptr : deaths.front();
+    if (deaths.empty() || !about(watch::Topic::ended).empty())
+        return nullptr;
+    // A signal is logged once more with its frames, if those can be had.
+    return deaths.size() > 1 && deaths.front()->addresses.empty() ? deaths[1] : deaths.front();
 }
 
 std::vector<ProcessLog> read_watch_logs(const fs::path& directory)
@@ -121,7 +124,7 @@ bool ToolFiles::died_in_library(const watch::Record& death) const
         if (file_name_in(address).starts_with(watch::watcher_module))
             return !death.call.empty();
     }
-    return death.actual.starts_with("SIG");
+    return death.addresses.empty() ? !death.call.empty() : death.actual.starts_with("SIG");
 }
 
 ToolFinding ToolFiles::finding_of(const watch::Record& record, const ProcessLog& log) const

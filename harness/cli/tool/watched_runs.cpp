@@ -153,7 +153,7 @@ LaunchEnd WatchedRuns::launch_program(const Ground& ground, double seconds, cons
     Names words = split_command(run.launching.wrapper, "--wrapper");
     std::ranges::copy(is_sample ? Names{(target_.directory / watch::sample_program).string()} : request_.program,
                       std::back_inserter(words));
-    words = rank_command(is_sample ? with_perturbed_memory(env) : env, preload, words);
+    words = rank_command(env, preload, words);
     if (is_sample)
         words.insert(words.begin(), {"env", "--chdir", directory.string()});
     const std::string& launcher = library().launcher;
@@ -178,14 +178,13 @@ ProgramRun WatchedRuns::program(const Ground& ground, double seconds)
                                                           parse_settings(request_.run.env, "--env"), programs_->path());
     }
     ProgramRun run;
-    for (bool has_hung = false;;) {
+    for (;;) {
         const fs::path directory = programs_->path() / stored::launch_directory(target_.name, ++launches_);
         const Clock::time_point start = Clock::now();
         const LaunchEnd end = launch_program(ground, seconds, directory);
         run.seconds = seconds_since(start);
         const std::vector<ProcessLog> logs = read_watch_logs(directory);
-        if (take_in(logs, ground, run.mistakes) ||
-            (end.stalled && ground.is_provider && !std::exchange(has_hung, true)))
+        if (take_in(logs, ground, run.mistakes))
             continue;
         note_ending(logs, end, directory, run);
         return run;
@@ -199,12 +198,14 @@ void WatchedRuns::note_ending(const std::vector<ProcessLog>& logs, const LaunchE
     if (const ProcessLog* const dead = first_to_die(logs)) {
         const watch::Record& death = *dead->death();
         run.ending[identity_of(death, files_)] = finding_of(death, *dead);
-        run.gave_up = !death.actual.starts_with("SIG") && death.call.empty();
+        run.crashed = death.actual.starts_with("SIG");
+        run.gave_up = !run.crashed && death.call.empty();
     } else if (end.stalled || end.code != 0 || end.signal != 0) {
         const std::string what =
             end.stalled ? "it did not end in time"
                         : fmt::format("its launcher ended with status {}{}",
                                       end.signal != 0 ? 128 + end.signal : end.code, first_line_in(output));
+        run.hung = end.stalled;
         run.ending[end.stalled ? "hang" : "status"] = {.kind = end.stalled ? Kind::timeout : Kind::crash,
                                                        .what = what,
                                                        .rule = survival_rule,

@@ -29,7 +29,9 @@ using Sightings = std::map<std::string, ToolFinding>;
 
 struct ProgramRun {
     Sightings mistakes;
-    Sightings ending;     ///< at most one: how it has ended, unless that was well
+    Sightings ending; ///< at most one: how it has ended, unless that was well
+    bool hung = false;
+    bool crashed = false; ///< by a signal of its own
     bool gave_up = false; ///< it has ended by its own choice
     double seconds = 0;
 };
@@ -51,7 +53,7 @@ public:
     Run cases_without_watcher(const std::string& name, const Names& cases) const;
     /// On the library itself, a run is made again after each of its faults that the watcher can get past.
     Run cases(const std::string& name, const Names& cases, const Ground& ground, Sightings& mistakes);
-    /// The user's program, or else the sample. A hang is believed only if it comes again.
+    /// The user's program, or else the sample.
     ProgramRun program(const Ground& ground, double seconds);
 
     const Baseline& baseline() const { return faults_.baseline(); }

@@ -18,6 +18,9 @@ namespace {
 using namespace sdk;
 using Symbols = std::set<std::string>;
 
+/// Only a library has it, and not even the watcher.
+constexpr const char* library_mark = "PMPI_Get_processor_name";
+
 /// The procedures that a Fortran call of the function can lead to. The standard names those with _f08 and _fts, and
 /// puts _c before them for large counts; MPICH puts _large after them.
 std::vector<std::string> fortran_procedures(const std::string& function)
@@ -133,7 +136,7 @@ std::string mpi_of_tool()
     void* tool = dlopen(tool_file().c_str(), RTLD_LAZY | RTLD_NOLOAD);
     if (!tool)
         skip("it does not stay in the process");
-    return file_of(dlsym(tool, "PMPI_Initialized"));
+    return file_of(dlsym(tool, library_mark));
 }
 
 CASE("tool/survey", for_a_tool(), bare(), one_rank())
@@ -141,7 +144,7 @@ CASE("tool/survey", for_a_tool(), bare(), one_rank())
     // A tool's exit handlers may count on an MPI that has been started.
     leave_open();
     record("mpi_of_tool", mpi_of_tool());
-    record("mpi_of_target", file_of(dlsym(RTLD_DEFAULT, "PMPI_Initialized")));
+    record("mpi_of_target", file_of(dlsym(RTLD_DEFAULT, library_mark)));
     Survey survey;
     for (const HeaderFunction& function : header_facts().functions)
         if (!std::string_view(function.name).ends_with("_c"))
