@@ -14,6 +14,9 @@
 namespace mpitcheck::profiler {
 namespace {
 
+// Only an MPI library itself defines this. The watcher of `mpitcheck tool` defines the other profiling names too.
+constexpr const char* mark_of_mpi = "PMPI_Get_processor_name";
+
 std::size_t objects_at_start = 0;
 
 bool is_fortran_binding(const LoadedObject& object)
@@ -79,8 +82,8 @@ bool program_uses_another_mpi()
 {
     const Handle profiler = open_loaded(this_library().path.c_str());
     // Under --prefix, the profiler's own library is an empty placeholder for one of the same ABI.
-    const void* own = profiler ? dlsym(profiler.get(), "PMPI_Comm_size") : nullptr;
-    return own != nullptr && own != dlsym(RTLD_DEFAULT, "PMPI_Comm_size");
+    const void* own = profiler ? dlsym(profiler.get(), mark_of_mpi) : nullptr;
+    return own != nullptr && own != dlsym(RTLD_DEFAULT, mark_of_mpi);
 }
 
 void note_objects_at_start()
@@ -95,7 +98,7 @@ void* yield_to_late_mpi(const void* caller, const char* function)
     const auto late = std::span(objects).subspan(early.size());
     if (std::ranges::none_of(late, [&](const LoadedObject& object) { return object.holds(caller); }))
         return nullptr;
-    const auto is_mpi = [](const LoadedObject& object) { return object.own_symbol("PMPI_Comm_size") != nullptr; };
+    const auto is_mpi = [](const LoadedObject& object) { return object.own_symbol(mark_of_mpi) != nullptr; };
     const auto other = std::ranges::find_if(late, is_mpi);
     const auto own = std::ranges::find_if(early, is_mpi);
     void* its_function = nullptr;
