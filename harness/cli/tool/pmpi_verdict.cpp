@@ -92,7 +92,7 @@ void note_unjudged(const Run& run, const char* when, Names& reasons)
         if (!is_whole(result) && !(starts_mpi && !all_findings(result).empty()))
             cases_by_reason[trouble_of(result)].push_back(part);
         for (const std::string& note : result.notes)
-            if (note.find("no function can be blamed") != std::string::npos)
+            if (glob_match_any({"*no function can be blamed*", "*of that kind were left out"}, note))
                 cases_by_reason[note].push_back(part);
     }
     for (const auto& [reason, parts] : cases_by_reason)

@@ -10,6 +10,7 @@
 
 #include <algorithm>
 #include <filesystem>
+#include <map>
 
 #include <dlfcn.h>
 
@@ -62,11 +63,18 @@ void report_indirect_failure(const Script& script, const TrialResult& result)
     });
 }
 
-TrialResult play_under_tool(const Script& script, Culprits& culprits)
+/// `deaths` counts those of the workloads with the same twist.
+TrialResult play_under_tool(const Script& script, Culprits& culprits, int& deaths)
 {
-    if (sdk::text_param(sound).find(list_entry(script)) == std::string::npos)
+    // Each costs two launches, and a tool that knows no intercommunicators, say, dies in every workload of them.
+    constexpr int most_deaths = 3;
+    if (deaths == most_deaths || sdk::text_param(sound).find(list_entry(script)) == std::string::npos)
         return {};
     TrialResult wrapped = culprits.play_by(Names::plain, script);
+    if (wrapped.died && ++deaths == most_deaths)
+        sdk::note(
+            fmt::format("after {} crashes or hangs, the last in '{}', further workloads of that kind were left out",
+                        deaths, script.name()));
     if (wrapped.works()) {
         culprits.acquit(wrapped.functions);
         return wrapped;
@@ -90,8 +98,10 @@ void check_family(workloads::Family family)
     if (tool_file().empty())
         return list_sound_scripts(family);
     Culprits culprits([](const std::string& /*function*/) { return tool_rule; });
+    std::map<workloads::Twist, int> deaths;
     for_each_script(
-        family, [&](const Script& script) { return play_under_tool(script, culprits); }, twisting());
+        family, [&](const Script& script) { return play_under_tool(script, culprits, deaths[script.twist]); },
+        twisting());
     record_functions("called", culprits.judged());
 }
 

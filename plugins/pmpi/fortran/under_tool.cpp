@@ -70,10 +70,13 @@ void check_method(const std::string& method)
 }
 
 const AtLoad methods([] {
-    for (const std::string method : fortran_methods)
+    for (const std::string method : fortran_methods) {
+        // A tool may look for the bindings as it is loaded, and in a Fortran program they are there by then.
+        const Trait bindings = preload("plugins/pmpi/fortran/" + method + "-program");
         add_case("tool/fortran_" + method,
-                 {for_a_tool(), rule(tool_rule), bare(), ranks({2}), time_limit(30), probes_parameter()},
+                 {for_a_tool(), rule(tool_rule), bare(), ranks({2}), time_limit(30), probes_parameter(), bindings},
                  [method] { check_method(method); });
+    }
 });
 
 } // namespace
