@@ -125,6 +125,8 @@ void check_use_of_mpit(WatchedRuns& runs, const ProgramRun& on_library, const Na
     // The sample is likely to have met a wrapper that is known to be broken.
     if (std::ranges::count(verdict.failures, same_results_rule, &ToolFinding::rule) == 0)
         judge_ending_on_library(on_library, runs.request(), found);
+    if (!runs.has_reached_mpit())
+        return;
     if (provider_of(runs.target()).empty()) {
         verdict.provider = "This target cannot carry the reference provider; build the tool with MPICH 4 or later to "
                            "try it on that.";

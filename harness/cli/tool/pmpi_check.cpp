@@ -158,6 +158,9 @@ Names check_wrappers(WatchedRuns& runs, Collector& found)
 
     // Further runs are only to reach the tool's code.
     runs.set_parameter("wrapped", "");
+    Names ordinary = split(sound, '>');
+    std::erase_if(ordinary, [](const std::string& play) { return play.ends_with(" with large counts"); });
+    runs.set_parameter("sound", join(ordinary, ">"));
     Names unspoiled;
     for (const CaseResult& result : under_tool.cases) {
         const auto is_wrapped = [&](const std::string& function) { return wraps(verdict, function); };

@@ -60,6 +60,7 @@ public:
     const ToolFiles& files() const { return files_; }
     /// To pass on calls of the sorted functions that it wraps is no use of its own.
     bool uses_mpit(const Names& wrapped) const { return !linked_.empty() || !std::ranges::includes(wrapped, reached_); }
+    bool has_reached_mpit() const { return !reached_.empty(); }
     /// Its calls of MPI_T, and the library's faults.
     void add_to(ToolVerdict& verdict) const;
 
