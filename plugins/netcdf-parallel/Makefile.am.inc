@@ -18,6 +18,8 @@ plugins_netcdf_parallel_la_SOURCES = \
     plugins/netcdf-parallel/measured_trip.cpp \
     plugins/netcdf-parallel/measured_trip.hpp \
     plugins/netcdf-parallel/mpiio_dataset.cpp \
+    plugins/netcdf-parallel/reads.cpp \
+    plugins/netcdf-parallel/reads.hpp \
     plugins/netcdf-parallel/round_trip.cpp \
     plugins/netcdf-parallel/round_trip.hpp \
     plugins/netcdf-parallel/sweeps.cpp \

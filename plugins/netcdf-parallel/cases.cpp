@@ -1,6 +1,7 @@
 #include "harness/model/environment.hpp"
 #include "plugins/netcdf-parallel/io_counter.hpp"
 #include "plugins/netcdf-parallel/measured_trip.hpp"
+#include "plugins/netcdf-parallel/reads.hpp"
 #include "plugins/netcdf-parallel/sweeps.hpp"
 
 #include <io-libraries.hpp>
@@ -68,18 +69,35 @@ void add_patterns(const std::string& name, Format format)
     add("mpi_io_bytes", {.format = format, .count_bytes = true});
 }
 
+void add_sweep(const std::string& path, std::vector<Trait> traits, const std::function<void()>& body)
+{
+    traits.push_back(quick_steps());
+    // Most programs ask for no threads, and OMPIO sieves data only for those.
+    traits.push_back(setting(plain_init_setting, "1"));
+    // OMPIO allocates 32 MB for each write, which would all be filled. Stale data shows by its values instead.
+    traits.push_back(setting("MALLOC_PERTURB_", "0"));
+    add_case(path, traits, body);
+}
+
+void add_reads()
+{
+    const Trait directory = parameter("directory", "");
+    add_sweep("mpiio/past_the_end", {rule("io.read.past-the-end"), workload(), ranks({1, 2, 3}), directory},
+              read_past_the_end);
+    add_sweep("mpiio/overlapping_reads", {rule("io.read.overlapping"), workload(), ranks({2, 3}), directory},
+              read_overlapping_ranges);
+    add_sweep("mpiio/atomic_reads", {rule("io.read.atomic"), workload(), ranks({2, 3}), directory, race()},
+              read_beside_a_writer);
+}
+
 void add_sweeps(const std::string& name, Format format)
 {
     const auto add = [&](const std::string& pattern, const std::vector<Trait>& own, const std::function<void()>& body) {
         // Rows of under a kilobyte, which no power of two divides.
         std::vector traits = traits_for(format, pattern, {3, 2, 211});
-        traits.insert(traits.end(), {race(), quick_steps()});
-        // Most programs ask for no threads, and OMPIO sieves data only for those.
-        traits.push_back(setting(plain_init_setting, "1"));
-        // OMPIO allocates 32 MB for each write, which would all be filled. Stale data shows by its values instead.
-        traits.push_back(setting("MALLOC_PERTURB_", "0"));
+        traits.push_back(race());
         traits.insert(traits.end(), own.begin(), own.end());
-        add_case(name + '/' + pattern, traits, body);
+        add_sweep(name + '/' + pattern, traits, body);
     };
     const Trait combinations = parameter("combinations", "pairs");
     add("combinations", {ranks({3}), combinations}, [format] { sweep_combinations(format, std::nullopt); });
@@ -109,6 +127,7 @@ const AtLoad cases([] {
 #endif
     add_measured("basic", "independent", {usual, {.access = Access::independent}}, {1, 2, 3, 4});
     add_format("mpiio", Format::mpiio);
+    add_reads();
     add_format("cdf1", Format::cdf1);
     add_format("cdf2", Format::cdf2);
     add_format("cdf5", Format::cdf5);

@@ -12,30 +12,20 @@ namespace {
 
 using namespace sdk;
 
-/// Ends the case unless the call succeeded.
-void must(int code, const Workspace& workspace, Here here = {})
-{
-    if (code == MPI_SUCCESS)
-        return;
-    workspace.blame_if_unfit();
-    expect_class(code, {MPI_SUCCESS}, here);
-    abandon();
-}
-
 class MpiioDataset : public Dataset {
 public:
     MpiioDataset(const Storage& storage, const Workspace& workspace) : storage_(storage), workspace_(workspace) {}
 
     void create(MPI_Comm comm, MPI_Info info, int /*ranks*/) override
     {
-        must(MPI_File_open(comm, workspace_.data_file().c_str(), MPI_MODE_CREATE | MPI_MODE_RDWR, info, &file_),
-             workspace_);
+        workspace_.must(
+            MPI_File_open(comm, workspace_.data_file().c_str(), MPI_MODE_CREATE | MPI_MODE_RDWR, info, &file_));
     }
 
     void open(MPI_Comm comm, MPI_Info info) override
     {
         if (comm != MPI_COMM_NULL)
-            must(MPI_File_open(comm, workspace_.data_file().c_str(), MPI_MODE_RDONLY, info, &file_), workspace_);
+            workspace_.must(MPI_File_open(comm, workspace_.data_file().c_str(), MPI_MODE_RDONLY, info, &file_));
     }
 
     void write(const Box& box, const int* values) override
@@ -43,9 +33,8 @@ public:
         const MPI_Offset offset = locate(box);
         const int count = static_cast<int>(elements(box.count));
         MPI_Status status;
-        must(storage_.collective ? MPI_File_write_at_all(file_, offset, values, count, MPI_INT, &status)
-                                 : MPI_File_write_at(file_, offset, values, count, MPI_INT, &status),
-             workspace_);
+        workspace_.must(storage_.collective ? MPI_File_write_at_all(file_, offset, values, count, MPI_INT, &status)
+                                            : MPI_File_write_at(file_, offset, values, count, MPI_INT, &status));
         check_count(status, count);
     }
 
@@ -56,13 +45,12 @@ public:
         const MPI_Offset offset = locate(box);
         const int count = static_cast<int>(elements(box.count));
         MPI_Status status;
-        must(storage_.collective ? MPI_File_read_at_all(file_, offset, values, count, MPI_INT, &status)
-                                 : MPI_File_read_at(file_, offset, values, count, MPI_INT, &status),
-             workspace_);
+        workspace_.must(storage_.collective ? MPI_File_read_at_all(file_, offset, values, count, MPI_INT, &status)
+                                            : MPI_File_read_at(file_, offset, values, count, MPI_INT, &status));
         check_count(status, count);
     }
 
-    void sync() override { must(MPI_File_sync(file_), workspace_); }
+    void sync() override { workspace_.must(MPI_File_sync(file_)); }
 
     void check_metadata(int /*ranks*/) override
     {
@@ -70,7 +58,7 @@ public:
         if (std::error_code missing; file_ == MPI_FILE_NULL)
             size = static_cast<MPI_Offset>(std::filesystem::file_size(workspace_.data_file(), missing));
         else
-            must(MPI_File_get_size(file_, &size), workspace_);
+            workspace_.must(MPI_File_get_size(file_, &size));
         const MPI_Offset wanted = static_cast<MPI_Offset>(storage_.shape[0]) * slab_distance();
         EXPECT(size == wanted, "a file that ends with its last value", "another size",
                fmt::format("{} bytes, not {}", size, wanted));
@@ -79,7 +67,7 @@ public:
     void close() override
     {
         if (file_ != MPI_FILE_NULL)
-            must(MPI_File_close(&file_), workspace_);
+            workspace_.must(MPI_File_close(&file_));
     }
 
 private:
@@ -101,16 +89,16 @@ private:
             return offset_of(box.start);
         const std::array distances{slab_distance(), bytes_of(storage_.shape[2]), bytes_of(1)};
         MPI_Datatype pieces = MPI_DATATYPE_NULL;
-        must(MPI_Type_dup(MPI_INT, &pieces), workspace_);
+        workspace_.must(MPI_Type_dup(MPI_INT, &pieces));
         for (int axis = 2; axis >= 0 && elements(box.count) > 0; --axis) {
             MPI_Datatype inner = pieces;
             const auto distance = static_cast<MPI_Aint>(distances[axis] * static_cast<MPI_Offset>(box.stride[axis]));
-            must(MPI_Type_create_hvector(static_cast<int>(box.count[axis]), 1, distance, inner, &pieces), workspace_);
-            must(MPI_Type_free(&inner), workspace_);
+            workspace_.must(MPI_Type_create_hvector(static_cast<int>(box.count[axis]), 1, distance, inner, &pieces));
+            workspace_.must(MPI_Type_free(&inner));
         }
-        must(MPI_Type_commit(&pieces), workspace_);
-        must(MPI_File_set_view(file_, offset_of(box.start), MPI_INT, pieces, "native", MPI_INFO_NULL), workspace_);
-        must(MPI_Type_free(&pieces), workspace_);
+        workspace_.must(MPI_Type_commit(&pieces));
+        workspace_.must(MPI_File_set_view(file_, offset_of(box.start), MPI_INT, pieces, "native", MPI_INFO_NULL));
+        workspace_.must(MPI_Type_free(&pieces));
         return 0;
     }
 
@@ -162,11 +150,11 @@ Hints reported_hints(MPI_Comm comm, MPI_Info asked, const Workspace& workspace)
 {
     MPI_File file = MPI_FILE_NULL;
     Info reported({});
-    must(MPI_File_open(comm, workspace.data_file().c_str(), MPI_MODE_RDWR, asked, &file), workspace);
-    must(MPI_File_get_info(file, &reported.handle), workspace);
+    workspace.must(MPI_File_open(comm, workspace.data_file().c_str(), MPI_MODE_RDWR, asked, &file));
+    workspace.must(MPI_File_get_info(file, &reported.handle));
     Hints hints = common_to_all_ranks(hints_in(reported.handle));
-    must(MPI_File_set_view(file, 0, MPI_BYTE, MPI_BYTE, "native", Info(hints).handle), workspace);
-    must(MPI_File_close(&file), workspace);
+    workspace.must(MPI_File_set_view(file, 0, MPI_BYTE, MPI_BYTE, "native", Info(hints).handle));
+    workspace.must(MPI_File_close(&file));
     return hints;
 }
 

@@ -1,6 +1,6 @@
 #include "plugins/netcdf-parallel/workspace.hpp"
 
-#include <mpitcheck/check.hpp>
+#include <mpitcheck/mpi.hpp>
 #include <mpitcheck/ranks.hpp>
 
 #include <cstdio>
@@ -53,6 +53,15 @@ void Workspace::blame_if_unfit() const
 {
     if (const std::string cause = obstacle(headroom); !cause.empty())
         cannot_judge(complaint(cause));
+}
+
+void Workspace::must(int code, Here here) const
+{
+    if (code == MPI_SUCCESS)
+        return;
+    blame_if_unfit();
+    expect_class(code, {MPI_SUCCESS}, here);
+    abandon();
 }
 
 void Workspace::next_file()

@@ -2,6 +2,8 @@
 // a fault of that directory from one of the library.
 #pragma once
 
+#include <mpitcheck/check.hpp>
+
 #include <cstdint>
 #include <string>
 
@@ -19,6 +21,9 @@ public:
 
     /// For when something has failed: makes the case an `error` if the directory has become full or unwritable.
     void blame_if_unfit() const;
+
+    /// Ends the case unless the MPI call has succeeded.
+    void must(int code, sdk::Here here = {}) const;
 
     /// All ranks call this when they are done. If the case ends in any other way, other ranks may still be using the
     /// files, and the driver removes them once the launch is over.
