@@ -5,6 +5,7 @@
 #include <fmt/ranges.h>
 
 #include <algorithm>
+#include <climits>
 #include <optional>
 
 namespace mpitcheck::msgq {
@@ -91,6 +92,8 @@ void check_envelope(const Envelope& shown, const KnownOperation& known, const Kn
         EXPECT(shown.local_rank < 0 || shown.local_rank >= std::ssize(communicator.group),
                "no rank, for MPI_ANY_SOURCE", "a rank in place of the wildcard",
                fmt::format("{} for {}", shown.local_rank, describe(known)));
+        ADVISE(shown.local_rank <= INT_MAX, "a number that debuggers know as MPI_ANY_SOURCE, such as -1",
+               "a wildcard that has lost its sign", fmt::format("{} for {}", shown.local_rank, describe(known)));
     } else {
         check_field("msgq.operation.peer", prefix + "_local_rank", shown.local_rank,
                     local_rank(communicator, known.peer), known);

@@ -43,6 +43,17 @@ Result QueueLibrary::call(const char* function, Arguments... arguments)
     }
 }
 
+template <class... Outputs>
+bool QueueLibrary::advance(const char* function, Outputs*... outputs)
+{
+    const int code = call(function, &process_, outputs...);
+    // The document ends a list now with mqs_end_of_list, now with an mqs_false that it does not define.
+    if (code == mqs::end_of_list || code == mqs::no_information)
+        return false;
+    require_ok(function, code);
+    return true;
+}
+
 void QueueLibrary::load(Answer& answer)
 {
     debugger::Gdb& gdb = *process_.image.gdb;
@@ -109,11 +120,9 @@ std::vector<ShownCommunicator> QueueLibrary::communicators(int queue)
 {
     require_ok("mqs_update_communicator_list", call("mqs_update_communicator_list", &process_));
     std::vector<ShownCommunicator> shown;
-    // The interface names no code for the end of this list.
-    for (int code = call("mqs_setup_communicator_iterator", &process_); code == mqs::ok;
-         code = call("mqs_next_communicator", &process_)) {
+    for (const char* step = "mqs_setup_communicator_iterator"; advance(step); step = "mqs_next_communicator") {
         mqs::Communicator communicator{};
-        if (call("mqs_get_communicator", &process_, &communicator) != mqs::ok)
+        if (!advance("mqs_get_communicator", &communicator))
             break;
         if (shown.size() == most_entries)
             throw endless("mqs_next_communicator");
@@ -165,7 +174,7 @@ void QueueLibrary::read_queue(ShownCommunicator& shown, int queue)
     if (code == mqs::end_of_list)
         return;
     require_ok("mqs_setup_operation_iterator", code);
-    for (mqs::Operation operation{}; call("mqs_next_operation", &process_, &operation) == mqs::ok; operation = {}) {
+    for (mqs::Operation operation{}; advance("mqs_next_operation", &operation); operation = {}) {
         if (shown.operations.size() == most_entries)
             throw endless("mqs_next_operation");
         shown.operations.push_back(operation);

@@ -28,6 +28,9 @@ public:
 private:
     template <class Result = int, class... Arguments>
     Result call(const char* function, Arguments... arguments);
+    /// A step through a list. False at its end; an error is a Fault.
+    template <class... Outputs>
+    bool advance(const char* function, Outputs*... outputs);
     std::string error_text(int code);
     void require_ok(const char* function, int code);
     ShownCommunicator describe(const mqs::Communicator& communicator);
