@@ -53,6 +53,8 @@ MPITCHECK_PLUGIN([mpir])
 MPITCHECK_PMIX
 MPITCHECK_PLUGIN([msgq])
 MPITCHECK_PLUGIN([inventory])
+dnl Open MPI 5 claims MPI 3.1 and has these calls of MPI 4.0.
+AC_CHECK_DECLS([MPI_Allreduce_init, MPI_Isendrecv, MPI_Psend_init], [], [], [[#include <mpi.h>]])
 AC_MSG_CHECKING([whether it can carry the reference provider])
 AC_COMPILE_IFELSE([AC_LANG_SOURCE([[#include <mpi.h>
                                     #if MPI_VERSION < 4 || !(defined(MPICH_VERSION) || defined(MPI_ABI_VERSION))

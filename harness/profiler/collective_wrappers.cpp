@@ -24,7 +24,7 @@ using mpitcheck::profiler::Booking;
 #define BOTH_COUNTS(...) WITH_BOTH_COUNTS(WRAPPER, __VA_ARGS__)
 
 // Open MPI 4 has the persistent collectives as an extension.
-#ifdef HAS_MPI_4_CALLS
+#if HAVE_DECL_MPI_ALLREDUCE_INIT
 #define PERSISTENT_COLLECTIVE(forms, name, ...) forms(MPI_##name##_init, request, __VA_ARGS__, info, request)
 #elif defined(OMPI_HAVE_MPI_EXT_PCOLLREQ)
 #define PERSISTENT_COLLECTIVE(forms, name, ...) forms(MPIX_##name##_init, request, __VA_ARGS__, info, request)

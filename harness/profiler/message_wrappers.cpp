@@ -134,11 +134,13 @@ CALL(Sendrecv, blocking, (Transfer{comm, to, stag, scount, stype, from, rtag}, s
      sbuf, scount, stype, to, stag, rbuf, rcount, rtype, from, rtag, comm, status)
 CALL(Sendrecv_replace, blocking, (Transfer{comm, to, stag, count, type, from, rtag}, status),
      buffer, count, type, to, stag, from, rtag, comm, status)
-#ifdef HAS_MPI_4_CALLS
+#if HAVE_DECL_MPI_ISENDRECV
 CALL(Isendrecv, nonblocking, (Transfer{comm, to, stag, scount, stype, from, rtag}, request),
      sbuf, scount, stype, to, stag, rbuf, rcount, rtype, from, rtag, comm, request)
 CALL(Isendrecv_replace, nonblocking, (Transfer{comm, to, stag, count, type, from, rtag}, request),
      buffer, count, type, to, stag, from, rtag, comm, request)
+#endif
+#if HAVE_DECL_MPI_PSEND_INIT
 WRAPPER(MPI_Psend_init, persistent, (sent(comm, to, tag, partitions * count, type), request),
         buffer, partitions, count, type, to, tag, comm, info, request)
 WRAPPER(MPI_Precv_init, persistent, (received(comm, from, tag), request),

@@ -37,8 +37,3 @@ struct Signature<int(Types...)> {
 #define WITH_BOTH_COUNTS(wrapper, call, ...) wrapper(call, __VA_ARGS__)
 #endif
 // NOLINTEND(bugprone-macro-parentheses)
-
-// Open MPI 5 claims MPI 3.1 but has these calls.
-#if MPI_VERSION >= 4 || (defined(OPEN_MPI) && OMPI_MAJOR_VERSION >= 5)
-#define HAS_MPI_4_CALLS
-#endif

@@ -18,7 +18,7 @@ void pass_marker(Participant& self, int to, int from)
     self.sends(to, 0);
 }
 
-#if MPI_VERSION >= 4 || (defined(OPEN_MPI) && OMPI_MAJOR_VERSION >= 5)
+#if HAVE_DECL_MPI_PSEND_INIT
 constexpr int partitions = 4, ints_per_partition = 8;
 
 Workload partitioned(const char* name, void (*mark_ready)(Participant&, MPI_Request))
@@ -107,7 +107,7 @@ Workload expected_messages(int bytes)
 
 std::vector<Workload> partitioned_transfers()
 {
-#if MPI_VERSION >= 4 || (defined(OPEN_MPI) && OMPI_MAJOR_VERSION >= 5)
+#if HAVE_DECL_MPI_PSEND_INIT
     return {partitioned("MPI_Pready", each_by_itself), partitioned("MPI_Pready_range", as_a_range),
             partitioned("MPI_Pready_list", as_a_list)};
 #else
