@@ -211,6 +211,11 @@ std::string to_json(const T& value, bool indent)
     return encode(value).dump(indent ? 1 : -1, ' ', false, Json::error_handler_t::replace) + '\n';
 }
 
+bool is_utf8(const std::string& text)
+{
+    return Json::parse(Json(text).dump(-1, ' ', false, Json::error_handler_t::replace)) == text;
+}
+
 template <class T>
 T from_json(std::string_view text, const std::string& name)
 {

@@ -17,4 +17,7 @@ std::string to_json(const T& value, bool indent = false);
 template <class T>
 T from_json(std::string_view text, const std::string& name);
 
+/// Whether `text` comes back from its JSON form as it was.
+bool is_utf8(const std::string& text);
+
 } // namespace mpitcheck

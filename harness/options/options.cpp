@@ -91,6 +91,8 @@ int parse_and_run(CLI::App& app, std::vector<std::string> words, const Action& a
         return complain(hint.empty() ? std::string(error.what()) + "; see --help" : hint, exit_usage);
     } catch (const UsageError& error) {
         return complain(error.what(), exit_usage);
+    } catch (const std::bad_alloc&) {
+        return complain("out of memory; see whether a limit such as `ulimit -v` is too low", exit_unjudged);
     } catch (const std::exception& error) {
         return complain(error.what(), exit_unjudged);
     }

@@ -2,6 +2,7 @@
 
 #include "harness/model/error.hpp"
 #include "harness/model/format.hpp"
+#include "harness/model/json.hpp"
 #include "harness/model/text.hpp"
 
 #include <algorithm>
@@ -109,6 +110,15 @@ Job make_job(const Selection& selection, const SuiteRun& run, const CaseInfo& in
     return job;
 }
 
+/// A launch is matched with its cases by the settings that it has stored.
+Settings storable_settings(const std::vector<std::string>& words, const std::string& flag)
+{
+    for (const std::string& word : words)
+        if (!is_utf8(word))
+            throw UsageError(word + ": results can store only UTF-8; if this is a path, use a link of another name");
+    return parse_settings(words, flag);
+}
+
 } // namespace
 
 Selection selection_of(const SelectionFlags& flags, const fs::path& shipped)
@@ -118,8 +128,8 @@ Selection selection_of(const SelectionFlags& flags, const fs::path& shipped)
         names = {!flags.subjects.empty() ? "variables" : !flags.rules.empty() ? "all" : "standard"};
     Selection selection{.cases = flags.cases,
                         .np = flags.np,
-                        .params = parse_settings(flags.params, "--param"),
-                        .env = parse_settings(flags.env, "--env"),
+                        .params = storable_settings(flags.params, "--param"),
+                        .env = storable_settings(flags.env, "--env"),
                         .rules = flags.rules,
                         .subjects = flags.subjects};
     if (std::ranges::count(flags.subjects, "") > 0)
