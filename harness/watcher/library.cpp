@@ -60,7 +60,7 @@ std::size_t size_of(MPI_Datatype handle)
 /// The outputs that all three kinds of description have.
 struct Description {
     std::array<char, 256> name{};
-    int length = name.size() - 1, no_length = 0, verbosity = 0, bind = MPI_T_BIND_NO_OBJECT;
+    int length = static_cast<int>(name.size()) - 1, no_length = 0, verbosity = 0, bind = MPI_T_BIND_NO_OBJECT;
     MPI_T_enum enumeration = MPI_T_ENUM_NULL;
 
     Variable of(MPI_Datatype datatype, VariableState state) const

@@ -178,6 +178,7 @@ void Twister::rewrite(const char* function, std::span<Argument> arguments)
         return;
     for (std::size_t i = 0; twist_ == Twist::ignored_status && i < arguments.size(); ++i)
         if (types[i].starts_with("status"))
+            // NOLINTNEXTLINE(bugprone-branch-clone): a library need not give both the same value
             arguments[i].as<MPI_Status*>() = is_array(types[i]) ? MPI_STATUSES_IGNORE : MPI_STATUS_IGNORE;
     for (const Places& places : places_of_data(types)) {
         const Data data{places, types, arguments};
