@@ -84,8 +84,9 @@ void add_reads()
     const Trait directory = parameter("directory", "");
     add_sweep("mpiio/past_the_end", {rule("io.read.past-the-end"), workload(), ranks({1, 2, 3}), directory},
               read_past_the_end);
-    add_sweep("mpiio/overlapping_reads", {rule("io.read.overlapping"), workload(), ranks({2, 3}), directory},
-              read_overlapping_ranges);
+    // Here memory stays perturbed: a buffer that is left unfilled could hold the right values from an earlier read.
+    add_case("mpiio/overlapping_reads", {rule("io.read.overlapping"), workload(), ranks({2, 3}), directory},
+             read_overlapping_ranges);
     add_sweep("mpiio/atomic_reads", {rule("io.read.atomic"), workload(), ranks({2, 3}), directory, race()},
               read_beside_a_writer);
 }

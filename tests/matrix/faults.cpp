@@ -26,7 +26,7 @@ Point is_caught(const Provider& provider, const Alteration& fault, const Provide
 {
     const Level level = lower_level.value_or(provider.catalogue.get(fault.rule).level);
     const auto shows_it = [&](const Finding& it) {
-        return it.rule == fault.rule && it.level == level && !it.unconfirmed() && !Provider::is_of_real_header(it);
+        return it.rule == fault.rule && it.level == level && !it.unconfirmed() && !Provider::is_of_real_library(it);
     };
     const bool caught = std::ranges::any_of(
         done.run().cases, [&](const CaseResult& it) { return std::ranges::any_of(it.findings, shows_it); });
@@ -40,7 +40,7 @@ std::optional<Results> first_reproducible(const Alteration& fault, Results resul
         const bool is_code = it.call.starts_with("MPI_") &&
                              glob_match_any({"MPI_SUCCESS", "MPI_ERR_*", "MPI_T_ERR_*", "code *"}, it.actual) &&
                              !glob_match("MPI_* *", it.actual);
-        return it.rule == fault.rule && !Provider::is_of_real_header(it) && (it.kind != Kind::wrong || is_code);
+        return it.rule == fault.rule && !Provider::is_of_real_library(it) && (it.kind != Kind::wrong || is_code);
     };
     for (CaseResult result : results.runs.front().cases) {
         const auto found = std::ranges::find_if(result.findings, is_wanted);

@@ -155,8 +155,13 @@ ProviderRun Provider::run(const std::string& version, const std::string& suite, 
     return done;
 }
 
-bool Provider::is_of_real_header(const Finding& finding)
+bool Provider::is_of_real_library(const Finding& finding)
 {
+    // MPICH itself dies of these arguments, in calls that the provider has no part in.
+    if (finding.rule == "pmpi.workload.ends")
+        return glob_match_any(
+            {"MPI_Isendrecv* at MPI_BOTTOM, *", "MPI_Isendrecv* beyond an int, *", "MPI_File_* beyond an int, *"},
+            finding.subject);
     // MPICH 4.0 lacks two constants, and MPICH 5 still has macros for its handle conversions.
     if (finding.actual == "no definition")
         return finding.subject == "MPI_T_BIND_MPI_SESSION" || finding.subject == "MPI_T_ERR_NOT_ACCESSIBLE";

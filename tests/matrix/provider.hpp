@@ -46,8 +46,8 @@ public:
 
     /// `mpitcheck run` with no baseline, on the text of a suite or, if that is empty, on suite `standard`.
     ProviderRun run(const std::string& version, const std::string& suite, const Words& arguments) const;
-    /// Whether the finding is one of MPICH's own header, which no preloaded library can mend.
-    static bool is_of_real_header(const Finding& finding);
+    /// Whether the finding is one of MPICH's own header or calls, which the provider cannot mend.
+    static bool is_of_real_library(const Finding& finding);
     /// Without it, the faults and variants of that code do not exist.
     bool header_has_not_accessible() const;
 

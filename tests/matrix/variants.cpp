@@ -11,7 +11,7 @@ namespace {
 
 constexpr int race_milliseconds = 2;
 
-/// Its errors, and its findings beyond those of the header.
+/// Its errors, and its findings beyond those of the real library.
 Complaints accusations(const Run& run, bool with_warnings)
 {
     Complaints complaints;
@@ -19,7 +19,7 @@ Complaints accusations(const Run& run, bool with_warnings)
         if (result.status == Status::error)
             complaints.push_back(result.id + ": " + result.reason);
         for (const Finding& it : result.findings)
-            if (!Provider::is_of_real_header(it) && (with_warnings || fails(it.level)))
+            if (!Provider::is_of_real_library(it) && (with_warnings || fails(it.level)))
                 complaints.push_back(
                     fmt::format("{}: {} {} {} {}", result.id, it.rule, it.call, it.actual, it.subject));
     }
