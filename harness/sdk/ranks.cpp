@@ -113,11 +113,12 @@ bool meet(Position barrier, bool progress, Clock::time_point deadline)
     return true;
 }
 
-/// In place, since other hosts may remember the file that had this name before.
+/// In place, since other hosts may remember the file that had this name before. It is cut to its length afterwards,
+/// since ext4 writes a file that was emptied first to the disk at once.
 void overwrite(const fs::path& path, std::string_view content)
 {
-    const Descriptor file(open(path.c_str(), O_WRONLY | O_CREAT | O_TRUNC | O_CLOEXEC, 0666));
-    if (!file || !write_all(file.get(), content))
+    const Descriptor file(open(path.c_str(), O_WRONLY | O_CREAT | O_CLOEXEC, 0666));
+    if (!file || !write_all(file.get(), content) || ftruncate(file.get(), std::ssize(content)) != 0)
         throw HarnessError(fmt::format("cannot write {}: {}", path.string(), std::strerror(errno)));
 }
 

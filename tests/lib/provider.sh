@@ -17,6 +17,10 @@ fi
 provider=$(module "$host" fixtures/provider)
 # shellcheck disable=SC2034 # for the tests
 faults=$(module "$host" fixtures/faults)
+# A jq filter of findings. MPICH 4.0 itself dies of these arguments, in calls that the provider has no part in.
+# shellcheck disable=SC2034
+not_of_mpich='select(.rule == "pmpi.workload.ends" and
+    (.subject | test("^MPI_(Isendrecv.* at MPI_BOTTOM|(Isendrecv|File_).* beyond an int),")) | not)'
 
 # on_provider DIRECTORY VERSION ARGUMENT...: `mpitcheck run` with no baseline; VERSION is - for the header's.
 on_provider() {

@@ -73,8 +73,12 @@ std::string scratch_file_name(Participant& self, const std::string& directory)
     return directory + "/workload-" + std::to_string(maker.front()) + "-" + std::to_string(maker.back());
 }
 
-void open_scratch_file(Participant& self, const std::string& directory, ScopedFile& file, MPI_Info hints)
+void open_scratch_file(Participant& self, const std::string& directory, ScopedFile& file)
 {
+    // Else ROMIO allocates 16 MiB for each file, and the filling of new memory takes most of the time.
+    ScopedInfo hints;
+    CALL(MPI_Info_create(hints.out()));
+    CALL(MPI_Info_set(hints, "cb_buffer_size", "65536"));
     const std::string path = scratch_file_name(self, directory);
     CALL(MPI_File_open(self.comm, path.c_str(), MPI_MODE_CREATE | MPI_MODE_RDWR | MPI_MODE_DELETE_ON_CLOSE, hints,
                        file.out()));

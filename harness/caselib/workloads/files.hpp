@@ -12,8 +12,7 @@ using ScopedFile = Scoped<MPI_File, MPI_File_close>;
 std::string scratch_file_name(Participant& self, const std::string& directory);
 
 // For reading and writing. Closing it removes it.
-void open_scratch_file(Participant& self, const std::string& directory, ScopedFile& file,
-                       MPI_Info hints = MPI_INFO_NULL);
+void open_scratch_file(Participant& self, const std::string& directory, ScopedFile& file);
 
 } // namespace mpitcheck::workloads
 #endif

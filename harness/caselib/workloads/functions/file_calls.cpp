@@ -186,11 +186,8 @@ std::vector<Workload> file_calls(const std::string& directory)
 {
     const auto on_a_file = [&](const char* name, const std::function<void(Participant&, MPI_File)>& use) {
         return measured(name, [=](Participant& self) {
-            // Else ROMIO allocates 16 MiB for each file, and the filling of new memory takes most of the time.
-            ScopedInfo hints;
-            make_info(self, "cb_buffer_size", "65536", hints);
             ScopedFile file;
-            open_scratch_file(self, directory, file, hints);
+            open_scratch_file(self, directory, file);
             use(self, file);
         });
     };
