@@ -6,6 +6,7 @@
 #include "harness/model/format.hpp"
 #include "harness/model/layout.hpp"
 #include "harness/model/text.hpp"
+#include "harness/model/transport.hpp"
 #include "harness/model/version.hpp"
 #include "harness/report/causes.hpp"
 #include "harness/report/pitfalls.hpp"
@@ -36,6 +37,16 @@ std::string thread_item(const char* topic, const std::string& level)
 {
     return item(topic, level == "MPI_THREAD_MULTIPLE", level,
                 "use a build with MPI_THREAD_MULTIPLE; until then the cases that need it skip");
+}
+
+std::string transport_item(const Run& run)
+{
+    const CaseResult& probe = result_of(run, transport_case);
+    const std::string name = probe.text("transport").value_or("");
+    if (name.empty())
+        return item("transport", false, trouble_of(probe),
+                    "ask the library, as by its own settings for verbose output");
+    return item("transport", true, fmt::format("{}: {}", name, probe.text("evidence").value_or("")), "");
 }
 
 std::size_t recorded_count(const CaseResult& result, const char* name)
@@ -132,8 +143,8 @@ int examine(RunRequest request)
     const Catalogue catalogue = Catalogue::load(shipped);
     const Baselines baselines(std::exchange(request.baselines, {}), shipped);
     request.np = {2};
-    const Results results = enquire(request, {launch_case, features_case, monitoring_case, offers_case, io_case,
-                                              netcdf_case, hdf5_case, mpir_case, pmix_case, queues_case});
+    const Results results = enquire(request, {launch_case, transport_case, features_case, monitoring_case, offers_case,
+                                              io_case, netcdf_case, hdf5_case, mpir_case, pmix_case, queues_case});
     const std::vector<Target> targets = targets_of(request);
     bool usable = results.incomplete.empty();
     for (const Run& run : results.runs) {
@@ -148,7 +159,7 @@ int examine(RunRequest request)
                        (target.launcher.empty() ? "" : ", such as " + target.launcher) +
                        "; --out DIR keeps the launcher's output"));
         if (launches)
-            print(thread_item("MPI threads", launch.text("thread_level").value_or("")) +
+            print(transport_item(run) + thread_item("MPI threads", launch.text("thread_level").value_or("")) +
                   tool_items(run.mpi, result_of(run, features_case), result_of(run, monitoring_case)) + io_items(run) +
                   debugger_items(run));
         const Baseline known = for_build(for_abi(baselines.of(run.mpi), target.has_standard_abi()), run.offers);

@@ -74,7 +74,7 @@ Settings launcher_env_for_programs(const Target& target)
 {
     Settings env = launcher_env(target);
     std::erase_if(env, [](const auto& setting) {
-        return glob_match_any({"*_binding_policy", "I_MPI_PIN", "*_sigkill_timeout"}, setting.first);
+        return glob_match_any({"*_binding_policy", "PRTE_MCA_bindto", "I_MPI_PIN", "*_sigkill_timeout"}, setting.first);
     });
     return env;
 }

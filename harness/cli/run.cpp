@@ -12,6 +12,7 @@
 #include "harness/model/format.hpp"
 #include "harness/model/layout.hpp"
 #include "harness/model/text.hpp"
+#include "harness/model/vendors.hpp"
 #include "harness/plan/target_plan.hpp"
 #include "harness/report/report.hpp"
 #include "harness/schedule/trials.hpp"
@@ -76,6 +77,16 @@ void note_other_libraries(RunPlan& plan, const std::vector<Target>& targets, con
                 fmt::format("{} was tested with {}, though PATH has {} first; --prefix {} tests that one", library.path,
                             targets[i].launcher, typed.string(), typed.parent_path().parent_path().string()));
     }
+}
+
+/// How many the networks of all its libraries serve at once. No more ranks than that are no more launches.
+int most_launches(const RunPlan& plan)
+{
+    int most = max_ranks;
+    for (const Library& library : libraries_of(plan))
+        if (const int own = vendor_of(library.family).most_jobs; own > 0)
+            most = std::min(most, own);
+    return most;
 }
 
 std::vector<std::string> cases_of_smoke(const fs::path& suites)
@@ -162,7 +173,8 @@ PreparedRun prepare_run(RunRequest request)
     for (std::size_t i = 0; i < targets.size(); ++i)
         plan.targets[i].description.mpi.launcher =
             working_launcher(targets[i], plan.targets[i], request.launching, selection.env, out.path());
-    const int cores = request.jobs.value_or(cores_for(plan.targets.front().description.mpi.launcher));
+    const int most = most_launches(plan);
+    const int cores = request.jobs.value_or(std::min(most, cores_for(plan.targets.front().description.mpi.launcher)));
     // A launch sleeps through much of its start. But other hosts are not ours to crowd, and a wrapper makes ranks slow.
     const LaunchOptions& launching = request.launching;
     const bool shares_cores =
@@ -170,7 +182,7 @@ PreparedRun prepare_run(RunRequest request)
     RunSettings settings{.targets = targets,
                          .launching = launching,
                          .grouping = {request.isolate == "case", request.timeout, cores},
-                         .slots = shares_cores ? 2 * cores : cores,
+                         .slots = shares_cores ? std::min(most, 2 * cores) : cores,
                          .out = out.path(),
                          .quiet = request.quiet,
                          .verbose = request.style.verbose,
@@ -236,6 +248,7 @@ Action declare_run(Options& options)
     options.texts("--subject", "GLOB", request->subjects, "Check only the variables, categories and events so named");
     options.integers("--np", 1, max_ranks, request->np, "Rank counts, in place of each case's own");
     options.texts("--param", "K=V", request->params, "Set a parameter of the cases");
+    options.text("--transport", "NAME", request->transport, "Run every case under sm, tcp, ucx or ofi");
     options.text("--out", "DIR", request->out, "Where records and results go (default: mpitcheck-results)");
     options.integer("--jobs", 1, max_ranks, request->jobs, "Ranks to run at once (default: two for each core)");
     options.choice("--isolate", {"auto", "case"}, request->isolate, "With 'case', each case gets its own launch");
@@ -252,6 +265,7 @@ Action declare_run(Options& options)
     options.flag("--quiet", request->quiet, "Show no progress");
     declare_style_options(options, request->style);
     options.exclusive("--rerun-failed", "--suite");
+    options.exclusive("--rerun-failed", "--transport");
     return [request] {
         const FinishedRun run = execute_run(*request);
         print(text_report(run.results, run.catalogue, request->style));

@@ -43,6 +43,8 @@ libjudge_la_SOURCES = \
     harness/judge/stored_run.cpp \
     harness/judge/stored_run.hpp \
     harness/judge/teardown_blame.cpp \
+    harness/judge/transport_probe.cpp \
+    harness/judge/transport_probe.hpp \
     harness/judge/verdict.cpp \
     harness/judge/verdict.hpp
 endif

@@ -1,8 +1,10 @@
 #include "harness/judge/case_results.hpp"
 
 #include "harness/judge/attribution.hpp"
+#include "harness/judge/transport_probe.hpp"
 #include "harness/model/format.hpp"
 #include "harness/model/text.hpp"
+#include "harness/model/transport.hpp"
 
 #include <algorithm>
 
@@ -130,6 +132,8 @@ CaseResult result_of(const JobFindings& job, const AttemptStore& store)
         if (!sighting.unjudged.empty() && sighting.finding.disposition != Disposition::left_to_owner)
             make_error(result, sighting.unjudged);
     }
+    for (Finding& finding : result.findings)
+        finding.transport = transport_of(job.job, store);
     if (!store.wrong_launcher().empty() && job.job.skip.empty() && job.job.error.empty())
         make_error(result, store.wrong_launcher());
     // A launch that broke cannot vouch for a pass. A failure that was recorded stays one.
@@ -140,6 +144,14 @@ CaseResult result_of(const JobFindings& job, const AttemptStore& store)
             make_error(result, tried->log->trouble);
     }
     settle(result, tried && tried->attempt->outcome == Outcome::aborted);
+    if (const std::string obstacle = transport_obstacle(job.job, store);
+        !obstacle.empty() && job.job.skip.empty() && store.wrong_launcher().empty() &&
+        (!job.history || job.job.id == transport_case)) {
+        result.status = Status::skip;
+        result.reason = obstacle;
+        // An entry of `exercised` holds only for a case that has a launch.
+        result.launch = store.history_of(transport_probe(job.job))->launch->directory;
+    }
     result.id = job.job.id;
     result.np = job.job.np;
     result.rules = job.info->rules;

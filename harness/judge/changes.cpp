@@ -5,6 +5,7 @@
 #include "harness/model/format.hpp"
 #include "harness/model/rule.hpp"
 #include "harness/model/text.hpp"
+#include "harness/model/transport.hpp"
 
 #include <algorithm>
 
@@ -22,7 +23,7 @@ struct Fault {
 
 /// One case with one set of settings, over all its repeats.
 struct Summary {
-    std::string id;
+    std::string id, transport;
     bool judged = false;
     bool unplanned = false;     ///< such a case is in the results only while it has a finding
     bool cut_by_chance = false; ///< a flaky crash has ended it, so that it says nothing of what comes after that
@@ -64,7 +65,9 @@ std::string listed(const Names& names)
 std::string label_of(const CaseResult& result)
 {
     std::string key = result.np > 1 ? fmt::format("{} np={}", result.id, result.np) : result.id;
-    // The environment is left out: to compare two settings of a library is one use of a diff.
+    // The rest of the environment is left out: to compare two settings of a library is one use of a diff.
+    if (const std::string transport = chosen_transport(result.env); !transport.empty())
+        key += " transport=" + transport;
     for (const auto& [name, value] : result.params)
         key += fmt::format(" {}={}", name, value);
     return key;
@@ -77,6 +80,7 @@ std::map<std::string, Summary> summaries_of(const Run& run, const Baseline& base
     for (const CaseResult& result : run.cases) {
         Summary& summary = summaries[label_of(result)];
         summary.id = result.id;
+        summary.transport = chosen_transport(result.env);
         for (const Finding& finding : result.set_aside)
             if (finding.disposition == Disposition::left_to_owner)
                 summary.left_to_owners.push_back(&finding);
@@ -236,15 +240,15 @@ void compare_activity(const std::string& key, const Summary& before, const Summa
 void compare_rules(const std::map<std::string, Summary>& before, const std::map<std::string, Summary>& after,
                    std::set<Difference>& found)
 {
-    Names checked;
-    for (const auto& summary : after)
-        checked.insert(summary.second.rules.begin(), summary.second.rules.end());
+    std::map<std::string, Names> checked; // by transport
+    for (const auto& [key, summary] : after)
+        checked[summary.transport].insert(summary.rules.begin(), summary.rules.end());
     for (const auto& [key, old] : before) {
         const auto now = after.find(key);
         if (now == after.end() || !now->second.judged)
             continue;
         for (const std::string& rule : old.sure_rules)
-            if (checked.insert(rule).second)
+            if (checked[old.transport].insert(rule).second)
                 found.insert({now->second.cut_by_chance ? Change::flaky : Change::lost, key,
                               "NEW does not check " + rule, old.id});
     }

@@ -4,6 +4,7 @@
 
 #include "harness/judge/signs.hpp"
 #include "harness/model/format.hpp"
+#include "harness/model/transport.hpp"
 
 #include <algorithm>
 
@@ -122,7 +123,9 @@ Attribution apply_controls(Attribution attribution, const AttemptStore& store)
             if (sighting.finding.set_aside())
                 continue;
             // What a control finds is no matter of the tool interface, unless the user asked for that very case.
-            if (!job.planned && control_cases.contains(job.job.id)) {
+            // Nor is a transport that does not work on these hosts.
+            if ((!job.planned && control_cases.contains(job.job.id)) ||
+                (job.job.id == transport_case && !chosen_transport(job.job.env).empty())) {
                 sighting.finding.excuse_by(job.job.id);
                 continue;
             }

@@ -3,9 +3,11 @@
 #include "harness/judge/exercised.hpp"
 #include "harness/judge/known.hpp"
 #include "harness/model/text.hpp"
+#include "harness/model/transport.hpp"
 #include "harness/model/version.hpp"
 
 #include <algorithm>
+#include <utility>
 
 namespace mpitcheck {
 namespace {
@@ -19,13 +21,13 @@ Baseline that_hold_for(const Run& run, Baseline baseline)
 }
 
 /// An entry that knows this finding, and no other.
-KnownFinding entry_for(const Finding& finding, const std::string& case_id, const Library& library)
+KnownFinding entry_for(const Finding& finding, const CaseResult& result, const Library& library)
 {
     const std::string expected =
         finding.expected.empty() || finding.kind != Kind::wrong ? "" : " Expected " + finding.expected + ".";
     return {.rule = finding.rule,
             .actual = finding.actual.empty() ? "*" : glob_escape(finding.actual),
-            .case_pattern = glob_escape(case_id),
+            .case_pattern = glob_escape(result.id),
             .subject = finding.general ? "" : glob_escape(finding.subject),
             .call = glob_escape(finding.call),
             // A finding has a reason if the run had a baseline that is no longer at hand.
@@ -36,14 +38,15 @@ KnownFinding entry_for(const Finding& finding, const std::string& case_id, const
             .output = glob_escape(finding.output),
             .state = glob_escape(finding.state),
             .upstream = finding.upstream,
-            .fixed_in = finding.fixed_in};
+            .fixed_in = finding.fixed_in,
+            .transport = chosen_transport(result.env)};
 }
 
 /// What an entry matches. In this order, neighbours can share a table.
 auto scope_of(const KnownFinding& entry)
 {
-    return std::tie(entry.share, entry.call, entry.actual, entry.output, entry.state, entry.datatype, entry.rule,
-                    entry.case_pattern, entry.subject);
+    return std::tie(entry.transport, entry.share, entry.call, entry.actual, entry.output, entry.state, entry.datatype,
+                    entry.rule, entry.case_pattern, entry.subject);
 }
 
 /// `earlier` without what the run shows to be fixed or lost.
@@ -56,26 +59,39 @@ Baseline still_true(Run run, Baseline earlier)
     return earlier;
 }
 
-/// Each rule that the run checked and `draft` lacks, with the case that cites it and made the most checks of it.
+/// Each rule that the run checked under a transport and `draft` lacks, with the case that cites it and made the most
+/// checks of it.
 void add_exercised(Baseline& draft, const Run& run)
 {
-    std::map<std::string, const CaseResult*> witnesses;
+    std::map<std::pair<std::string, std::string>, const CaseResult*> witnesses; // by rule and transport
     for (const CaseResult& result : run.cases) {
         if (result.unplanned || !ran_through(result) || !result.params.empty() || !run.options.subjects.empty())
             continue;
+        const std::string transport = chosen_transport(result.env);
         for (const std::string& rule : surely_checked_rules(result, draft)) {
-            if (std::ranges::count(result.rules, rule) == 0 ||
-                std::ranges::count(draft.exercised, rule, &Exercised::rule) > 0)
+            const auto is_it = [&](const Exercised& it) { return it.rule == rule && it.transport == transport; };
+            if (std::ranges::count(result.rules, rule) == 0 || std::ranges::any_of(draft.exercised, is_it))
                 continue;
-            const CaseResult*& witness = witnesses[rule];
+            const CaseResult*& witness = witnesses[{rule, transport}];
             if (!witness || result.exercised.at(rule) > witness->exercised.at(rule))
                 witness = &result;
         }
     }
     for (const CaseResult& result : run.cases)
-        for (const auto& [rule, witness] : witnesses)
+        for (const auto& [place, witness] : witnesses)
             if (witness == &result)
-                draft.exercised.push_back({.rule = rule, .case_id = result.id, .np = result.np});
+                draft.exercised.push_back(
+                    {.rule = place.first, .case_id = result.id, .np = result.np, .transport = place.second});
+}
+
+/// An entry without a transport holds under each.
+void drop_repeats_under_transports(std::vector<KnownFinding>& entries)
+{
+    const std::vector<KnownFinding> all = entries;
+    std::erase_if(entries, [&](KnownFinding entry) {
+        const auto is_it = [&](const KnownFinding& other) { return scope_of(other) == scope_of(entry); };
+        return !std::exchange(entry.transport, "").empty() && std::ranges::any_of(all, is_it);
+    });
 }
 
 } // namespace
@@ -95,7 +111,7 @@ Baseline draft_baseline(const Run& run, const DraftSources& sources)
                 shown.insert(entry->where);
                 continue;
             }
-            fresh.push_back(entry_for(finding, result.id, run.mpi));
+            fresh.push_back(entry_for(finding, result, run.mpi));
             if (finding.kind != Kind::wrong && !finding.call.empty())
                 deaths[symptom_of(finding)].push_back(fresh.back());
         }
@@ -109,6 +125,8 @@ Baseline draft_baseline(const Run& run, const DraftSources& sources)
             }
         }
     }
+
+    drop_repeats_under_transports(fresh);
 
     Baseline draft = still_true(run, sources.earlier);
     draft.family = run.mpi.family;

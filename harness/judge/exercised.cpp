@@ -2,6 +2,7 @@
 
 #include "harness/model/format.hpp"
 #include "harness/model/text.hpp"
+#include "harness/model/transport.hpp"
 
 #include <algorithm>
 
@@ -12,8 +13,8 @@ namespace {
 const CaseResult* witness_of(const Exercised& entry, const Run& run)
 {
     const auto found = std::ranges::find_if(run.cases, [&](const CaseResult& it) {
-        return it.id == entry.case_id && it.np == entry.np && !it.unplanned && !it.launch.empty() &&
-               (it.status == Status::skip || ran_through(it));
+        return it.id == entry.case_id && it.np == entry.np && chosen_transport(it.env) == entry.transport &&
+               !it.unplanned && !it.launch.empty() && (it.status == Status::skip || ran_through(it));
     });
     return found == run.cases.end() ? nullptr : &*found;
 }
@@ -56,12 +57,12 @@ bool ran_through(const CaseResult& result)
 
 std::vector<Exercised> lost_rules(const Run& run, const Baseline& baseline)
 {
-    std::set<std::string> checked;
+    std::map<std::string, std::set<std::string>> checked; // by transport
     for (const CaseResult& result : run.cases)
-        checked.merge(checked_rules(result));
+        checked[chosen_transport(result.env)].merge(checked_rules(result));
     std::vector<Exercised> lost;
     for (const Exercised& entry : baseline.exercised)
-        if (!checked.contains(entry.rule) && run.options.subjects.empty() && witness_of(entry, run))
+        if (!checked[entry.transport].contains(entry.rule) && run.options.subjects.empty() && witness_of(entry, run))
             lost.push_back(entry);
     return lost;
 }
@@ -74,7 +75,9 @@ void note_as_unmet(Run& run, const std::vector<Exercised>& lost)
     for (const auto& [table, rules] : tables) {
         const auto& [where, witness] = table;
         const std::string cause = witness->status == Status::skip ? witness->reason : join(witness->notes, "; ");
-        const std::string text = fmt::format("no case checks {} any more", join(rules, ", "));
+        const std::string transport = chosen_transport(witness->env);
+        const std::string text = fmt::format("no case checks {} any more{}", join(rules, ", "),
+                                             transport.empty() ? "" : " under the transport " + transport);
         run.unmet.push_back(
             {where, witness->id, cause.empty() ? text : fmt::format("{}: {}", text, cause), "lost coverage"});
     }

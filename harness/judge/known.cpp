@@ -4,6 +4,7 @@
 #include "harness/model/exploring.hpp"
 #include "harness/model/rule.hpp"
 #include "harness/model/text.hpp"
+#include "harness/model/transport.hpp"
 
 #include <algorithm>
 
@@ -20,7 +21,8 @@ bool matches(const KnownFinding& entry, const std::string& case_id, const Findin
     const bool same_output =
         finding.output.empty() || (fits(entry.output, finding.output) && fits(entry.state, finding.state));
     return same_rule && fits(entry.actual, finding.actual) && fits(entry.call, finding.call) && same_case &&
-           fits(entry.subject, finding.subject) && fits(entry.datatype, finding.datatype) && same_output;
+           fits(entry.subject, finding.subject) && fits(entry.datatype, finding.datatype) && same_output &&
+           fits(entry.transport, finding.transport);
 }
 
 /// Only a sweep that came to its end, over all subjects, says which share of them has the finding.
@@ -42,6 +44,9 @@ bool exercises(const CaseResult& result, const KnownFinding& entry)
 {
     // A case that ended early may not have come to the place that the entry is about.
     if (!ran_through(result) || !fits(entry.case_pattern, result.id) || !result.exercised.contains(entry.rule))
+        return false;
+    // A fault that stays away under one transport may still be there under another.
+    if (entry.transport != chosen_transport(result.env))
         return false;
     // A generated program shows no fix: it avoids known crashes, and may miss the calls that a fault needs.
     if (result.id == explorer_case)

@@ -2,7 +2,9 @@
 
 #include "harness/judge/attribution.hpp"
 #include "harness/judge/known.hpp"
+#include "harness/judge/transport_probe.hpp"
 #include "harness/model/exploring.hpp"
+#include "harness/model/transport.hpp"
 
 #include <algorithm>
 
@@ -59,6 +61,15 @@ bool wants_offers(const JobFindings& job, const Baseline& baseline)
     });
 }
 
+/// Whether the baseline knows a rule that the job breaks only under some transports.
+bool wants_transport(const JobFindings& job, const Baseline& baseline)
+{
+    return std::ranges::any_of(baseline.known, [&](const KnownFinding& entry) {
+        const auto has_its_rule = [&](const Sighting& it) { return it.finding.rule == entry.rule; };
+        return !entry.transport.empty() && std::ranges::any_of(job.sightings, has_its_rule);
+    });
+}
+
 /// For a call that crashed on every variable in one case: whether another case has made it without a crash. If so, the
 /// cause was the first case's setting.
 bool works_in_another_case(const CallSite& site, Lifecycle lifecycle, const AttemptStore& store)
@@ -91,6 +102,10 @@ std::vector<Job> leading_controls(const AttemptStore& store)
         if (cases.size() > few)
             controls.push_back({id, np, env});
     }
+    for (const Job& job : store.plan().jobs)
+        if (job.skip.empty() && job.error.empty() && !chosen_transport(job.env).empty() &&
+            std::ranges::count(controls, transport_probe(job).key(), &Job::key) == 0)
+            controls.push_back(transport_probe(job));
     return controls;
 }
 
@@ -136,6 +151,10 @@ std::vector<Batch> follow_ups(const AttemptStore& store)
         const Job offers{offers_case, 1, store.plan().jobs.front().env};
         if (wants_offers(job, baseline) && store.has_case(offers.id) && !store.history_of(offers))
             add_once(wanted.alone, {offers});
+        if (const Job probe = transport_probe(job.job); chosen_transport(probe.env).empty() &&
+                                                        wants_transport(job, baseline) && store.has_case(probe.id) &&
+                                                        !store.history_of(probe))
+            add_once(wanted.alone, {probe});
         const std::vector<Job> others = missing_explanations(job, store);
         for (const Job& other : others)
             add_once(wanted.alone, {other});
@@ -155,7 +174,7 @@ std::set<CallSite> fatal_sites(const AttemptStore& store, const Launch& launch)
     std::set<CallSite> sites;
     for (const LaunchLog& log : store.logs()) {
         for (const Attempt& attempt : log.attempts) {
-            if (relevant(log.launch.lifecycle)) {
+            if (relevant(log.launch.lifecycle) && chosen_transport(log.launch.env) == chosen_transport(launch.env)) {
                 sites.insert(attempt.killed_by.begin(), attempt.killed_by.end());
                 for (const CallSite& site : attempt.left_out)
                     if (!works_in_another_case(site, log.launch.lifecycle, store))

@@ -5,7 +5,8 @@
 
 namespace mpitcheck {
 
-/// The controls that many of the planned cases name. Run ahead of those, one that fails spares them all.
+/// The controls that many of the planned cases name, and the probes of the chosen transports. Run ahead of those cases,
+/// one that fails spares them all.
 std::vector<Job> leading_controls(const AttemptStore& store);
 
 /// What a launch left undone: the sweep to resume, then the cases that it did not reach.

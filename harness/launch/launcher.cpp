@@ -1,9 +1,12 @@
 #include "harness/launch/launcher.hpp"
 
+#include "harness/launch/process.hpp"
 #include "harness/model/error.hpp"
 #include "harness/model/format.hpp"
+#include "harness/model/layout.hpp"
 #include "harness/model/text.hpp"
 #include "harness/model/vendors.hpp"
+#include "harness/model/version.hpp"
 
 #include <algorithm>
 #include <fstream>
@@ -54,6 +57,35 @@ int quota_in(const fs::path& group)
         std::ifstream(group / "cpu.cfs_period_us") >> period;
     }
     return quota > 0 && period > 0 ? std::max(1, static_cast<int>(quota / period)) : 0;
+}
+
+/// Of the PRRTE beside the launcher; empty if there is none.
+std::string version_of_prrte(const fs::path& launcher)
+{
+    const fs::path program = launcher.parent_path() / "prte";
+    if (launcher.empty() || !fs::exists(program))
+        return "";
+    const TemporaryDirectory work;
+    Process({.words = {program, "--version"}, .directory = work.path()}).wait();
+    // Such as "prte (PRRTE) 3.0.8".
+    const std::string line = split(read_file(work.path() / stored::output) + '\n', '\n').front();
+    return line.substr(line.rfind(' ') + 1);
+}
+
+/// PRRTE 4.1 has new names for these settings, and warns of the old ones at every launch.
+Settings placement_by_prrte(const std::string& launcher)
+{
+    static std::map<std::string, std::string> versions;
+    if (!versions.contains(launcher))
+        versions[launcher] = version_of_prrte(launcher);
+    const bool has_new_names = !versions[launcher].empty() && compare_versions(versions[launcher], "4.1") >= 0;
+    Settings settings;
+    for (const auto& [old_name, new_name, value] :
+         {std::tuple{"PRTE_MCA_rmaps_default_mapping_policy", "PRTE_MCA_mapby", ":oversubscribe"},
+          std::tuple{"PRTE_MCA_hwloc_default_binding_policy", "PRTE_MCA_bindto", "none"}})
+        if (!std::getenv(old_name))
+            settings[has_new_names ? new_name : old_name] = value;
+    return settings;
 }
 
 } // namespace
@@ -153,13 +185,12 @@ Settings launcher_env(const Target& target)
     Settings env{{"OMPI_ALLOW_RUN_AS_ROOT", "1"},
                  {"OMPI_ALLOW_RUN_AS_ROOT_CONFIRM", "1"},
                  {"OMPI_MCA_rmaps_base_oversubscribe", "1"},
-                 {"PRTE_MCA_rmaps_default_mapping_policy", ":oversubscribe"},
                  // Left to itself, every launch binds its rank 0, and all that rank's threads, to the same core.
                  {"OMPI_MCA_hwloc_base_binding_policy", "none"},
-                 {"PRTE_MCA_hwloc_default_binding_policy", "none"},
                  {"I_MPI_PIN", "off"},
                  // Saves two seconds on every launch that crashes.
                  {"OMPI_MCA_odls_base_sigkill_timeout", "0"}};
+    env.merge(placement_by_prrte(target.launcher));
     env.insert(target.env.begin(), target.env.end());
     std::erase_if(env, [](const auto& setting) { return std::getenv(setting.first.c_str()) != nullptr; });
     return env;

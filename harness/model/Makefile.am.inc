@@ -51,6 +51,8 @@ libmodel_la_SOURCES = \
     harness/model/text.hpp \
     harness/model/trace.cpp \
     harness/model/trace.hpp \
+    harness/model/transport.cpp \
+    harness/model/transport.hpp \
     harness/model/value.cpp \
     harness/model/value.hpp \
     harness/model/vendors.hpp \
@@ -63,7 +65,7 @@ libmodel_la_LIBADD = $(FMT_LIBS) -ldl
 ## Apart, so that another --prefix recompiles one file.
 noinst_LTLIBRARIES += liblayout.la
 liblayout_la_SOURCES = harness/model/layout.cpp
-liblayout_la_CPPFLAGS = $(AM_CPPFLAGS) -DMPITCHECK_BINDIR='"$(bindir)"' \
+liblayout_la_CPPFLAGS = $(AM_CPPFLAGS) -DMPITCHECK_BINDIR='"$(bindir)"' -DMPITCHECK_BUILT_TARGETS='"$(abs_builddir)/targets"' \
     -DMPITCHECK_PKGLIBDIR='"$(pkglibdir)"' -DMPITCHECK_PKGDATADIR='"$(pkgdatadir)"'
 libmodel_la_LIBADD += liblayout.la
 $(liblayout_la_OBJECTS): Makefile

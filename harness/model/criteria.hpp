@@ -35,6 +35,7 @@ struct KnownFinding {
     int share = 100;      ///< it holds if at most this percentage of the subjects of a case have the finding
     std::string upstream; ///< the address of its issue or its fix
     std::string fixed_in; ///< the first release with that fix
+    std::string transport;
 
     bool operator==(const KnownFinding&) const = default;
 };
@@ -52,6 +53,7 @@ struct Exercised {
     std::string where; ///< file:line
     std::string rule, case_id;
     int np = 1;
+    std::string transport; ///< that is chosen for the case; empty for none
 
     bool operator==(const Exercised&) const = default;
 };

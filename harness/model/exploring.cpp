@@ -33,7 +33,7 @@ std::vector<Hazard> hazards_of(const Baseline& baseline)
         // An entry that only its case narrows is about the earlier calls of that case, which a hazard cannot state.
         const bool is_exact =
             !entry.subject.empty() || !entry.datatype.empty() || fits(entry.case_pattern, explorer_case);
-        if (is_a_death(entry.actual) && !is_misuse(entry.rule) && !entry.flaky && is_exact)
+        if (is_a_death(entry.actual) && !is_misuse(entry.rule) && !entry.flaky && is_exact && entry.transport.empty())
             add(entry);
     }
     return hazards;

@@ -28,6 +28,7 @@ struct Finding {
     int rank = 0;           ///< the lowest of `ranks`
     std::vector<int> ranks; ///< every rank that saw it; empty where that is not known
     std::vector<std::string> hosts;
+    std::string transport; ///< under which it was seen, if one was chosen or the library was asked
     std::string subject;
     std::string datatype; ///< of the subject, if that is a variable
     bool general = false; ///< every subject that was tried had it, so the call was skipped for the rest

@@ -77,7 +77,7 @@ void fields(auto& io, Is<Finding> auto& it)
     MPITCHECK_IF_SET(addresses), MPITCHECK_IF_SET(position), MPITCHECK_IF_SET(concerns);
     MPITCHECK_IF_SET(output), MPITCHECK_IF_SET(state), MPITCHECK_IF_SET(short_limit), MPITCHECK_IF_SET(undecided);
     MPITCHECK_IF_SET(order), MPITCHECK_IF_SET(bug), MPITCHECK_IF_SET(neighbour), MPITCHECK_IF_SET(upstream);
-    MPITCHECK_IF_SET(fixed_in);
+    MPITCHECK_IF_SET(fixed_in), MPITCHECK_IF_SET(transport);
 }
 
 void fields(auto& io, Is<Expectation> auto& it)
@@ -93,7 +93,7 @@ void fields(auto& io, Is<KnownFinding> auto& it)
     MPITCHECK_IF_SET(subject), MPITCHECK_IF_SET(call), MPITCHECK_IF_SET(reason), MPITCHECK_IF_SET(flaky);
     MPITCHECK_IF_SET(datatype), MPITCHECK_IF_SET(cause), MPITCHECK_IF_SET(needs);
     MPITCHECK_IF_SET(output), MPITCHECK_IF_SET(state), MPITCHECK_IF_SET(share);
-    MPITCHECK_IF_SET(upstream), MPITCHECK_IF_SET(fixed_in);
+    MPITCHECK_IF_SET(upstream), MPITCHECK_IF_SET(fixed_in), MPITCHECK_IF_SET(transport);
 }
 
 void fields(auto& io, Is<Avoided> auto& it)
@@ -105,6 +105,7 @@ void fields(auto& io, Is<Avoided> auto& it)
 void fields(auto& io, Is<Exercised> auto& it)
 {
     MPITCHECK_ALWAYS(where), MPITCHECK_ALWAYS(rule), io.field("case", it.case_id, true), MPITCHECK_ALWAYS(np);
+    MPITCHECK_IF_SET(transport);
 }
 
 void fields(auto& io, Is<Baseline> auto& it)

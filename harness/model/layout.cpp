@@ -29,6 +29,22 @@ Installation locate(const fs::path& home, const char* build, const fs::path& ins
     return {moved(MPITCHECK_PKGLIBDIR), moved(MPITCHECK_PKGDATADIR)};
 }
 
+fs::path find_original_worker()
+{
+    const fs::path own = own_executable();
+    if (fs::exists(own.parent_path() / "manifest"))
+        return own.parent_path();
+    const std::string program = read_file(own);
+    for (const char* targets : {MPITCHECK_PKGLIBDIR, MPITCHECK_BUILT_TARGETS})
+        for (const fs::path& home : files_in(targets, ""))
+            if (const fs::path worker = home / "mpitcheck-worker"; fs::exists(worker) && read_file(worker) == program)
+                return home;
+    throw UsageError(
+        fmt::format("{} is a copy of a worker whose installation this host does not see; install mpitcheck "
+                    "where all hosts see it, or keep the launcher from copying programs",
+                    own.string()));
+}
+
 bool written_by_a_run(const fs::path& relative)
 {
     static const std::vector<std::string> patterns{marker,
@@ -78,7 +94,13 @@ Installation installation_of_driver()
 
 Installation installation_of_worker()
 {
-    return locate(own_executable().parent_path(), "../..", fs::path(MPITCHECK_PKGLIBDIR) / "target");
+    return locate(home_of_worker(), "../..", fs::path(MPITCHECK_PKGLIBDIR) / "target");
+}
+
+const fs::path& home_of_worker(const fs::path& told)
+{
+    static const fs::path home = told.empty() ? find_original_worker() : fs::canonical(told);
+    return home;
 }
 
 fs::path module_path(const fs::path& directory, const std::string& name)

@@ -16,6 +16,9 @@ fs::path own_executable();
 /// Both go by the place of the running executable, so a staged or moved installation works.
 Installation installation_of_driver();
 Installation installation_of_worker();
+/// The directory of the worker's target. Some launchers copy a program to each host and run the copy. The driver then
+/// says where the original is, in `told`; else it is looked for where it was built and where it is installed.
+const fs::path& home_of_worker(const fs::path& told = {});
 
 /// The shared object `name` in `directory`, or in the folder where Libtool keeps it until it is installed.
 fs::path module_path(const fs::path& directory, const std::string& name);

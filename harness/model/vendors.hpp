@@ -12,12 +12,13 @@ struct Vendor {
     const char* family;
     const char* srun_interface; ///< for srun --mpi=, where the site's default does not start one world
     const char* hostfile_flag;  ///< of its own mpiexec
+    int most_jobs = 0;          ///< that its network serves on one host at once; 0 for any number
 };
 
 /// Derivatives also mention their origin, so they come first.
 inline constexpr std::array<Vendor, 8> vendors{{
-    {"CRAY MPICH", "cray", "cray_shasta", "--hostfile"}, // untested; its mpiexec is that of PALS
-    {"FUJITSU MPI", "fujitsu", "pmix", "--hostfile"},    // untested
+    {"CRAY MPICH", "cray", "cray_shasta", "--hostfile", 3}, // untested; its mpiexec is that of PALS
+    {"FUJITSU MPI", "fujitsu", "pmix", "--hostfile"},       // untested
     {"Intel(R) MPI", "intel", "pmi2", "-f"},
     {"MVAPICH2", "mvapich", "pmi2", "-f"},
     {"MVAPICH", "mvapich", "pmi2", "-f"},

@@ -3,6 +3,7 @@
 #include "harness/model/error.hpp"
 #include "harness/model/format.hpp"
 #include "harness/model/text.hpp"
+#include "harness/model/transport.hpp"
 #include "harness/model/vendors.hpp"
 #include "harness/model/version.hpp"
 #include "harness/plan/toml_table.hpp"
@@ -32,6 +33,16 @@ std::string needs_in(const TomlTable& table)
     return needs;
 }
 
+/// One, which is empty without the key, or a list.
+std::vector<std::string> transports_in(const TomlTable& table)
+{
+    std::vector<std::string> names = patterns_in(table, "transport");
+    for (const std::string& name : names)
+        if (table.has("transport"))
+            check_transport_name(name, table.where("transport"));
+    return names;
+}
+
 /// One entry for each combination of the items in the table's lists.
 std::vector<KnownFinding> known_in(const TomlTable& table)
 {
@@ -56,6 +67,7 @@ std::vector<KnownFinding> known_in(const TomlTable& table)
             }
         }
     };
+    multiply(&KnownFinding::transport, transports_in(table));
     multiply(&KnownFinding::call, patterns_in(table, "call"));
     multiply(&KnownFinding::rule, table.required_texts("rule"));
     multiply(&KnownFinding::case_pattern, patterns_in(table, "case"));
@@ -100,16 +112,17 @@ Baseline parse_baseline(std::string_view text, const std::string& file)
     }
     for (const TomlTable& table :
          top.tables("known", {"rule", "actual", "case", "subject", "share", "datatype", "call", "output", "state",
-                              "reason", "cause", "needs", "flaky", "upstream", "fixed_in"}))
+                              "reason", "cause", "needs", "flaky", "upstream", "fixed_in", "transport"}))
         std::ranges::move(known_in(table), std::back_inserter(baseline.known));
     for (const TomlTable& table : top.tables("avoid", {"rule", "call", "subject", "datatype", "needs", "reason"}))
         baseline.avoided.push_back({table.where("rule"), table.required_text("rule"), table.text("call"),
                                     table.text("subject"), table.text("datatype"), needs_in(table),
                                     table.text("reason")});
-    for (const TomlTable& table : top.tables("exercised", {"rule", "case", "np"}))
-        for (const std::string& rule : table.required_texts("rule"))
-            baseline.exercised.push_back(
-                {table.where("rule"), rule, table.required_text("case"), table.integer("np", 1).value_or(1)});
+    for (const TomlTable& table : top.tables("exercised", {"rule", "case", "np", "transport"}))
+        for (const std::string& transport : transports_in(table))
+            for (const std::string& rule : table.required_texts("rule"))
+                baseline.exercised.push_back({table.where("rule"), rule, table.required_text("case"),
+                                              table.integer("np", 1).value_or(1), transport});
     return baseline;
 }
 

@@ -75,8 +75,9 @@ std::string format_tables(const std::vector<KnownFinding>& known)
                            {"subject", {it.subject}},
                            {"case", {it.case_pattern}},
                            {"rule", {it.rule}},
-                           {"call", {it.call}}}});
-    for (const char* key : {"actual", "subject", "case", "rule", "call"})
+                           {"call", {it.call}},
+                           {"transport", {it.transport}}}});
+    for (const char* key : {"actual", "subject", "case", "rule", "call", "transport"})
         tables = join_tables(tables, key);
 
     std::string text;
@@ -84,7 +85,7 @@ std::string format_tables(const std::vector<KnownFinding>& known)
         text += "\n[[known]]\n" + assignment("rule", lists.at("rule")) + assignment("actual", lists.at("actual")) +
                 assignment("call", lists.at("call")) + assignment("output", {entry.output}) +
                 assignment("state", {entry.state}) + assignment("case", lists.at("case")) +
-                assignment("subject", lists.at("subject")) +
+                assignment("subject", lists.at("subject")) + assignment("transport", lists.at("transport")) +
                 (entry.share < 100 ? fmt::format("share = {}\n", entry.share) : "") +
                 assignment("datatype", {entry.datatype}) + assignment("needs", {entry.needs}) +
                 assignment("cause", {entry.cause}) + assignment("reason", {entry.reason}) +
@@ -96,13 +97,15 @@ std::string format_tables(const std::vector<KnownFinding>& known)
 
 std::string format_tables(const std::vector<Exercised>& exercised)
 {
-    std::map<std::pair<std::string, int>, std::vector<std::string>> rules;
+    std::map<std::tuple<std::string, std::string, int>, std::vector<std::string>> rules;
     for (const Exercised& entry : exercised)
-        rules[{entry.case_id, entry.np}].push_back(entry.rule);
+        rules[{entry.transport, entry.case_id, entry.np}].push_back(entry.rule);
     std::string text;
-    for (const auto& [job, ids] : rules)
-        text += "\n[[exercised]]\n" + assignment("rule", ids) + assignment("case", {job.first}) +
-                (job.second == 1 ? "" : fmt::format("np = {}\n", job.second));
+    for (const auto& [job, ids] : rules) {
+        const auto& [transport, case_id, np] = job;
+        text += "\n[[exercised]]\n" + assignment("rule", ids) + assignment("case", {case_id}) +
+                (np == 1 ? "" : fmt::format("np = {}\n", np)) + assignment("transport", {transport});
+    }
     return text;
 }
 

@@ -1,5 +1,6 @@
 #include "harness/plan/driverless.hpp"
 
+#include "harness/model/transport.hpp"
 #include "harness/plan/grouping.hpp"
 
 #include <algorithm>
@@ -42,9 +43,12 @@ Settings commonest_env(const TargetPlan& plan)
 Launch plan_driverless(TargetPlan& plan, int np, std::optional<double> timeout)
 {
     const std::vector<CaseInfo>& cases = plan.description.cases;
-    for (Job& job : plan.jobs)
+    for (Job& job : plan.jobs) {
+        if (launched(job) && !chosen_transport(job.env).empty())
+            job.skip = needs_driver + "it is for a transport that may not start";
         if (const std::string reason = launched(job) ? obstacle(*find_case(cases, job.id), np) : ""; !reason.empty())
             job.skip = needs_driver + reason;
+    }
     Launch launch{.np = std::max(np, 1), .lifecycle = Lifecycle::workload, .env = commonest_env(plan)};
     launch.timeout = std::max(timeout.value_or(launch.timeout), least_teardown_seconds);
     const auto add = [&](const Job& job, const CaseInfo& info) {

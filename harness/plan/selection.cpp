@@ -4,6 +4,7 @@
 #include "harness/model/format.hpp"
 #include "harness/model/json.hpp"
 #include "harness/model/text.hpp"
+#include "harness/model/transport.hpp"
 
 #include <algorithm>
 
@@ -30,7 +31,12 @@ std::vector<SuiteRun> runs_of(const Selection& selection)
     std::vector<SuiteRun> runs;
     std::vector<std::string> expected;
     for (const Suite& suite : selection.suites) {
-        runs.insert(runs.end(), suite.runs.begin(), suite.runs.end());
+        for (const SuiteRun& run : suite.runs) {
+            if (run.transports.empty())
+                runs.push_back(run);
+            for (const std::string& name : run.transports)
+                runs.emplace_back(run).env[transport_setting] = name;
+        }
         for (const Expectation& expectation : suite.expectations)
             expected.push_back(expectation.case_pattern);
     }
@@ -97,6 +103,19 @@ std::string rank_obstacle(const CaseInfo& info, int np)
     return np > info.max_ranks ? fmt::format("runs on at most {} ranks", info.max_ranks) : "";
 }
 
+/// Adds the settings of the job's transport, if it has one, to those of the user. Returns why it cannot.
+std::string choose_transport(Job& job, const CaseInfo& info, const Library& library)
+{
+    const std::string name = chosen_transport(job.env);
+    if (name.empty())
+        return "";
+    const std::optional<Settings> settings = transport_settings(name, library.family, info);
+    if (!settings)
+        return fmt::format("no setting is known that chooses the transport {} in this library", name);
+    job.env.insert(settings->begin(), settings->end());
+    return "";
+}
+
 Job make_job(const Selection& selection, const SuiteRun& run, const CaseInfo& info, int np)
 {
     Job job{.id = info.id,
@@ -132,6 +151,10 @@ Selection selection_of(const SelectionFlags& flags, const fs::path& shipped)
                         .env = storable_settings(flags.env, "--env"),
                         .rules = flags.rules,
                         .subjects = flags.subjects};
+    if (!flags.transport.empty())
+        selection.env[transport_setting] = flags.transport;
+    if (selection.env.contains(transport_setting))
+        check_transport_name(chosen_transport(selection.env), "--transport");
     if (std::ranges::count(flags.subjects, "") > 0)
         throw UsageError("--subject is empty");
     for (const std::string& name : names)
@@ -165,6 +188,8 @@ std::vector<std::string> command_of(const SelectionFlags& flags)
     add("--np", flags.np);
     add("--param", flags.params);
     add("--env", flags.env);
+    if (!flags.transport.empty())
+        words.insert(words.end(), {"--transport", flags.transport});
     return words;
 }
 
@@ -257,7 +282,9 @@ std::vector<Job> select_jobs(const Selection& selection, const Description& targ
                 continue;
             for (const int np : asked.empty() || info.max_ranks == 1 ? info.ranks : asked) {
                 Job job = make_job(selection, run, info, np);
-                job.skip = version_obstacle(info, target.mpi, catalogue);
+                job.skip = choose_transport(job, info, target.mpi);
+                if (job.skip.empty())
+                    job.skip = version_obstacle(info, target.mpi, catalogue);
                 if (job.skip.empty())
                     job.skip = rank_obstacle(info, np);
                 for (; job.repeat < (job.skip.empty() ? selection.repeat : 1); ++job.repeat)

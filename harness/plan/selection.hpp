@@ -21,6 +21,7 @@ struct Selection {
 struct SelectionFlags {
     std::vector<std::string> suites, cases, rules, subjects, params, env;
     std::vector<int> np;
+    std::string transport;
 };
 
 /// Loads the suites. Without a suite or a case, that is `variables` for subjects, `all` for rules, and else `standard`.

@@ -3,6 +3,7 @@
 #include "harness/model/error.hpp"
 #include "harness/model/format.hpp"
 #include "harness/model/text.hpp"
+#include "harness/model/transport.hpp"
 #include "harness/plan/toml_table.hpp"
 
 namespace mpitcheck {
@@ -14,6 +15,9 @@ SuiteRun read_run(const TomlTable& table)
 {
     SuiteRun run{table.where("cases"),     table.texts("cases"),  table.texts("exclude"), table.integers("np", 1),
                  table.settings("params"), table.settings("env"), table.flag("required")};
+    run.transports = table.texts("transports");
+    for (const std::string& name : run.transports)
+        check_transport_name(name, table.where("transports"));
     if (run.cases.empty())
         table.refuse("cases", "[[run]] needs 'cases', a list of case patterns");
     return run;
@@ -93,7 +97,8 @@ void read_into(Suite& suite, std::string_view text, const fs::path& file, const 
     suite.description = top.text("description");
     for (const std::string& plugin : top.texts("plugins"))
         suite.plugins.push_back(fs::absolute(file.parent_path() / plugin).lexically_normal().string());
-    for (const TomlTable& table : top.tables("run", {"cases", "exclude", "np", "params", "env", "required"}))
+    for (const TomlTable& table :
+         top.tables("run", {"cases", "exclude", "np", "params", "env", "required", "transports"}))
         suite.runs.push_back(read_run(table));
     for (const TomlTable& table : top.tables("expect", {"case", "rank", "np", "value", "equals", "min", "max", "one_of",
                                                         "call", "subject", "error_class"}))

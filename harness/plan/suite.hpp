@@ -14,6 +14,7 @@ struct SuiteRun {
     std::vector<int> np;
     Settings params, env;
     bool required = false;
+    std::vector<std::string> transports; ///< its cases run under each
 };
 
 struct Suite {

@@ -70,6 +70,23 @@ std::string part_of(const Finding& finding)
     return part == parts.end() ? "" : part->second;
 }
 
+std::string what_happened(const Cause& cause)
+{
+    Finding brief = *cause.finding;
+    brief.detail.clear();
+    std::string sentence = sentence_of(brief) + printable(circumstances_of(brief));
+    const std::string& id = cause.cases.front()->id;
+    if (cause.subjects.empty() && brief.call.empty())
+        return printable(
+            fmt::format("{}{}: {}", part_of(brief), join(words_in(id.substr(id.rfind('/') + 1)), " "), sentence));
+    if (cause.subjects.empty())
+        return sentence;
+    const std::string subjects = printable(subjects_of(cause));
+    if (brief.call.empty() && brief.kind == Kind::wrong)
+        return fmt::format("{}{}: {}", part_of(brief), subjects, sentence);
+    return sentence + ", on " + subjects;
+}
+
 } // namespace
 
 std::vector<Bug> bugs_of(const std::vector<Cause>& causes, const Catalogue& catalogue)
@@ -100,19 +117,8 @@ std::vector<Bug> bugs_of(const Run& run, const Catalogue& catalogue)
 
 std::string title_of(const Cause& cause)
 {
-    Finding brief = *cause.finding;
-    brief.detail.clear();
-    std::string sentence = sentence_of(brief) + printable(circumstances_of(brief));
-    const std::string& id = cause.cases.front()->id;
-    if (cause.subjects.empty() && brief.call.empty())
-        return printable(
-            fmt::format("{}{}: {}", part_of(brief), join(words_in(id.substr(id.rfind('/') + 1)), " "), sentence));
-    if (cause.subjects.empty())
-        return sentence;
-    const std::string subjects = printable(subjects_of(cause));
-    if (brief.call.empty() && brief.kind == Kind::wrong)
-        return fmt::format("{}{}: {}", part_of(brief), subjects, sentence);
-    return sentence + ", on " + subjects;
+    const std::string transports = transports_of(cause);
+    return what_happened(cause) + (transports.empty() ? "" : ", " + transports);
 }
 
 std::string kind_of(const Bug& bug)

@@ -4,6 +4,7 @@
 #include "harness/model/format.hpp"
 #include "harness/model/layout.hpp"
 #include "harness/model/text.hpp"
+#include "harness/model/transport.hpp"
 
 #include <algorithm>
 
@@ -32,10 +33,20 @@ std::string place_of(const Cause& cause)
         parts.push_back((parts.empty() ? "on host " : "host ") + some_of(finding.hosts.front(), finding.hosts.size()));
     if (finding.rule == default_rule && !finding.location.empty())
         parts.push_back("at " + finding.location);
+    if (const std::string transports = transports_of(cause); !transports.empty())
+        parts.push_back(transports);
     return join(parts, ", ");
 }
 
 } // namespace
+
+std::string transports_of(const Cause& cause)
+{
+    const std::vector<std::string> names(cause.transports.begin(), cause.transports.end());
+    if (names.empty() || cause.transports.contains(""))
+        return "";
+    return printable(fmt::format("under the transport{} {}", names.size() > 1 ? "s" : "", join(names, ", ")));
+}
 
 std::vector<Cause> causes_of(const std::vector<const CaseResult*>& cases)
 {
@@ -56,6 +67,7 @@ std::vector<Cause> causes_of(const std::vector<const CaseResult*>& cases)
             Cause& cause = causes[position];
             if (cause.cases.empty() || cause.cases.back() != result)
                 cause.cases.push_back(result);
+            cause.transports.insert(finding.transport);
             if (!finding.subject.empty() && subjects.insert(finding.subject).second)
                 cause.subjects.push_back(finding.subject);
         }
@@ -82,8 +94,9 @@ std::string title_of(const CaseResult& result, const Run& run)
     bool np = false;
     bool repeat = false;
     std::set<std::string> settings;
+    const std::string transport = chosen_transport(result.env);
     for (const CaseResult& other : run.cases) {
-        if (other.id != result.id)
+        if (other.id != result.id || chosen_transport(other.env) != transport)
             continue;
         np = np || other.np != result.np;
         repeat = repeat || other.repeat != result.repeat;
@@ -93,6 +106,8 @@ std::string title_of(const CaseResult& result, const Run& run)
                     settings.insert(fmt::format("{}={}", name, value));
     }
     std::vector<std::string> marks(settings.begin(), settings.end());
+    if (!transport.empty())
+        marks.insert(marks.begin(), "transport=" + transport);
     if (np)
         marks.insert(marks.begin(), fmt::format("np={}", result.np));
     if (repeat)

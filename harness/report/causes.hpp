@@ -11,7 +11,11 @@ struct Cause {
     const Finding* finding = nullptr; ///< the first
     std::vector<const CaseResult*> cases;
     std::vector<std::string> subjects;
+    std::set<std::string> transports; ///< of its findings, with an empty one for those that name none
 };
+
+/// "under the transport ucx", if each of its findings names one; else empty.
+std::string transports_of(const Cause& cause);
 
 /// In the order of their first case. They point into `cases`.
 std::vector<Cause> causes_of(const std::vector<const CaseResult*>& cases);

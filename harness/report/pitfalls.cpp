@@ -13,7 +13,7 @@ namespace {
 /// The entries that give one reason.
 struct Pitfall {
     std::string reason;
-    std::set<std::string> calls, subjects, rules;
+    std::set<std::string> calls, subjects, rules, transports;
     bool fatal = false;
 };
 
@@ -30,6 +30,8 @@ std::vector<Pitfall> pitfalls_of(const Baseline& baseline, const Catalogue& cata
             same = pitfalls.insert(same, {reason});
         same->fatal = same->fatal || is_a_death(entry.actual);
         same->rules.insert(entry.rule);
+        if (!entry.transport.empty())
+            same->transports.insert(entry.transport);
         if (!entry.call.empty())
             same->calls.insert(entry.call);
         if (!entry.subject.empty() || !entry.datatype.empty())
@@ -48,6 +50,8 @@ std::string item(const Pitfall& pitfall)
     std::string place = listed(pitfall.calls);
     if (!pitfall.subjects.empty())
         place += (place.empty() ? "on " : " on ") + listed(pitfall.subjects);
+    if (!pitfall.transports.empty())
+        place += " under " + listed(pitfall.transports);
     return fmt::format("    - {}\n      {}\n", printable(pitfall.reason),
                        printable(trim(fmt::format("{} [{}]", place, listed(pitfall.rules)))));
 }

@@ -148,7 +148,7 @@ Statement statement_of(const Run& run, const Results& results, const Catalogue& 
                         verdict_of(run),
                         {as_sentence(count_of_bugs(bugs)), as_sentence(comparison_with_neighbours(bugs, run)),
                          deaths_of(bugs), offers_of(run), as_sentence(freedoms_of(run)),
-                         as_sentence(debugger_verdict_of(run))},
+                         as_sentence(debugger_verdict_of(run)), as_sentence(transports_of(run))},
                         what_was_run(run, results),
                         results_by_area(run.must),
                         surprises_in(run, results)};

@@ -243,6 +243,7 @@ std::string verdict(const Run& run, const Results& results, const Catalogue& cat
     lines.push_back(fmt::format("other rules: {} broken, {} held, {} not exercised{}", run.other.broken.size(),
                                 run.other.held.size(), run.other.not_exercised.size(), undecided_of(run.other)));
     lines.push_back(debugger_verdict_of(run));
+    lines.push_back(transports_of(run));
     lines.push_back(freedoms_of(run));
     lines.push_back(case_counts(run));
     std::ranges::move(bandwidth_lines(run, style.verbose), std::back_inserter(lines));

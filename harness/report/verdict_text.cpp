@@ -3,6 +3,7 @@
 #include "harness/model/format.hpp"
 #include "harness/model/rule.hpp"
 #include "harness/model/text.hpp"
+#include "harness/model/transport.hpp"
 #include "harness/report/causes.hpp"
 
 #include <algorithm>
@@ -102,6 +103,21 @@ std::string debugger_verdict_of(const Run& run)
             parts.push_back(fmt::format("{} not exercised", interface.name));
     }
     return parts.empty() ? "" : "debugger interfaces: " + join(parts, "; ") + undecided_of(run.debugger);
+}
+
+std::string transports_of(const Run& run)
+{
+    std::set<std::string> checked, others;
+    for (const CaseResult& result : run.cases)
+        if (const std::string name = chosen_transport(result.env); !name.empty())
+            (result.status == Status::skip || result.status == Status::error ? others : checked).insert(name);
+    std::erase_if(others, [&](const std::string& name) { return checked.contains(name); });
+    std::vector<std::string> parts;
+    if (!checked.empty())
+        parts.push_back(join({checked.begin(), checked.end()}, ", ") + " checked");
+    if (!others.empty())
+        parts.push_back(join({others.begin(), others.end()}, ", ") + " not checked");
+    return parts.empty() ? "" : printable("transports: " + join(parts, "; "));
 }
 
 std::string freedoms_of(const Run& run)

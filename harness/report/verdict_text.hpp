@@ -11,6 +11,9 @@ std::string verdict_of(const Run& run);
 /// "debugger interfaces: MPIR 1 broken, 6 held; message queues not exercised". Empty unless the run has such a case.
 std::string debugger_verdict_of(const Run& run);
 
+/// "transports: sm, tcp checked; ofi not checked". Empty unless one was chosen for some case.
+std::string transports_of(const Run& run);
+
 /// "for every subject: it lists no pvar; ...": the freedoms that kept a case from all its subjects. Empty if none did.
 std::string freedoms_of(const Run& run);
 

@@ -28,7 +28,8 @@ Command prepare_launch(Launch& launch, const Target& target, const TargetPlan& p
     std::ranges::copy(launching.preload, std::back_inserter(preload));
     std::ranges::copy(target.abi_preload(), std::back_inserter(preload));
     std::vector<std::string> worker = split_command(launching.wrapper, "--wrapper");
-    worker.insert(worker.end(), {target.worker().string(), "--launch", directory.string()});
+    worker.insert(worker.end(),
+                  {target.worker().string(), "--home", target.directory.string(), "--launch", directory.string()});
     if (launch.starts_job) {
         command.ranks = launch.entries.front().job.np;
         command.may_orphan_launcher = true;

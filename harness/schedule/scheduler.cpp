@@ -4,11 +4,13 @@
 #include "harness/judge/known.hpp"
 #include "harness/judge/next_launches.hpp"
 #include "harness/judge/stored_run.hpp"
+#include "harness/judge/transport_probe.hpp"
 #include "harness/launch/turn_taking.hpp"
 #include "harness/model/exploring.hpp"
 #include "harness/model/json.hpp"
 #include "harness/model/layout.hpp"
 #include "harness/model/text.hpp"
+#include "harness/model/transport.hpp"
 #include "harness/schedule/launch_setup.hpp"
 #include "harness/schedule/new_failures.hpp"
 #include "harness/schedule/progress.hpp"
@@ -71,27 +73,31 @@ bool knows_launcher(const TargetQueue& queue)
     return std::ranges::any_of(queue.store.logs(), [](const LaunchLog& log) { return shows_world_size(log.launch); });
 }
 
+bool waits_for(const Job& job, const Job& control, const AttemptStore& store)
+{
+    if (control.id == offers_case)
+        return job.id == explorer_case;
+    if (control.id == transport_case)
+        return job.id != transport_case && transport_probe(job).key() == control.key();
+    return job.np == control.np && job.env == control.env && store.info_of(job.id).control == control.id;
+}
+
 bool awaits_a_control(const Waiting& waiting)
 {
     if (waiting.queue->confirming)
         return false;
-    const AttemptStore& store = waiting.queue->store;
     for (const Job& control : waiting.queue->awaited)
         for (const Entry& entry : waiting.launch.entries)
-            if ((entry.job.id == explorer_case && control.id == offers_case) ||
-                (entry.job.np == control.np && entry.job.env == control.env &&
-                 store.info_of(entry.job.id).control == control.id))
+            if (waits_for(entry.job, control, waiting.queue->store))
                 return true;
     return false;
 }
 
-/// Whether it holds only first tries of cases whose control has failed.
-bool is_pointless(const Waiting& waiting)
+/// Whether it is the first try of a case whose control has failed, or whose transport cannot be had.
+bool is_pointless(const Entry& entry, const AttemptStore& store)
 {
-    const AttemptStore& store = waiting.queue->store;
-    return std::ranges::all_of(waiting.launch.entries, [&](const Entry& entry) {
-        return !store.history_of(entry.job) && control_has_failed(entry.job, store);
-    });
+    return !store.history_of(entry.job) &&
+           (control_has_failed(entry.job, store) || !transport_obstacle(entry.job, store).empty());
 }
 
 class Scheduler {
@@ -270,6 +276,11 @@ private:
         // The failure of a control counts only once another launch has shown that MPI can start here.
         std::erase_if(queue.awaited, [&](const Job& control) {
             const History* history = queue.store.history_of(control);
+            const auto tries_again = [&](const Waiting& it) {
+                return it.queue == &queue && it.launch.entries.front().job.key() == control.key();
+            };
+            if (control.id == transport_case && std::ranges::any_of(waiting_, tries_again))
+                return false;
             return history && (history->launch->closed || std::ranges::count(running_, &queue, &Started::queue) == 0);
         });
         drop_pointless_launches(queue);
@@ -327,6 +338,7 @@ private:
         std::vector<Entry> next;
         std::ranges::copy_if(queue.put_off, std::back_inserter(next), is_next);
         std::erase_if(queue.put_off, is_next);
+        std::erase_if(next, [&](const Entry& entry) { return !transport_obstacle(entry.job, queue.store).empty(); });
         queue.confirming = failures.exist();
         failed_ = failed_ || failures.are_certain() || (failures.exist() && next.empty());
         enqueue(queue, next);
@@ -334,8 +346,14 @@ private:
 
     void drop_pointless_launches(TargetQueue& queue)
     {
+        const auto can_go = [&](const Entry& entry) {
+            const auto may_yet_pass = [&](const Job& it) {
+                return it.id == transport_case && waits_for(entry.job, it, queue.store);
+            };
+            return is_pointless(entry, queue.store) && std::ranges::none_of(queue.awaited, may_yet_pass);
+        };
         for (auto next = waiting_.begin(); next != waiting_.end();) {
-            if (next->queue != &queue || !is_pointless(*next)) {
+            if (next->queue != &queue || !std::ranges::all_of(next->launch.entries, can_go)) {
                 ++next;
                 continue;
             }

@@ -18,7 +18,7 @@ namespace utf = boost::unit_test;
 
 sdk::Leaving left;
 
-std::string text_of(utf::const_string text)
+std::string as_string(utf::const_string text)
 {
     return {text.begin(), text.end()};
 }
@@ -35,7 +35,7 @@ class Counter : public utf::test_observer {
 
     void test_unit_skipped(const utf::test_unit& /*unit*/, utf::const_string reason) override
     {
-        left = {Outcome::skipped, text_of(reason)};
+        left = {Outcome::skipped, as_string(reason)};
     }
 
     void test_unit_aborted(const utf::test_unit& /*unit*/) override
@@ -48,7 +48,7 @@ class Counter : public utf::test_observer {
         // This is no evidence against any rule of the standard, whichever the case was checking.
         sdk::under(default_rule, "");
 
-        sdk::fail("", "uncaught exception: " + text_of(exception.what()), "", {"", 0});
+        sdk::fail("", "uncaught exception: " + as_string(exception.what()), "", {"", 0});
         left = {Outcome::aborted, "it threw an exception"};
     }
 };
@@ -64,11 +64,11 @@ class Listener : public utf::unit_test_log_formatter {
     }
 
     using unit_test_log_formatter::log_entry_value;
-    void log_entry_value(std::ostream& /*out*/, utf::const_string value) override { message_ += text_of(value); }
+    void log_entry_value(std::ostream& /*out*/, utf::const_string value) override { message_ += as_string(value); }
 
     void log_entry_context(std::ostream& /*out*/, utf::log_level /*level*/, utf::const_string value) override
     {
-        context_ += (context_.empty() ? "" : "; ") + text_of(value);
+        context_ += (context_.empty() ? "" : "; ") + as_string(value);
     }
 
     void log_entry_finish(std::ostream& /*out*/) override

@@ -20,6 +20,7 @@ namespace {
 struct Request {
     StandaloneRequest standalone;
     std::string describe, launch, after_death; ///< the modes that users do not call
+    std::string home;
     bool identify = false, closing = false;
 };
 
@@ -100,7 +101,7 @@ int work(const Request& request)
 {
     leave_no_cores();
     Target& target = sdk::worker_config().target;
-    target = load_target(own_executable().parent_path());
+    target = load_target(home_of_worker(request.home));
     target.runtime_only = target.runtime_only || runs_on_another_library();
     if (!request.after_death.empty())
         return report_after_death(request.after_death, request.closing, request.standalone.style);
@@ -139,7 +140,8 @@ Action declare(Options& options)
     options.text("--launch", "DIR", request->launch, "");
     options.text("--after-death", "DIR", request->after_death, "");
     options.flag("--closing", request->closing, "");
-    for (const char* name : {"--describe", "--identify", "--launch", "--after-death", "--closing"})
+    options.text("--home", "DIR", request->home, "");
+    for (const char* name : {"--describe", "--identify", "--launch", "--home", "--after-death", "--closing"})
         options.hide(name);
     return [request] { return work(*request); };
 }

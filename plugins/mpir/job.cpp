@@ -45,7 +45,8 @@ std::string describe(std::optional<int> status)
 
 } // namespace
 
-Job::Job() : size_(own_job().ranks), directory_(new_directory())
+Job::Job(Shape shape)
+    : shape_(std::move(shape)), size_(own_job().ranks + (shape_.second_program ? 1 : 0)), directory_(new_directory())
 {
     // An NFS client remembers that a file was missing, so all of them are there from the start.
     fs::create_directories(directory_);
@@ -63,8 +64,16 @@ std::vector<std::string> Job::command() const
 {
     const OwnJob job = own_job();
     std::vector<std::string> words = job.launcher;
-    words.insert(words.end(), {target_program("mpir-debuggee"), directory_.string(), std::to_string(getpid())});
-    words.insert(words.end(), job.rank_prefix.begin(), job.rank_prefix.end());
+    words.insert(words.begin() + 1, shape_.flags.begin(), shape_.flags.end());
+    const auto add_program = [&](const char* name) {
+        words.insert(words.end(), {target_program(name), directory_.string(), std::to_string(getpid())});
+        words.insert(words.end(), job.rank_prefix.begin(), job.rank_prefix.end());
+    };
+    add_program("mpir-debuggee");
+    if (shape_.second_program) {
+        words.insert(words.end(), {":", "-n", "1"});
+        add_program("mpir-second-debuggee");
+    }
     return words;
 }
 
@@ -111,20 +120,27 @@ Launcher::Launcher(const Job& job) : Child(held_command(job))
         cannot_judge("mpir-hold does not start");
 }
 
+std::string Launcher::program() const
+{
+    return fs::read_symlink(fmt::format("/proc/{}/exe", pid())).filename().string();
+}
+
+bool starts(const Job& job, Launcher& launcher)
+{
+    launcher.release();
+    eventually(patience(), [&] { return job.has_started() || launcher.status(); });
+    return job.has_started();
+}
+
 double start_plainly(const Job& job, Launcher& launcher)
 {
-    AwakeStopwatch watch;
-    double seconds = 0;
-    launcher.release();
-    eventually(patience(), [&] {
-        seconds = watch.seconds();
-        return job.has_started() || launcher.status();
-    });
-    if (!job.has_started())
+    const Clock::time_point start = Clock::now();
+    if (!starts(job, launcher))
         cannot_judge(
             fmt::format("even without a debugger the job does not start within the {} s of --param patience: {}",
                         patience(), describe(launcher.status())));
-    return seconds;
+    // The case may have been suspended meanwhile.
+    return std::min(seconds_since(start), patience());
 }
 
 void finish_plainly(const Job& job, Launcher& launcher)
@@ -135,12 +151,14 @@ void finish_plainly(const Job& job, Launcher& launcher)
         cannot_judge("even without a debugger the job does not end normally: " + describe(launcher.status()));
 }
 
-void require_plain_job_to_work()
+std::string try_plain_job()
 {
     const Job job;
     Launcher launcher(job);
     start_plainly(job, launcher);
+    std::string program = launcher.program();
     finish_plainly(job, launcher);
+    return program;
 }
 
 void check_hold(const char* rule, const Job& job, double seconds_to_start)
@@ -156,9 +174,16 @@ void check_ending(const char* rule, const Job& job, std::optional<int> status)
 {
     const bool normal = status == 0 && job.has_finalized();
     if (!normal)
-        require_plain_job_to_work();
+        try_plain_job();
     under(rule, "");
     EXPECT(normal, "every rank finalized, and exit code 0", status == 0 ? "a rank did not finalize" : describe(status));
+}
+
+void finish_and_check(const char* rule, const Job& job, Launcher& launcher)
+{
+    job.let_finish();
+    eventually(patience(), [&] { return launcher.status().has_value(); });
+    check_ending(rule, job, launcher.status());
 }
 
 } // namespace mpitcheck::mpir

@@ -13,10 +13,17 @@ struct RankReport {
     bool finalized = false;
 };
 
+/// How a job differs from one program that the launcher places by itself.
+struct Shape {
+    std::string name;               ///< the subject of its findings
+    std::vector<std::string> flags; ///< of the launcher
+    bool second_program = false;    ///< on one more rank
+};
+
 class Job : boost::noncopyable {
 public:
     /// Prepares a directory; nothing is started.
-    Job();
+    explicit Job(Shape shape = {});
     ~Job();
 
     int size() const { return size_; }
@@ -33,6 +40,7 @@ public:
     bool owns(pid_t pid) const;
 
 private:
+    Shape shape_;
     int size_;
     fs::path directory_;
 };
@@ -43,19 +51,27 @@ public:
     explicit Launcher(const Job& job);
 
     void release() { say("go"); }
+    /// The file name of the program that it has become.
+    std::string program() const;
 };
+
+/// Releases the launcher, and returns whether all ranks leave MPI_Init.
+bool starts(const Job& job, Launcher& launcher);
 
 /// Releases the launcher of a job that no debugger has touched, and returns the seconds until all ranks had left
 /// MPI_Init. If they do not, the case cannot judge.
 double start_plainly(const Job& job, Launcher& launcher);
 void finish_plainly(const Job& job, Launcher& launcher);
 /// Both, on a job of its own: what goes wrong without a debugger is no finding of a debugger interface.
-void require_plain_job_to_work();
+/// Returns the launcher's program.
+std::string try_plain_job();
 
 /// Under `rule`: no rank leaves MPI_Init in twice the time that it needs for that when nothing holds it.
 void check_hold(const char* rule, const Job& job, double seconds_to_start);
 
 /// Under `rule`: `status` is that of the launcher, if it has ended, after the job was told to finish.
 void check_ending(const char* rule, const Job& job, std::optional<int> status);
+/// The same, once it has told the job to finish and has waited for that.
+void finish_and_check(const char* rule, const Job& job, Launcher& launcher);
 
 } // namespace mpitcheck::mpir

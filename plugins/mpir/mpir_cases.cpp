@@ -69,6 +69,60 @@ bool is_filled(const Table& table, const Job& job)
     return std::ranges::count_if(table.entries, [](const TableEntry& entry) { return entry.pid != 0; }) == job.size();
 }
 
+/// A launcher may fill its table only when it notices the debugger.
+void check_running_job(const char* rule, const Job& job, Starter& starter)
+{
+    Table table = starter.read_table(job.size());
+    if (!is_filled(table, job))
+        starter.wake();
+    constexpr double seconds_between_looks = 0.1;
+    for (int look = 0; !is_filled(table, job) && look * seconds_between_looks < patience(); ++look) {
+        starter.run(seconds_between_looks, [] { return false; });
+        if (!starter.stop())
+            break;
+        table = starter.read_table(job.size());
+    }
+    under(rule, "");
+    if (EXPECT(table.size != 0, "a table of the running job", "an empty table"))
+        check_table("mpir", table, job.reports());
+}
+
+void require_table(Starter& starter)
+{
+    starter.require_interface();
+    if (!starter.has_table())
+        skip("the launcher lacks some of the symbols; see mpir/attach");
+}
+
+/// One debugger after another attaches to the running job, does that, and leaves.
+void come_and_go(Launcher& launcher, const std::function<void(Starter&)>& visit)
+{
+    for (const char* debugger : {"the first debugger", "the second debugger", "the third debugger"}) {
+        if (launcher.status())
+            return;
+        Starter starter(launcher);
+        require_table(starter);
+        with_subject(debugger, [&] { visit(starter); });
+        starter.take_leave();
+    }
+}
+
+/// Has the launcher run a shell that writes down its argument, and checks that it did.
+void check_daemon(const Job& job, Starter& starter)
+{
+    static int daemons = 0;
+    const fs::path file = job.directory() / fmt::format("daemon-{}", ++daemons);
+    const std::string argument = "two words";
+    replace_file(file, "");
+    if (!starter.ask_for_daemon({"/bin/sh", "-c", R"(echo "$1" >>"$0")", file.string(), argument}))
+        skip("the launcher does not offer to start the daemons of a tool");
+    starter.wake();
+    run_until(starter, [&] { return read_file(file).ends_with('\n'); });
+    under("mpir.daemons.started", "");
+    if (EXPECT(!read_file(file).empty(), "a daemon on the hosts of the job", "no daemon"))
+        EXPECT(read_file(file).starts_with(argument + '\n'), "a daemon with the tool's arguments", "other arguments");
+}
+
 } // namespace
 
 void launch_through_mpir()
@@ -104,22 +158,36 @@ void attach_through_mpir()
     starter.require_interface();
     if (!starter.check_symbols())
         return;
-
-    // A launcher may fill its table only when it notices the debugger.
-    Table table = starter.read_table(job.size());
-    if (!is_filled(table, job))
-        starter.wake();
-    constexpr double seconds_between_looks = 0.1;
-    for (int look = 0; !is_filled(table, job) && look * seconds_between_looks < patience(); ++look) {
-        starter.run(seconds_between_looks, [] { return false; });
-        if (!starter.stop())
-            break;
-        table = starter.read_table(job.size());
-    }
-    under("mpir.attach.table", "");
-    if (EXPECT(table.size != 0, "a table of the running job", "an empty table"))
-        check_table("mpir", table, job.reports());
+    check_running_job("mpir.attach.table", job, starter);
     check_finish(job, launcher, starter);
+}
+
+void come_and_go_through_mpir()
+{
+    const Job job;
+    Launcher launcher(job);
+    start_plainly(job, launcher);
+    come_and_go(launcher, [&](Starter& starter) { check_running_job("mpir.attach.again", job, starter); });
+    finish_and_check("mpir.job.ends", job, launcher);
+}
+
+void start_daemons_through_mpir()
+{
+    const Job job;
+    Launcher launcher(job);
+    start_plainly(job, launcher);
+    come_and_go(launcher, [&](Starter& starter) { check_daemon(job, starter); });
+    finish_and_check("mpir.job.ends", job, launcher);
+}
+
+void attach_to_shapes_through_mpir(Shapes shapes)
+{
+    for_each_running_job(shapes(try_plain_job()), [](const Job& job, Launcher& launcher) {
+        Starter starter(launcher);
+        require_table(starter);
+        check_running_job("mpir.attach.table", job, starter);
+        check_finish(job, launcher, starter);
+    });
 }
 
 } // namespace mpitcheck::mpir

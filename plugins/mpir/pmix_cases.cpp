@@ -3,7 +3,7 @@
 
 #include "harness/caselib/debugger/debugger_case.hpp"
 #include "harness/model/text.hpp"
-#include "plugins/mpir/pmix_tool.hpp"
+#include "plugins/mpir/pmix_visit.hpp"
 
 #include <sys/wait.h>
 
@@ -14,9 +14,8 @@ using namespace debugger;
 using namespace sdk;
 
 /// Other launchers, such as srun, serve PMIx to the ranks and need not serve it to tools.
-void require_prrte(const Launcher& launcher)
+void require_prrte(const std::string& program)
 {
-    const std::string program = fs::read_symlink(fmt::format("/proc/{}/exe", launcher.pid())).filename().string();
     if (!program.starts_with("prte"))
         skip(fmt::format("the launcher {} is not PRRTE; name Open MPI's mpirun with --launcher", program));
 }
@@ -26,7 +25,7 @@ double look_at_launcher()
     const Job job;
     Launcher launcher(job);
     const double seconds_to_start = start_plainly(job, launcher);
-    require_prrte(launcher);
+    require_prrte(launcher.program());
     finish_plainly(job, launcher);
     return seconds_to_start;
 }
@@ -79,6 +78,22 @@ void debug_launch(const PmixTool& tool, const Job& job, double seconds_to_start)
     check_ending("pmix.job.ends", job, recorded_status(job));
 }
 
+void check_visit(const char* rule, const Job& job, const std::function<PmixTool()>& connect)
+{
+    const Visit made = visit(job, connect);
+    under(rule, "");
+    if (!made.failed_call.empty())
+        fail(made.failed_call + " to succeed", fmt::format("{}: {}", made.failed_call, made.status));
+    else if (EXPECT(made.table, "the namespace of the running job", "no namespace"))
+        check_table("pmix", *made.table, job.reports());
+}
+
+void attach_by_pid(const Job& job, Launcher& launcher)
+{
+    check_visit("pmix.attach.table", job, [&] { return PmixTool(launcher.pid()); });
+    finish_and_check("pmix.job.ends", job, launcher);
+}
+
 } // namespace
 
 void launch_through_pmix()
@@ -94,18 +109,34 @@ void attach_through_pmix()
     const Job job;
     Launcher launcher(job);
     start_plainly(job, launcher);
-    require_prrte(launcher);
-    under("pmix.attach.table", "");
-    expect_success([&] {
-        const PmixTool tool(launcher.pid());
-        // The launcher may list its own daemons as a job, which is then the earlier one.
-        const std::vector<std::string> jobs = tool.jobs();
-        if (EXPECT(!jobs.empty() && !jobs.back().empty(), "the namespace of the running job", "no namespace"))
-            check_table("pmix", tool.table(jobs.back()), job.reports());
-    });
-    job.let_finish();
-    eventually(patience(), [&] { return launcher.status().has_value(); });
-    check_ending("pmix.job.ends", job, launcher.status());
+    require_prrte(launcher.program());
+    attach_by_pid(job, launcher);
+}
+
+void come_and_go_through_pmix()
+{
+    const Job job;
+    Launcher launcher(job);
+    start_plainly(job, launcher);
+    require_prrte(launcher.program());
+    const auto by_pid = [&] { return PmixTool(launcher.pid()); };
+    const std::string address = visit(job, by_pid).address;
+    if (address.empty())
+        skip("not even the first tool can attach; see mpir/pmix/attach");
+    const auto attach_again = [&](const char* way, const std::function<PmixTool()>& connect) {
+        with_subject(way, [&] { check_visit("pmix.attach.again", job, connect); });
+    };
+    attach_again("by the launcher's pid", by_pid);
+    attach_again("by its namespace", [&] { return PmixTool(PmixTool::By::name, address); });
+    attach_again("by its address", [&] { return PmixTool(PmixTool::By::address, address); });
+    finish_and_check("pmix.job.ends", job, launcher);
+}
+
+void attach_to_shapes_through_pmix(Shapes shapes)
+{
+    const std::string program = try_plain_job();
+    require_prrte(program);
+    for_each_running_job(shapes(program), attach_by_pid);
 }
 
 } // namespace mpitcheck::mpir

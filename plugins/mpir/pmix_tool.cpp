@@ -129,6 +129,15 @@ PmixTool::PmixTool(pid_t launcher)
     require("PMIx_tool_init", PMIx_tool_init(&own_name, info.data(), info.size()));
 }
 
+PmixTool::PmixTool(By way, const std::string& address)
+{
+    // An address is NAMESPACE.RANK;ENDPOINT.
+    const std::string name = address.substr(0, address.rfind('.', address.find(';')));
+    std::vector info{way == By::name ? attribute(PMIX_SERVER_NSPACE, name.c_str(), PMIX_STRING)
+                                     : attribute(PMIX_SERVER_URI, address.c_str(), PMIX_STRING)};
+    require("PMIx_tool_init", PMIx_tool_init(&own_name, info.data(), info.size()));
+}
+
 PmixTool::~PmixTool()
 {
     PMIx_tool_finalize();
@@ -155,6 +164,13 @@ std::optional<std::string> PmixTool::ready_job() const
 void PmixTool::release(const std::string& job) const
 {
     send_release(process_name(job, PMIX_RANK_WILDCARD));
+}
+
+std::string PmixTool::launcher_address() const
+{
+    pmix_value_t* address = nullptr;
+    require("PMIx_Get", PMIx_Get(&own_name, PMIX_SERVER_URI, nullptr, 0, &address));
+    return address->data.string;
 }
 
 std::vector<std::string> PmixTool::jobs() const

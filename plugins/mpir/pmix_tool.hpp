@@ -20,6 +20,9 @@ public:
     PmixTool();
     /// A tool that connects to the launcher with this process id.
     explicit PmixTool(pid_t launcher);
+    /// One that connects to the launcher by its namespace, or by its whole address.
+    enum class By { name, address };
+    PmixTool(By way, const std::string& address);
     ~PmixTool();
 
     /// Starts the launcher, connects to it, and has it start its job with the ranks held in MPI_Init.
@@ -28,6 +31,8 @@ public:
     std::optional<std::string> ready_job() const;
     void release(const std::string& job) const;
 
+    /// Of the launcher that it is connected to.
+    std::string launcher_address() const;
     /// The namespaces of the launcher's jobs, other than this tool's own.
     std::vector<std::string> jobs() const;
     Table table(const std::string& job) const;

@@ -5,6 +5,7 @@
 
 #include <algorithm>
 #include <array>
+#include <span>
 
 #include <fcntl.h>
 
@@ -72,10 +73,14 @@ void Starter::require_interface()
 {
     if (std::ranges::any_of(essential_symbols, [&](const char* name) { return gdb_.address_of(name).has_value(); }))
         return;
-    const fs::path program = fs::read_symlink(fmt::format("/proc/{}/exe", launcher_.pid()));
     skip(fmt::format("the launcher {} has no MPIR symbols; use one that is not stripped, or install its debug symbols. "
                      "Open MPI 5 has PMIx instead, for the cases mpir/pmix/*",
-                     program.filename().string()));
+                     launcher_.program()));
+}
+
+bool Starter::has_table()
+{
+    return std::ranges::all_of(essential_symbols, [&](const char* name) { return gdb_.address_of(name).has_value(); });
 }
 
 bool Starter::check_symbols()
@@ -128,6 +133,30 @@ void Starter::wake()
     const std::string path = name ? gdb_.text_at(*name).value_or("") : "";
     if (std::error_code missing; fs::is_fifo(path, missing))
         write_all(Descriptor(open(path.c_str(), O_WRONLY | O_NONBLOCK | O_CLOEXEC)).get(), "\1");
+}
+
+bool Starter::ask_for_daemon(const std::vector<std::string>& command)
+{
+    constexpr std::size_t room_for_arguments = 1024;
+    const std::optional<Address> path = gdb_.address_of("MPIR_executable_path");
+    const std::optional<Address> arguments = gdb_.address_of("MPIR_server_arguments");
+    if (!path || !arguments)
+        return false;
+    std::string list;
+    for (const std::string& word : std::span(command).subspan(1))
+        list += word + '\0';
+    if (list.size() >= room_for_arguments)
+        skip("the path of the output directory is too long for the arguments of a daemon; choose another --out");
+    list.resize(room_for_arguments);
+    gdb_.write(*path, command.front() + '\0');
+    gdb_.write(*arguments, list);
+    return true;
+}
+
+void Starter::take_leave()
+{
+    if (stop())
+        gdb_.set_if_defined("MPIR_being_debugged", 0);
 }
 
 void Starter::open_gates(const Job& job, const Table& table)

@@ -27,11 +27,17 @@ public:
 
     /// Skips the case if it has none of the interface's symbols.
     void require_interface();
+    /// Whether it has the symbols that a table is read from.
+    bool has_table();
     /// Checks the required symbols and the table's type. False if no table can be read.
     bool check_symbols();
     Table read_table(int most_entries);
     /// Asks a starter that listens on MPIR_attach_fifo to look at MPIR_being_debugged again.
     void wake();
+    /// Asks for a daemon of the tool beside the ranks. False if the starter does not offer that.
+    bool ask_for_daemon(const std::vector<std::string>& command);
+    /// Says that the debugger goes. It has once this object is gone.
+    void take_leave();
     /// Opens MPIR_debug_gate in each rank, unless the starter releases them by itself.
     void open_gates(const Job& job, const Table& table);
 

@@ -22,4 +22,14 @@ void attach_through_pmix()
     sdk::skip(reason);
 }
 
+void come_and_go_through_pmix()
+{
+    sdk::skip(reason);
+}
+
+void attach_to_shapes_through_pmix(Shapes /*shapes*/)
+{
+    sdk::skip(reason);
+}
+
 } // namespace mpitcheck::mpir

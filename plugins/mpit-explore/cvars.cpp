@@ -8,7 +8,7 @@
 namespace mpitcheck::explore {
 namespace {
 
-constexpr int max_count = 1 << 20;
+constexpr int max_cvar_count = 1 << 20;
 
 struct Value {
     Reading reading;
@@ -161,7 +161,7 @@ void restore(int slot)
         about(*it.variable, [&] { declined = write(it, original).declined(); });
 }
 
-void release(int slot)
+void release_cvar(int slot)
 {
     const auto found = state().handles.find(slot);
     if (found == state().handles.end())
@@ -195,7 +195,7 @@ std::shared_ptr<Setting> setting_of(const Handle& it)
 
 void bind(const Step& step)
 {
-    release(step.slot);
+    release_cvar(step.slot);
     const Variable variable = choose(cvar_area(), step.pick, [&](const Described& it) {
         return datatype_size(it.datatype) > 0 && can_bind(it, "cvar.handle-free.nulls", "MPI_T_cvar_handle_free") &&
                (step.form % 3 != 1 || (it.datatype == MPI_INT && !is_read_only(it)));
@@ -225,9 +225,9 @@ void take_cvar_step(const Step& step)
     if (step.verb == Verb::cvar_bind)
         return bind(step);
     if (step.verb == Verb::cvar_free)
-        return release(step.slot);
+        return release_cvar(step.slot);
     const auto found = state().handles.find(step.slot);
-    if (found == state().handles.end() || found->second.count <= 0 || found->second.count > max_count)
+    if (found == state().handles.end() || found->second.count <= 0 || found->second.count > max_cvar_count)
         return;
     about(*found->second.variable, [&] {
         if (step.verb == Verb::cvar_read)
@@ -240,7 +240,7 @@ void take_cvar_step(const Step& step)
 void free_cvar_handles(const Matters& matter)
 {
     for (const int slot : slots_that(matter, state().handles))
-        release(slot);
+        release_cvar(slot);
 }
 
 void restore_cvars()

@@ -7,7 +7,7 @@
 namespace mpitcheck::explore {
 namespace {
 
-constexpr int max_count = 1 << 20;
+constexpr int max_pvar_count = 1 << 20;
 
 bool same(long double one, long double other)
 {
@@ -61,7 +61,7 @@ std::string PvarValue::in_c(std::size_t element) const
 
 bool PvarState::is_readable() const
 {
-    return count > 0 && count <= max_count;
+    return count > 0 && count <= max_pvar_count;
 }
 
 void PvarState::now_holds(long double number, const char* rule, const char* expected, const char* actual)

@@ -13,7 +13,7 @@ void forget_handle(int slot)
     pvar_state().by_variable[gone.mapped().variable->index].erase(slot);
 }
 
-void release(int slot)
+void release_pvar(int slot)
 {
     const auto found = pvar_state().handles.find(slot);
     if (found == pvar_state().handles.end())
@@ -56,7 +56,7 @@ void bind(int slot, int session_slot, const Variable& variable, Anchor anchor)
 
 void bind_chosen(const Step& step)
 {
-    release(step.slot);
+    release_pvar(step.slot);
     if (!pvar_state().sessions.contains(step.session))
         return;
     const Variable variable = choose(pvar_area(), step.pick, [&](const Described& it) {
@@ -76,7 +76,7 @@ void free_session(int slot, bool tidy)
     for (const int handle : slots_that([](const Anchor&) { return true; }, pvar_state().handles)) {
         const PvarState& it = pvar_state().handles.at(handle);
         if (it.session_slot == slot && (tidy || it.anchor.exists))
-            release(handle);
+            release_pvar(handle);
         else if (it.session_slot == slot)
             forget_handle(handle);
     }
@@ -134,7 +134,7 @@ void take_pvar_step(const Step& step)
     else if (step.verb == Verb::pvar_bind)
         bind_chosen(step);
     else if (step.verb == Verb::pvar_free)
-        release(step.slot);
+        release_pvar(step.slot);
     else if (step.verb == Verb::pvar_all && pvar_state().sessions.contains(step.slot))
         use_all_pvars(step);
     else if (const auto found = pvar_state().handles.find(step.slot);
@@ -150,7 +150,7 @@ void take_pvar_step(const Step& step)
 void free_pvar_handles(const Matters& matter)
 {
     for (const int slot : slots_that(matter, pvar_state().handles))
-        release(slot);
+        release_pvar(slot);
 }
 
 void free_sessions()

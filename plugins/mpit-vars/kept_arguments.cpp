@@ -6,7 +6,7 @@ using namespace mpitcheck::sdk;
 
 namespace {
 
-constexpr const char* own_rule = "init.api.arguments-not-kept";
+constexpr const char* arguments_rule = "init.api.arguments-not-kept";
 
 /// The same call has just worked with arguments that stay, so any failure but that of an inactive variable is news.
 void expect_success(int code)
@@ -29,7 +29,7 @@ void describe(const Area& area, const Entity& entity)
     expect_success(area.get_info(entity.index, outputs));
 }
 
-void check_cvar(const Cvar& cvar)
+void check_cvar_arguments(const Cvar& cvar)
 {
     const CvarHandle plain(cvar);
     const Reading value = plain.read();
@@ -56,7 +56,7 @@ void check_cvar(const Cvar& cvar)
     expect_success(MPI_T_cvar_read(plain, plain.buffer().data()));
 }
 
-void check_pvar(const Pvar& pvar)
+void check_pvar_arguments(const Pvar& pvar)
 {
     const PvarTrial plain(pvar);
     plain.handle.start();
@@ -92,14 +92,14 @@ void check_pvar(const Pvar& pvar)
 
 } // namespace
 
-CASE("memory/kept_arguments", rule(own_rule), alone(), one_rank(), with_counters())
+CASE("memory/kept_arguments", rule(arguments_rule), alone(), one_rank(), with_counters())
 {
     bring_out_late_variables();
-    sweep(cvars(), check_cvar);
+    sweep(cvars(), check_cvar_arguments);
     sweep(pvars(), [](const Pvar& pvar) {
         // A string may be a switch.
         if (pvar.datatype != MPI_CHAR)
-            check_pvar(pvar);
+            check_pvar_arguments(pvar);
     });
     sweep(entities(category_area()), [](const Entity& category) { describe(category_area(), category); });
 }

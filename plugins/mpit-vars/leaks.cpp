@@ -31,7 +31,7 @@ void check_queries(const Area& area, const Entity& entity)
     expect_no_growth(area.info_call, [&] { return query(area, entity.index, again) == MPI_SUCCESS; });
 }
 
-void check_cvar(const Cvar& cvar)
+void check_cvar_leaks(const Cvar& cvar)
 {
     const CvarHandle kept(cvar);
     // With room behind it, since a read beyond the value is for another case to find.
@@ -54,7 +54,7 @@ void check_cvar(const Cvar& cvar)
     check_queries(cvar_area(), cvar);
 }
 
-void check_pvar(const Pvar& pvar)
+void check_pvar_leaks(const Pvar& pvar)
 {
     const PvarTrial kept(pvar);
     kept.handle.start();
@@ -94,11 +94,11 @@ void check_pvar(const Pvar& pvar)
 CASE("memory/leaks", rule(growth_rule), alone(), one_rank(), with_counters())
 {
     bring_out_late_variables();
-    for_each_kind(cvars(), check_cvar);
+    for_each_kind(cvars(), check_cvar_leaks);
     std::vector<Pvar> numbers = pvars();
     // A string may be a switch.
     std::erase_if(numbers, [](const Pvar& it) { return it.datatype == MPI_CHAR; });
-    for_each_kind(numbers, check_pvar);
+    for_each_kind(numbers, check_pvar_leaks);
     if (const std::vector<Entity> categories = entities(category_area()); !categories.empty())
         check_queries(category_area(), categories.front());
     with_subject("sessions", [] {

@@ -1,6 +1,11 @@
 if IN_TARGET
 plugin_LTLIBRARIES += plugins/msgq.la
-plugins_msgq_la_SOURCES = plugins/msgq/plugin.cpp plugins/msgq/workload.cpp plugins/msgq/workload.hpp
+plugins_msgq_la_SOURCES = \
+    plugins/msgq/plugin.cpp \
+    plugins/msgq/stuck.cpp \
+    plugins/msgq/stuck.hpp \
+    plugins/msgq/workload.cpp \
+    plugins/msgq/workload.hpp
 plugins_msgq_la_LDFLAGS = $(MODULE_LDFLAGS)
 plugins_msgq_la_LIBADD = $(top)/libmsgq.la $(top)/libqueueanswer.la $(top)/libdebugger.la $(PLUGIN_LIBS)
 

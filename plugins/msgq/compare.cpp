@@ -175,14 +175,19 @@ std::vector<mqs::Operation> user_operations(const ShownCommunicator& shown)
     return operations;
 }
 
-void check_queue(mqs::Queue queue, const KnownCommunicator& communicator, const std::vector<KnownOperation>& known,
-                 const ShownCommunicator& shown)
+void check_count(const std::string& rule, std::size_t count, const ShownCommunicator& shown)
+{
+    const std::size_t found = user_operations(shown).size();
+    under(rule, "");
+    const char* wrong = found > count ? "too many operations" : "too few operations";
+    EXPECT(found == count, "each operation once", found == 0 ? "an empty queue" : wrong,
+           fmt::format("{} on {}, not {}", found, shown.name, count));
+}
+
+void check_operations(mqs::Queue queue, const KnownCommunicator& communicator, const std::vector<KnownOperation>& known,
+                      const ShownCommunicator& shown)
 {
     const std::vector<mqs::Operation> operations = user_operations(shown);
-    under(fmt::format("msgq.{}.listed", name_of(queue)), "");
-    const char* wrong = operations.size() > known.size() ? "too many operations" : "too few operations";
-    EXPECT(operations.size() == known.size(), "each operation once", operations.empty() ? "an empty queue" : wrong,
-           fmt::format("{} on {}, not {}", operations.size(), communicator.name, known.size()));
     const Places places = pair_up(known, communicator, operations);
     for (std::size_t index = 0; index < known.size(); ++index)
         if (const std::optional<std::size_t> place = places[index])

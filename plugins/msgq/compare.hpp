@@ -31,8 +31,11 @@ const ShownCommunicator* find_shown(const std::vector<ShownCommunicator>& shown,
 std::vector<mqs::Operation> user_operations(const ShownCommunicator& shown);
 
 /// `known` are the operations on that communicator, in the order in which they were started.
-void check_queue(mqs::Queue queue, const KnownCommunicator& communicator, const std::vector<KnownOperation>& known,
-                 const ShownCommunicator& shown);
+void check_operations(mqs::Queue queue, const KnownCommunicator& communicator, const std::vector<KnownOperation>& known,
+                      const ShownCommunicator& shown);
+
+/// Under `rule`: that many of the program's operations are shown.
+void check_count(const std::string& rule, std::size_t count, const ShownCommunicator& shown);
 
 /// "receives", "unexpected" or "sends", as in the ids of cases and rules.
 const char* name_of(mqs::Queue queue);

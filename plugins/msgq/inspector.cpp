@@ -6,7 +6,9 @@
 #include <mpitcheck/ranks.hpp>
 
 #include <csignal>
+#include <future>
 
+#include <pthread.h>
 #include <sys/prctl.h>
 #include <sys/wait.h>
 #include <unistd.h>
@@ -34,6 +36,21 @@ std::unique_ptr<Child> start_reader()
     // Under Yama, a process can otherwise be traced only by its ancestors.
     prctl(PR_SET_PTRACER, reader->pid());
     return reader;
+}
+
+double seconds_on(clockid_t clock)
+{
+    timespec now{};
+    clock_gettime(clock, &now);
+    return static_cast<double>(now.tv_sec) + static_cast<double>(now.tv_nsec) / 1e9;
+}
+
+/// No interface tells when a blocking call has started its operation. It has once its thread has spun for a while, or,
+/// in a library that sleeps, after far longer.
+void wait_until_blocked(clockid_t thread_clock, double at_the_call)
+{
+    constexpr double seconds_of_spinning = 0.05, seconds_of_sleep = 3;
+    eventually(seconds_of_sleep, [&] { return seconds_on(thread_clock) > at_the_call + seconds_of_spinning; });
 }
 
 void report(const Fault& fault)
@@ -84,6 +101,34 @@ std::optional<std::vector<ShownCommunicator>> Inspector::look(int queue)
     return reader_ ? std::optional(answer.communicators) : std::nullopt;
 }
 
+std::optional<std::vector<ShownCommunicator>>
+Inspector::look_during(int queue, const std::function<void()>& blocking_call, const std::function<void()>& release)
+{
+    rendezvous();
+    if (rank() != inspected_rank()) {
+        rendezvous();
+        release();
+        return std::nullopt;
+    }
+    clockid_t own_clock{};
+    pthread_getcpuclockid(pthread_self(), &own_clock);
+    // This thread makes no MPI call, and records nothing.
+    auto line = std::async(std::launch::async, [&, at_the_call = seconds_on(own_clock)] {
+        std::optional<std::string> heard;
+        if (reader_) {
+            wait_until_blocked(own_clock, at_the_call);
+            reader_->say(std::to_string(queue));
+            heard = reader_->hear(seconds_for_a_look);
+        }
+        rendezvous(false);
+        return heard;
+    });
+    blocking_call();
+    const std::optional<std::string> heard = line.get();
+    const Answer answer = reader_ ? take_answer(heard) : Answer{};
+    return reader_ ? std::optional(answer.communicators) : std::nullopt;
+}
+
 void Inspector::finish()
 {
     if (reader_)
@@ -95,7 +140,11 @@ void Inspector::finish()
 Answer Inspector::ask(const std::string& request)
 {
     reader_->say(request);
-    const std::optional<std::string> line = reader_->hear(seconds_for_a_look);
+    return take_answer(reader_->hear(seconds_for_a_look));
+}
+
+Answer Inspector::take_answer(const std::optional<std::string>& line)
+{
     Answer answer = line ? decode_answer(*line) : explain_silence();
     error_ = answer.error;
     if (!answer.fault.rule.empty())

@@ -24,11 +24,16 @@ public:
     /// fault, which is reported here. It never leaves the case, so that a workload can always be completed.
     std::optional<std::vector<ShownCommunicator>> look(int queue);
 
+    /// The same while the inspected rank is inside `blocking_call`, which `release` ends on the others.
+    std::optional<std::vector<ShownCommunicator>> look_during(int queue, const std::function<void()>& blocking_call,
+                                                              const std::function<void()>& release);
+
     /// Has the library free what it holds, and detaches. The case is an error if the reader itself has failed.
     void finish();
 
 private:
     Answer ask(const std::string& request);
+    Answer take_answer(const std::optional<std::string>& line);
     Answer explain_silence();
 
     std::unique_ptr<debugger::Child> reader_;

@@ -2,6 +2,7 @@
 #include "harness/caselib/debugger/debugger_case.hpp"
 #include "harness/model/text.hpp"
 #include "plugins/msgq/inspector.hpp"
+#include "plugins/msgq/stuck.hpp"
 #include "plugins/msgq/workload.hpp"
 
 #include <mpitcheck/plugin.hpp>
@@ -84,7 +85,8 @@ bool check_full_and_emptied(mqs::Queue queue, const Communicators& made, const T
         if (!shown->queue_is_known && !known.empty())
             return false;
         with_subject(name_of(queue), [&] {
-            check_queue(queue, communicator, known, *shown);
+            check_count(fmt::format("msgq.{}.listed", name_of(queue)), known.size(), *shown);
+            check_operations(queue, communicator, known, *shown);
             const ShownCommunicator* later = emptied ? find_shown(*emptied, communicator.name) : nullptr;
             under("msgq.queue.emptied", "");
             if (later && !user_operations(*shown).empty())
@@ -125,6 +127,8 @@ const AtLoad cases([] {
                         "msgq.operation.status msgq.operation.order msgq.queue.emptied",
                         name_of(queue)),
             [queue] { queue_case(queue); });
+    add("blocked", "msgq.blocked.listed", blocked_rank);
+    add("persistent", "msgq.persistent.inactive msgq.persistent.listed", persistent_requests);
 });
 
 } // namespace

@@ -11,8 +11,6 @@ namespace {
 
 using namespace sdk;
 
-constexpr const char* world_name = "MPI_COMM_WORLD";
-
 int rank_in(const std::string& communicator, int world_rank)
 {
     return communicator == rotated_name ? (world_rank + 1) % rank_count() : world_rank;

@@ -9,6 +9,7 @@
 
 namespace mpitcheck::msgq {
 
+constexpr const char* world_name = "MPI_COMM_WORLD";
 /// Has the world's members, each with a rank that is one higher, and the last with 0.
 constexpr const char* rotated_name = "rotated";
 /// Has the first and the last rank of the world.

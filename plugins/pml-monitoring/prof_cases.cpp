@@ -83,7 +83,7 @@ void add_prof_cases()
     });
 }
 
-const AtLoad cases(add_prof_cases);
+const AtLoad prof_cases(add_prof_cases);
 
 } // namespace
 } // namespace mpitcheck::monitoring

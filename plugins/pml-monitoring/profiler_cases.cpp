@@ -80,7 +80,7 @@ void add_profiler_cases()
              profiler_against_workloads);
 }
 
-const AtLoad cases(add_profiler_cases);
+const AtLoad profiler_cases(add_profiler_cases);
 
 } // namespace
 } // namespace mpitcheck::monitoring

@@ -5,7 +5,7 @@
 namespace mpitcheck::sdk {
 namespace {
 
-std::optional<Activity> known;
+std::optional<Activity> known_activity;
 
 } // namespace
 
@@ -71,20 +71,20 @@ Activity PvarWatch::play(const std::function<void(const Movement&)>& look)
 const Activity& find_pvar_activity()
 {
     if (!mpi_active())
-        return known.emplace();
-    if (owns("workload.watched") || !true_on_all_ranks(known.has_value())) {
+        return known_activity.emplace();
+    if (owns("workload.watched") || !true_on_all_ranks(known_activity.has_value())) {
         PvarWatch watch(pvars());
         watch.start();
-        known = watch.play([](const Movement&) {});
+        known_activity = watch.play([](const Movement&) {});
         watch.stop();
     }
-    return *known;
+    return *known_activity;
 }
 
 void move(const Pvar& pvar)
 {
-    if (known && known->contains(pvar.index) && !known->at(pvar.index).empty())
-        return play_together(few_of(known->at(pvar.index)));
+    if (known_activity && known_activity->contains(pvar.index) && !known_activity->at(pvar.index).empty())
+        return play_together(few_of(known_activity->at(pvar.index)));
     const Aside aside;
     stir();
 }

@@ -215,6 +215,13 @@ void Gdb::set_if_defined(const std::string& variable, int value)
     value_of(fmt::format("*(int *) &{} = {}", variable, value));
 }
 
+void Gdb::write(Address address, const std::string& bytes)
+{
+    const Reply reply = ask(fmt::format("-data-write-memory-bytes {:#x} {}", address, boost::algorithm::hex(bytes)));
+    if (!reply.done)
+        throw HarnessError("gdb cannot write to the process: " + field(reply.record, "msg"));
+}
+
 std::vector<std::string> Gdb::compound_members(const std::string& expression)
 {
     ask(fmt::format("-var-create outer * \"{}\"", expression));

@@ -57,6 +57,7 @@ public:
     /// An int, with or without debug information.
     std::optional<std::int64_t> integer(const std::string& variable);
     void set_if_defined(const std::string& variable, int value);
+    void write(Address address, const std::string& bytes);
 
 private:
     struct Reply {

@@ -6,7 +6,7 @@
 namespace mpitcheck::workloads {
 namespace {
 
-constexpr int tag = 7;
+constexpr int completion_tag = 7;
 
 // Rank 0 sends one int, which rank 1 takes as `receive` says. That gives the status of the call under test.
 Workload received_by(const char* name, std::function<void(Participant&, int& value, MPI_Status& status)> receive)
@@ -14,13 +14,13 @@ Workload received_by(const char* name, std::function<void(Participant&, int& val
     return measured(name, [receive = std::move(receive)](Participant& self) {
         int value = int_of(self.rank, 0);
         if (self.rank == 0) {
-            CALL(MPI_Send(&value, 1, MPI_INT, 1, tag, self.comm));
+            CALL(MPI_Send(&value, 1, MPI_INT, 1, completion_tag, self.comm));
             self.sends(1, sizeof value);
         } else if (self.rank == 1) {
             MPI_Status status{};
             receive(self, value, status);
             self.expect(value == int_of(0, 0), "the received data");
-            self.expect(status.MPI_SOURCE == 0 && status.MPI_TAG == tag, "the status");
+            self.expect(status.MPI_SOURCE == 0 && status.MPI_TAG == completion_tag, "the status");
             self.receives(sizeof value);
         }
     });
@@ -44,7 +44,7 @@ Workload completed_by(const char* name, int (*try_to_complete)(Completion&))
 {
     return received_by(name, [=](Participant& self, int& value, MPI_Status& status) {
         Completion c;
-        CALL(MPI_Irecv(&value, 1, MPI_INT, 0, tag, self.comm, c.request()));
+        CALL(MPI_Irecv(&value, 1, MPI_INT, 0, completion_tag, self.comm, c.request()));
         do
             self.called(name, try_to_complete(c));
         while (c.done == 0);
@@ -57,23 +57,23 @@ Workload completed_by(const char* name, int (*try_to_complete)(Completion&))
 
 void probe(Participant& self, int& value, MPI_Status& status)
 {
-    CALL(MPI_Probe(0, tag, self.comm, &status));
-    CALL(MPI_Recv(&value, 1, MPI_INT, 0, tag, self.comm, MPI_STATUS_IGNORE));
+    CALL(MPI_Probe(0, completion_tag, self.comm, &status));
+    CALL(MPI_Recv(&value, 1, MPI_INT, 0, completion_tag, self.comm, MPI_STATUS_IGNORE));
 }
 
 void probe_without_blocking(Participant& self, int& value, MPI_Status& status)
 {
     for (int found = 0; found == 0;) {
         found = unset;
-        CALL(MPI_Iprobe(0, tag, self.comm, &found, &status));
+        CALL(MPI_Iprobe(0, completion_tag, self.comm, &found, &status));
     }
-    CALL(MPI_Recv(&value, 1, MPI_INT, 0, tag, self.comm, MPI_STATUS_IGNORE));
+    CALL(MPI_Recv(&value, 1, MPI_INT, 0, completion_tag, self.comm, MPI_STATUS_IGNORE));
 }
 
 void probe_and_match(Participant& self, int& value, MPI_Status& status)
 {
     MPI_Message message = MPI_MESSAGE_NULL;
-    CALL(MPI_Mprobe(0, tag, self.comm, &message, &status));
+    CALL(MPI_Mprobe(0, completion_tag, self.comm, &message, &status));
     CALL(MPI_Mrecv(&value, 1, MPI_INT, &message, MPI_STATUS_IGNORE));
 }
 
@@ -82,7 +82,7 @@ void cancel(Participant& self)
     int value = 0, cancelled = 0;
     MPI_Request request = MPI_REQUEST_NULL;
     MPI_Status status{};
-    CALL(MPI_Irecv(&value, 1, MPI_INT, self.left(), tag + 1, self.comm, &request));
+    CALL(MPI_Irecv(&value, 1, MPI_INT, self.left(), completion_tag + 1, self.comm, &request));
     CALL(MPI_Cancel(&request));
     CALL(MPI_Wait(&request, &status));
     CALL(MPI_Test_cancelled(&status, &cancelled));

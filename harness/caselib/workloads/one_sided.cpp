@@ -9,9 +9,9 @@
 namespace mpitcheck::workloads {
 namespace {
 
-constexpr int n = 5;
+constexpr int ints_per_call = 5;
 
-using Ints = std::array<int, n>;
+using Ints = std::array<int, ints_per_call>;
 
 Ints ints_from(int first)
 {
@@ -39,7 +39,7 @@ struct Access {
     MPI_Request request = MPI_REQUEST_NULL;
 };
 
-struct Call {
+struct WindowCall {
     const char* name;
     int ints_sent, ints_received;
     bool has_request; // and so needs a passive epoch
@@ -54,30 +54,30 @@ struct Call {
 // A row of the table below: the call, the ints that go to the target and that come back, whether it has a request,
 // and the arguments.
 #define ACCESS(call, sent, received, request, ...)                                                                     \
-    Call                                                                                                               \
+    WindowCall                                                                                                         \
     {                                                                                                                  \
 #call, sent, received, request, [](Access & a) { return call(__VA_ARGS__); }                                   \
     }
 
 // clang-format off
 const std::array calls{
-    ACCESS(MPI_Put, n, 0, false, a.out.data(), n, MPI_INT, a.target, 0, n, MPI_INT, a.window),
-    ACCESS(MPI_Rput, n, 0, true, a.out.data(), n, MPI_INT, a.target, 0, n, MPI_INT, a.window, &a.request),
-    ACCESS(MPI_Get, 0, n, false, a.in.data(), n, MPI_INT, a.target, 0, n, MPI_INT, a.window),
-    ACCESS(MPI_Rget, 0, n, true, a.in.data(), n, MPI_INT, a.target, 0, n, MPI_INT, a.window, &a.request),
-    ACCESS(MPI_Accumulate, n, 0, false, a.out.data(), n, MPI_INT, a.target, 0, n, MPI_INT, MPI_SUM, a.window),
-    ACCESS(MPI_Raccumulate, n, 0, true, a.out.data(), n, MPI_INT, a.target, 0, n, MPI_INT, MPI_SUM, a.window,
+    ACCESS(MPI_Put, ints_per_call, 0, false, a.out.data(), ints_per_call, MPI_INT, a.target, 0, ints_per_call, MPI_INT, a.window),
+    ACCESS(MPI_Rput, ints_per_call, 0, true, a.out.data(), ints_per_call, MPI_INT, a.target, 0, ints_per_call, MPI_INT, a.window, &a.request),
+    ACCESS(MPI_Get, 0, ints_per_call, false, a.in.data(), ints_per_call, MPI_INT, a.target, 0, ints_per_call, MPI_INT, a.window),
+    ACCESS(MPI_Rget, 0, ints_per_call, true, a.in.data(), ints_per_call, MPI_INT, a.target, 0, ints_per_call, MPI_INT, a.window, &a.request),
+    ACCESS(MPI_Accumulate, ints_per_call, 0, false, a.out.data(), ints_per_call, MPI_INT, a.target, 0, ints_per_call, MPI_INT, MPI_SUM, a.window),
+    ACCESS(MPI_Raccumulate, ints_per_call, 0, true, a.out.data(), ints_per_call, MPI_INT, a.target, 0, ints_per_call, MPI_INT, MPI_SUM, a.window,
            &a.request),
-    ACCESS(MPI_Get_accumulate, n, n, false, a.out.data(), n, MPI_INT, a.in.data(), n, MPI_INT,
-           a.target, 0, n, MPI_INT, MPI_SUM, a.window),
-    ACCESS(MPI_Rget_accumulate, n, n, true, a.out.data(), n, MPI_INT, a.in.data(), n, MPI_INT,
-           a.target, 0, n, MPI_INT, MPI_SUM, a.window, &a.request),
+    ACCESS(MPI_Get_accumulate, ints_per_call, ints_per_call, false, a.out.data(), ints_per_call, MPI_INT, a.in.data(), ints_per_call, MPI_INT,
+           a.target, 0, ints_per_call, MPI_INT, MPI_SUM, a.window),
+    ACCESS(MPI_Rget_accumulate, ints_per_call, ints_per_call, true, a.out.data(), ints_per_call, MPI_INT, a.in.data(), ints_per_call, MPI_INT,
+           a.target, 0, ints_per_call, MPI_INT, MPI_SUM, a.window, &a.request),
     ACCESS(MPI_Fetch_and_op, 1, 1, false, a.out.data(), a.in.data(), MPI_INT, a.target, 0, MPI_SUM, a.window),
     ACCESS(MPI_Compare_and_swap, 1, 1, false, a.out.data(), &a.compared, a.in.data(), MPI_INT, a.target, 0, a.window),
 };
 // clang-format on
 
-void perform(Participant& self, const Call& call, Access& arguments)
+void perform(Participant& self, const WindowCall& call, Access& arguments)
 {
     self.called(call.name, call.make(arguments));
     if (call.has_request)
@@ -87,11 +87,11 @@ void perform(Participant& self, const Call& call, Access& arguments)
         self.books(Channel::osc_received, self.right(), call.ints_received * sizeof(int));
 }
 
-void in_an_open_epoch(Participant& self, const Call& call)
+void in_an_open_epoch(Participant& self, const WindowCall& call)
 {
     ScopedWindow window;
     void* memory = nullptr;
-    CALL(MPI_Win_allocate(n * sizeof(int), sizeof(int), MPI_INFO_NULL, self.comm, &memory, window.out()));
+    CALL(MPI_Win_allocate(ints_per_call * sizeof(int), sizeof(int), MPI_INFO_NULL, self.comm, &memory, window.out()));
     // A passive epoch, because fences add collectives of the library's own.
     CALL(MPI_Win_lock_all(0, window));
     self.measure([&] {
@@ -144,7 +144,7 @@ void synchronized(Participant& self, Epoch epoch, MPI_Win window, const std::fun
         CALL(MPI_Barrier(self.comm));
 }
 
-void in_an_epoch_of_its_own(Participant& self, const Call& call, Epoch epoch)
+void in_an_epoch_of_its_own(Participant& self, const WindowCall& call, Epoch epoch)
 {
     Ints memory = exposed_by(self.rank), changed = memory;
     {
@@ -197,7 +197,7 @@ std::vector<Workload> one_sided_calls()
 {
     std::vector<Workload> all;
     all.reserve(calls.size());
-    for (const Call& call : calls)
+    for (const WindowCall& call : calls)
         all.push_back({call.name, [&call](Participant& self) { in_an_open_epoch(self, call); }});
     return all;
 }
@@ -206,7 +206,7 @@ std::vector<Workload> one_sided_epochs(Epoch epoch)
 {
     constexpr std::array remarks{" between fences", " between post and wait", " under a lock", " under lock_all"};
     std::vector<Workload> all;
-    for (const Call& call : calls)
+    for (const WindowCall& call : calls)
         if (!call.has_request || epoch == Epoch::lock || epoch == Epoch::lock_all)
             all.push_back({call.name + std::string(remarks.at(static_cast<std::size_t>(epoch))),
                            [&call, epoch](Participant& self) { in_an_epoch_of_its_own(self, call, epoch); }});

@@ -29,7 +29,9 @@ std::pair<std::string, fs::path> mpi_of_program(const Request& request, const Ta
         const std::size_t arrow = line.find(" => ");
         const std::string name(trim(line.substr(0, arrow)));
         if (arrow != std::string::npos &&
-            (name == target.soname || glob_match_any({"libmpi.so*", "libmpich.so*", "libmpi_abi.so*"}, name)))
+            (name == target.soname || glob_match_any({"libmpi.so*", "libmpich.so*", "libmpi_abi.so*", "libmpi_ibm.so*",
+                                                      "libmpi_gnu*.so*", "libmpi_cray.so*"},
+                                                     name)))
             return {name, line.substr(arrow + 4, line.rfind(" (") - arrow - 4)};
     }
     return {};

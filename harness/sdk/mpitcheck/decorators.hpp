@@ -86,7 +86,7 @@ Trait quick_steps();
 Trait invalid_call();
 
 /// CASE("group/name", traits...) { body }
-#define CASE(...) MPITCHECK_CASE(BOOST_PP_CAT(case_at_line_, __LINE__), __VA_ARGS__)
+#define CASE(...) MPITCHECK_CASE(BOOST_PP_CAT(case_number_, __COUNTER__), __VA_ARGS__)
 #define MPITCHECK_CASE(body, path, ...)                                                                                \
     static void body();                                                                                                \
     static const ::mpitcheck::sdk::AtLoad BOOST_PP_CAT(body, _added)(                                                  \

@@ -26,7 +26,7 @@ TrialResult intercept(const Script& script, Culprits& culprits, Sightings& sight
     return direct.works() ? direct : TrialResult{};
 }
 
-void check_family(workloads::Family family)
+void check_intercepted_family(workloads::Family family)
 {
     Culprits culprits(interception_rule);
     Sightings sightings;
@@ -37,9 +37,9 @@ void check_family(workloads::Family family)
     record_functions("called", culprits.judged());
 }
 
-const sdk::AtLoad cases([] {
+const sdk::AtLoad intercepted_cases([] {
     add_family_cases("intercepted", fmt::format("pmpi.intercept {}", unclaimed_rule), "pmpi.tool-interface.intercept",
-                     {sdk::preload(interceptor_module)}, check_family);
+                     {sdk::preload(interceptor_module)}, check_intercepted_family);
 });
 
 } // namespace

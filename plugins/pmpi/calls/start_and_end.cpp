@@ -96,7 +96,7 @@ void add_cases(const std::string& name, bool with_threads)
              [=] { start_and_end(with_threads, Names::plain); });
 }
 
-const AtLoad cases([] {
+const AtLoad start_and_end_cases([] {
     add_cases("init", false);
     add_cases("init_thread", true);
 });

@@ -93,7 +93,7 @@ TrialResult play_under_tool(const Script& script, Culprits& culprits, int& death
     return direct.works() ? direct : TrialResult{};
 }
 
-void check_family(workloads::Family family)
+void check_family_under_tool(workloads::Family family)
 {
     if (tool_file().empty())
         return list_sound_scripts(family);
@@ -105,7 +105,7 @@ void check_family(workloads::Family family)
     record_functions("called", culprits.judged());
 }
 
-const sdk::AtLoad cases([] { add_family_cases("tool", tool_rule, "", {for_a_tool()}, check_family); });
+const sdk::AtLoad tool_cases([] { add_family_cases("tool", tool_rule, "", {for_a_tool()}, check_family_under_tool); });
 
 } // namespace
 

@@ -81,7 +81,7 @@ void skip_reference_provider()
         skip("the reference provider has no Fortran bindings of its own");
 }
 
-void check_method(const std::string& method)
+void check_twins_of(const std::string& method)
 {
     skip_reference_provider();
     const FortranProbes probes(method);
@@ -111,10 +111,10 @@ void check_method(const std::string& method)
     record("not_offered", lacking);
 }
 
-const AtLoad methods([] {
+const AtLoad twin_cases([] {
     for (const std::string method : fortran_methods)
         add_case("fortran/" + method + "_twins", {rule("pmpi.fortran.name-shift"), bare(), local(), probes_parameter()},
-                 [method] { check_method(method); });
+                 [method] { check_twins_of(method); });
 });
 
 } // namespace

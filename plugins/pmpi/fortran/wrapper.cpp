@@ -11,7 +11,7 @@ using namespace mpitcheck::sdk;
 
 namespace {
 
-void check_method(const std::string& method)
+void check_wrapper_of(const std::string& method)
 {
     const FortranProbes probes(method);
     if (!EXPECT(probes.has("shifted"), "calls of PMPI names that compile and link", "a failed build",
@@ -32,11 +32,11 @@ void check_method(const std::string& method)
     expect_equal(results[0], rank(), "rank");
 }
 
-const AtLoad methods([] {
+const AtLoad wrapper_cases([] {
     for (const std::string method : fortran_methods)
         add_case("fortran/" + method,
                  {rule("pmpi.fortran.name-shift pmpi.fortran.intercept"), ranks({2}), probes_parameter()},
-                 [method] { check_method(method); });
+                 [method] { check_wrapper_of(method); });
 });
 
 } // namespace

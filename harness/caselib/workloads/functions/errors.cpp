@@ -39,7 +39,7 @@ void handle_error_on(Participant& self, Handle object)
     self.expect(handler == MPI_ERRHANDLER_NULL, "the freed handle");
 }
 
-void on_communicator(Participant& self)
+void handle_on_communicator(Participant& self)
 {
     ScopedComm comm;
     CALL(MPI_Comm_dup(self.comm, comm.out()));
@@ -47,7 +47,7 @@ void on_communicator(Participant& self)
                     MPI_Comm_call_errhandler>(self, *comm.out());
 }
 
-void on_window(Participant& self)
+void handle_on_window(Participant& self)
 {
     ScopedWindow window;
     make_empty_window(self, window);
@@ -111,8 +111,8 @@ void add_and_remove_error(Participant& self)
 
 std::vector<Workload> error_calls([[maybe_unused]] const std::string& directory)
 {
-    std::vector<Workload> all{measured("MPI_Comm_create_errhandler", on_communicator),
-                              measured("MPI_Win_create_errhandler", on_window),
+    std::vector<Workload> all{measured("MPI_Comm_create_errhandler", handle_on_communicator),
+                              measured("MPI_Win_create_errhandler", handle_on_window),
                               measured("MPI_Session_create_errhandler", on_session),
                               measured("MPI_Error_string", explain_code),
                               measured("MPI_Add_error_class", add_error),

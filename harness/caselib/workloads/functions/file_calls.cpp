@@ -13,8 +13,8 @@ namespace mpitcheck::workloads {
 #ifdef MPITCHECK_HAS_MPI_IO
 namespace {
 
-constexpr int n = 8;
-using Ints = std::array<int, n>;
+constexpr int ints_per_rank = 8;
+using Ints = std::array<int, ints_per_rank>;
 
 // How a call finds its place in the file. With the shared pointer and no order, any rank may come to any place.
 enum class Place { offset, own_pointer, shared_pointer, in_order };
@@ -33,9 +33,10 @@ template <auto& function, Place place, class... More>
 void call(Participant& self, Access& access, More... more)
 {
     if constexpr (place == Place::offset)
-        self.called(function.name(), function(access.file, access.offset, access.data.data(), n, MPI_INT, more...));
+        self.called(function.name(),
+                    function(access.file, access.offset, access.data.data(), ints_per_rank, MPI_INT, more...));
     else
-        self.called(function.name(), function(access.file, access.data.data(), n, MPI_INT, more...));
+        self.called(function.name(), function(access.file, access.data.data(), ints_per_rank, MPI_INT, more...));
 }
 
 template <auto& function, Place place>
@@ -68,7 +69,7 @@ void transport(Participant& self, Transport move, Place place, Access& access)
     move(self, access);
     int count = unset;
     CALL(MPI_Get_count(&access.status, MPI_INT, &count));
-    self.expect(count == n, "the status");
+    self.expect(count == ints_per_rank, "the status");
     CALL(MPI_Barrier(self.comm));
 }
 
@@ -82,7 +83,7 @@ void write_and_read(Participant& self, MPI_File file, Place place, Transport wri
     transport(self, write, place, out);
     // Two calls that miss their place alike would agree with each other.
     Ints stored{};
-    CALL(MPI_File_read_at(file, out.offset, stored.data(), n, MPI_INT, MPI_STATUS_IGNORE));
+    CALL(MPI_File_read_at(file, out.offset, stored.data(), ints_per_rank, MPI_INT, MPI_STATUS_IGNORE));
     self.expect(stored == out.data, "the written data");
     transport(self, read, place, in);
     self.expect(in.data == out.data, "the data that was read");

@@ -6,15 +6,15 @@
 namespace mpitcheck::workloads {
 namespace {
 
-constexpr int tag = 23, ints = 6;
+constexpr int request_tag = 23, ints = 6;
 constexpr MPI_Count beyond_int = (MPI_Count{1} << 32) + 5;
 
 void count_received(Participant& self)
 {
     std::array<int, ints> out{}, in{};
     MPI_Status status{};
-    CALL(MPI_Sendrecv(out.data(), ints, MPI_INT, self.rank, tag, in.data(), ints, MPI_INT, self.rank, tag, self.comm,
-                      &status));
+    CALL(MPI_Sendrecv(out.data(), ints, MPI_INT, self.rank, request_tag, in.data(), ints, MPI_INT, self.rank,
+                      request_tag, self.comm, &status));
     ScopedType pair;
     CALL(MPI_Type_contiguous(2, MPI_INT, pair.out()));
     CALL(MPI_Type_commit(pair.out()));
@@ -60,31 +60,32 @@ void access_fields(Participant& self)
 {
     MPI_Status status{};
     CALL(MPI_Status_set_source(&status, 3));
-    CALL(MPI_Status_set_tag(&status, tag));
+    CALL(MPI_Status_set_tag(&status, request_tag));
     CALL(MPI_Status_set_error(&status, MPI_ERR_COUNT));
-    self.expect(status.MPI_SOURCE == 3 && status.MPI_TAG == tag && status.MPI_ERROR == MPI_ERR_COUNT, "the status");
+    self.expect(status.MPI_SOURCE == 3 && status.MPI_TAG == request_tag && status.MPI_ERROR == MPI_ERR_COUNT,
+                "the status");
     int source = unset, found_tag = unset, error = unset;
     CALL(MPI_Status_get_source(&status, &source));
     CALL(MPI_Status_get_tag(&status, &found_tag));
     CALL(MPI_Status_get_error(&status, &error));
-    self.expect(source == 3 && found_tag == tag && error == MPI_ERR_COUNT, "the fields of the status");
+    self.expect(source == 3 && found_tag == request_tag && error == MPI_ERR_COUNT, "the fields of the status");
 }
 
 // A generalized request counts how often it was freed, and gives a known tag.
-int query(void* /*state*/, MPI_Status* status)
+int query_request(void* /*state*/, MPI_Status* status)
 {
     status->MPI_SOURCE = MPI_UNDEFINED;
-    status->MPI_TAG = tag;
+    status->MPI_TAG = request_tag;
     return MPI_SUCCESS;
 }
 
-int release(void* state)
+int release_request(void* state)
 {
     ++*static_cast<int*>(state);
     return MPI_SUCCESS;
 }
 
-int cancel(void* /*state*/, int /*complete*/)
+int cancel_request(void* /*state*/, int /*complete*/)
 {
     return MPI_SUCCESS;
 }
@@ -98,11 +99,11 @@ Workload looked_at_by(const char* name, bool (*is_done)(Participant&, MPI_Reques
         freed = 0;
         MPI_Request request = MPI_REQUEST_NULL;
         MPI_Status status{};
-        CALL(MPI_Grequest_start(query, release, cancel, &freed, &request));
+        CALL(MPI_Grequest_start(query_request, release_request, cancel_request, &freed, &request));
         self.expect(!is_done(self, request, status), "a request that is under way");
         CALL(MPI_Grequest_complete(request));
         const bool done = is_done(self, request, status);
-        self.expect(done && status.MPI_TAG == tag && freed == 0, "a request that is done");
+        self.expect(done && status.MPI_TAG == request_tag && freed == 0, "a request that is done");
         if (done)
             complete(self, request);
         self.expect(freed == 1, "how often the request was freed");

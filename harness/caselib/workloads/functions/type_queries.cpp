@@ -6,18 +6,18 @@
 namespace mpitcheck::workloads {
 namespace {
 
-constexpr int one = sizeof(int);
+constexpr int one_int = sizeof(int);
 
 void measure_type(Participant& self)
 {
     // Two ints, at 2 and 5, between bounds at -1 and 9.
     ScopedType spread, type;
     CALL(MPI_Type_create_indexed_block(2, 1, Integers{2, 5}, MPI_INT, spread.out()));
-    CALL(MPI_Type_create_resized(spread, -one, 10 * one, type.out()));
+    CALL(MPI_Type_create_resized(spread, -one_int, 10 * one_int, type.out()));
     const auto expect_bounds = [&](auto& ask, int first, int length) {
         Integers bound{unset}, extent{unset};
         self.called(ask.name(), ask(type, bound, extent));
-        self.expect(bound.value() / one == first && extent.value() / one == length, "the bounds");
+        self.expect(bound.value() / one_int == first && extent.value() / one_int == length, "the bounds");
     };
     expect_bounds(MPI_Type_get_extent, -1, 10);
     expect_bounds(MPI_Type_get_extent_x, -1, 10);
@@ -134,10 +134,10 @@ void take_addresses(Participant& self)
 void compute_addresses(Participant& self)
 {
     const auto first = reinterpret_cast<MPI_Aint>(packed_ints.data());
-    const MPI_Aint second = MPI_Aint_add(first, MPI_Aint{one});
-    self.expect(second == first + one, "the sum");
+    const MPI_Aint second = MPI_Aint_add(first, MPI_Aint{one_int});
+    self.expect(second == first + one_int, "the sum");
     const MPI_Aint distance = MPI_Aint_diff(second, first);
-    self.expect(distance == one, "the difference");
+    self.expect(distance == one_int, "the difference");
 }
 
 } // namespace

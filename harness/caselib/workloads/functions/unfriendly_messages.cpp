@@ -8,7 +8,7 @@
 namespace mpitcheck::workloads {
 namespace {
 
-constexpr int tag = 25;
+constexpr int odd_tag = 25;
 
 bool is_empty(const MPI_Status& status)
 {
@@ -56,7 +56,7 @@ void with_null_requests(Participant& self)
 void with_inactive_requests(Participant& self)
 {
     Scoped<MPI_Request, MPI_Request_free> inactive;
-    CALL(MPI_Recv_init(nullptr, 0, MPI_INT, self.left(), tag, self.comm, inactive.out()));
+    CALL(MPI_Recv_init(nullptr, 0, MPI_INT, self.left(), odd_tag, self.comm, inactive.out()));
     complete_one(self, inactive);
     complete_several(self, {inactive, MPI_REQUEST_NULL});
 }
@@ -78,14 +78,14 @@ void with_null_peer(Participant& self)
     std::array requests{MPI_REQUEST_NULL, MPI_REQUEST_NULL};
     MPI_Message message = MPI_MESSAGE_NULL;
     MPI_Status status{};
-    CALL(MPI_Ssend(&self.rank, 1, MPI_INT, MPI_PROC_NULL, tag, self.comm));
-    CALL(MPI_Isend(&self.rank, 1, MPI_INT, MPI_PROC_NULL, tag, self.comm, &requests.front()));
-    CALL(MPI_Irecv(&value, 1, MPI_INT, MPI_PROC_NULL, tag, self.comm, &requests.back()));
+    CALL(MPI_Ssend(&self.rank, 1, MPI_INT, MPI_PROC_NULL, odd_tag, self.comm));
+    CALL(MPI_Isend(&self.rank, 1, MPI_INT, MPI_PROC_NULL, odd_tag, self.comm, &requests.front()));
+    CALL(MPI_Irecv(&value, 1, MPI_INT, MPI_PROC_NULL, odd_tag, self.comm, &requests.back()));
     CALL(MPI_Waitall(2, requests.data(), MPI_STATUSES_IGNORE));
-    CALL(MPI_Recv(&value, 1, MPI_INT, MPI_PROC_NULL, tag, self.comm, &status));
+    CALL(MPI_Recv(&value, 1, MPI_INT, MPI_PROC_NULL, odd_tag, self.comm, &status));
     self.expect(status.MPI_SOURCE == MPI_PROC_NULL, "the status");
-    CALL(MPI_Iprobe(MPI_PROC_NULL, tag, self.comm, &found, &status));
-    CALL(MPI_Mprobe(MPI_PROC_NULL, tag, self.comm, &message, &status));
+    CALL(MPI_Iprobe(MPI_PROC_NULL, odd_tag, self.comm, &found, &status));
+    CALL(MPI_Mprobe(MPI_PROC_NULL, odd_tag, self.comm, &message, &status));
     self.expect(found != 0 && message == MPI_MESSAGE_NO_PROC, "the message from nobody");
     CALL(MPI_Mrecv(&value, 1, MPI_INT, &message, &status));
     self.expect(value == unset, "the receive buffer");
@@ -105,7 +105,7 @@ Workload too_long_for(const char* name, int (*receive)(Participant&, int& value)
     return measured(name + std::string(" of a message that is too long"), [=](Participant& self) {
         std::array<int, 2> values{};
         if (self.rank == 0)
-            CALL(MPI_Send(values.data(), 2, MPI_INT, 1, tag, self.comm));
+            CALL(MPI_Send(values.data(), 2, MPI_INT, 1, odd_tag, self.comm));
         else if (self.rank == 1)
             expect_error(self, receive(self, values.front()), MPI_ERR_TRUNCATE);
     });
@@ -113,13 +113,13 @@ Workload too_long_for(const char* name, int (*receive)(Participant&, int& value)
 
 int receive_blocking(Participant& self, int& value)
 {
-    return MPI_Recv(&value, 1, MPI_INT, 0, tag, self.comm, MPI_STATUS_IGNORE);
+    return MPI_Recv(&value, 1, MPI_INT, 0, odd_tag, self.comm, MPI_STATUS_IGNORE);
 }
 
 int receive_and_wait(Participant& self, int& value)
 {
     MPI_Request request = MPI_REQUEST_NULL;
-    CALL(MPI_Irecv(&value, 1, MPI_INT, 0, tag, self.comm, &request));
+    CALL(MPI_Irecv(&value, 1, MPI_INT, 0, odd_tag, self.comm, &request));
     return MPI_Wait(&request, MPI_STATUS_IGNORE);
 }
 
@@ -127,7 +127,7 @@ int receive_and_wait_for_all(Participant& self, int& value)
 {
     MPI_Request request = MPI_REQUEST_NULL;
     MPI_Status status{};
-    CALL(MPI_Irecv(&value, 1, MPI_INT, 0, tag, self.comm, &request));
+    CALL(MPI_Irecv(&value, 1, MPI_INT, 0, odd_tag, self.comm, &request));
     expect_error(self, MPI_Waitall(1, &request, &status), MPI_ERR_IN_STATUS);
     return status.MPI_ERROR;
 }
@@ -151,8 +151,9 @@ void exchange_between_groups(Participant& self)
     const bool is_last = self.rank == self.size - 1;
     const int peer = is_last ? 1 : self.rank == 1 ? 0 : MPI_PROC_NULL;
     int value = self.rank;
-    CALL(MPI_Sendrecv(&self.rank, 1, MPI_INT, peer, tag, &value, 1, MPI_INT, peer, tag, bridge, MPI_STATUS_IGNORE));
-    CALL(MPI_Sendrecv_replace(&value, 1, MPI_INT, peer, tag, peer, tag, bridge, MPI_STATUS_IGNORE));
+    CALL(MPI_Sendrecv(&self.rank, 1, MPI_INT, peer, odd_tag, &value, 1, MPI_INT, peer, odd_tag, bridge,
+                      MPI_STATUS_IGNORE));
+    CALL(MPI_Sendrecv_replace(&value, 1, MPI_INT, peer, odd_tag, peer, odd_tag, bridge, MPI_STATUS_IGNORE));
     self.expect(value == self.rank, "the received data");
 }
 
