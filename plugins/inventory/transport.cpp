@@ -6,6 +6,7 @@
 
 #include <mpitcheck/check.hpp>
 #include <mpitcheck/decorators.hpp>
+#include <mpitcheck/mpi.hpp>
 #include <mpitcheck/ranks.hpp>
 
 #include <algorithm>

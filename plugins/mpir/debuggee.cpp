@@ -73,10 +73,12 @@ int main(int argc, char** argv)
     MPI_Comm_size(MPI_COMM_WORLD, &size);
     const fs::path report = directory / ("rank-" + std::to_string(rank));
     std::error_code unknown;
+    const char* job = std::getenv("PMIX_NAMESPACE");
     std::ofstream(report) << size << '\n'
                           << getpid() << '\n'
                           << mpitcheck::host_name() << '\n'
                           << fs::read_symlink("/proc/self/exe", unknown).string() << '\n'
+                          << (job ? job : "") << '\n'
                           << host_addresses() << '\n';
     while (std::ifstream(directory / "finish").get() == EOF)
         usleep(10'000);

@@ -18,7 +18,7 @@ using namespace debugger;
 using namespace sdk;
 
 // The lines of a rank's file.
-enum Line : std::size_t { size_line, pid_line, host_line, executable_line, addresses_line, finalized_line };
+enum Line : std::size_t { size_line, pid_line, host_line, executable_line, job_line, addresses_line, finalized_line };
 
 fs::path report_file(const fs::path& directory, int rank)
 {
@@ -90,7 +90,8 @@ std::vector<RankReport> Job::reports() const
             cannot_judge(fmt::format("the launcher started a world of size {}, not {}; is it this library's own?",
                                      lines[size_line], size_));
         found.push_back({static_cast<pid_t>(parse_integer(lines[pid_line]).value_or(0)), lines[host_line],
-                         lines[executable_line], split(lines[addresses_line], ' '), whole_lines > finalized_line});
+                         lines[executable_line], split(lines[addresses_line], ' '), whole_lines > finalized_line,
+                         lines[job_line]});
     }
     return found;
 }

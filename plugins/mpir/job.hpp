@@ -11,6 +11,7 @@ struct RankReport {
     std::string host, executable;
     std::vector<std::string> addresses; ///< of its host
     bool finalized = false;
+    std::string job; ///< its namespace, if it was started through PMIx
 };
 
 /// How a job differs from one program that the launcher places by itself.

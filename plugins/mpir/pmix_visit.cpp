@@ -3,6 +3,7 @@
 #include "harness/caselib/debugger/debugger_case.hpp"
 #include "harness/model/signals.hpp"
 
+#include <algorithm>
 #include <csignal>
 #include <iomanip>
 #include <sstream>
@@ -13,15 +14,14 @@
 namespace mpitcheck::mpir {
 namespace {
 
-std::string look(const std::function<PmixTool()>& connect)
+std::string look(const std::string& job, const std::function<PmixTool()>& connect)
 {
     std::ostringstream text;
     try {
         const PmixTool tool = connect();
-        // The launcher may list its own daemons as a job, which is then the earlier one.
-        const std::vector<std::string> jobs = tool.jobs();
-        const std::optional<Table> table =
-            jobs.empty() || jobs.back().empty() ? std::nullopt : std::optional(tool.table(jobs.back()));
+        // The launcher also lists its own daemons, and the tools that have attached.
+        const bool is_listed = std::ranges::count(tool.jobs(), job) > 0;
+        const std::optional<Table> table = is_listed ? std::optional(tool.table(job)) : std::nullopt;
         const std::string address = tool.launcher_address();
         text << R"("" "" )" << std::quoted(address);
         if (!table)
@@ -64,7 +64,7 @@ Visit visit(const Job& job, const std::function<PmixTool()>& connect)
             std::signal(number, SIG_DFL);
         alarm(static_cast<unsigned>(debugger::patience()));
         try {
-            replace_file(file, look(connect));
+            replace_file(file, look(job.reports().front().job, connect));
         } catch (const std::exception& error) {
             std::fprintf(stderr, "%s\n", error.what());
             _exit(1);

@@ -9,7 +9,7 @@ namespace mpitcheck::mpir {
 struct Visit {
     std::string failed_call, status; ///< empty if it came to its end
     std::string address;             ///< of the launcher
-    std::optional<Table> table;      ///< none if the launcher names no job
+    std::optional<Table> table;      ///< none if the launcher does not list the job
 };
 
 Visit visit(const Job& job, const std::function<PmixTool()>& connect);

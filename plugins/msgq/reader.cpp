@@ -59,7 +59,8 @@ private:
     {
         can_go_on_ = false;
         if (!gdb_ || !library_) {
-            gdb_ = std::make_unique<debugger::Gdb>(arguments_.gdb, arguments_.process);
+            gdb_ =
+                std::make_unique<debugger::Gdb>(arguments_.gdb, arguments_.process, debugger::Gdb::Types::of_libraries);
             library_ =
                 std::make_unique<QueueLibrary>(*gdb_, arguments_.rank, [this](const char* call) { watch(call); });
             library_->load(answer);

@@ -62,7 +62,7 @@ Child start(const std::string& program)
 
 } // namespace
 
-Gdb::Gdb(const std::string& program, pid_t process) : process_(process), gdb_(start(program))
+Gdb::Gdb(const std::string& program, pid_t process, Types types) : process_(process), gdb_(start(program))
 {
     // Some builds of gdb lack one of these, and then have nothing to turn off.
     for (const char* setting : {"mi-async on", "confirm off", "debuginfod enabled off", "auto-load python-scripts off",
@@ -71,6 +71,8 @@ Gdb::Gdb(const std::string& program, pid_t process) : process_(process), gdb_(st
     // SIGSTOP is how `interrupt` works. Every other signal is the process's own business.
     for (const char* handling : {"all nostop noprint pass", "SIGINT nostop noprint pass", "SIGSTOP stop nopass"})
         ask_console(fmt::format("handle {}", handling));
+    if (types == Types::of_libraries)
+        ask_console(fmt::format("file -readnever /proc/{}/exe", process));
     const Reply attached = ask(fmt::format("-target-attach {}", process));
     if (!attached.done)
         throw NoDebugger(fmt::format("gdb cannot attach ({}); allow ptrace, as by kernel.yama.ptrace_scope 0 or 1, or "

@@ -27,8 +27,10 @@ enum class Stop {
 /// All of it throws HarnessError if gdb dies or gives no answer.
 class Gdb : boost::noncopyable {
 public:
+    /// Whose debug information is read. To pass over that of a worker saves seconds.
+    enum class Types { of_all, of_libraries };
     /// Attaches, which stops the process. Throws NoDebugger.
-    Gdb(const std::string& program, pid_t process);
+    Gdb(const std::string& program, pid_t process, Types types = Types::of_all);
     ~Gdb();
 
     void stop_at_new_code();
