@@ -20,7 +20,7 @@ fi
 declare -A holder_of
 # An allocation around the test is none of this cluster's.
 unset "${!SLURM_@}"
-unset I_MPI_FABRICS HYDRA_IFACE OMPI_MCA_oob_tcp_if_include
+unset I_MPI_FABRICS HYDRA_IFACE OMPI_MCA_{oob,btl}_tcp_if_include MPIR_CVAR_NEMESIS_TCP_NETWORK_IFACE "${!FI_@}"
 export OMPI_MCA_btl='^openib,ofi,uct,usnic' UCX_TLS=self,sm,tcp TMPDIR=/dev/shm/tmp
 
 # on HOST COMMAND...
