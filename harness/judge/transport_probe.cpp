@@ -25,7 +25,9 @@ std::string transport_obstacle(const Job& job, const AttemptStore& store)
         return attempt.seen.reason;
     if (attempt.outcome == Outcome::completed && attempt.seen.findings.empty())
         return "";
-    return fmt::format("the transport {} carries no message here; see {}", name, probe->launch->directory);
+    const std::vector<Finding>& findings = attempt.seen.findings;
+    return fmt::format("the transport {} fails on plain messages here ({}); see {}", name,
+                       findings.empty() ? attempt.seen.reason : findings.front().actual, probe->launch->directory);
 }
 
 std::string transport_of(const Job& job, const AttemptStore& store)

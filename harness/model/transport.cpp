@@ -18,15 +18,11 @@ Transports of_open_mpi()
     // Unless it is told otherwise, Open MPI takes UCX and OFI only on the hardware of a cluster.
     const char* providers = "cxi,efa,gni,opx,psm2,verbs;ofi_rxm,tcp;ofi_rxm";
     // Release 4 has sm under the name vader, which release 5 still takes.
-    return {{"sm", {{messaging_layer, "ob1"}, {"OMPI_MCA_btl", "self,vader"}}},
-            {"tcp", {{messaging_layer, "ob1"}, {"OMPI_MCA_btl", "self,tcp"}}},
-            {"ucx", {{messaging_layer, "ucx"}, {"OMPI_MCA_pml_ucx_tls", "any"}, {"OMPI_MCA_pml_ucx_devices", "any"}}},
-            {"ofi",
-             {{messaging_layer, "cm"},
-              {"OMPI_MCA_mtl", "ofi"},
-              {"OMPI_MCA_mtl_ofi_provider_include", providers},
-              // In its own mode, release 5.0 over libfabric's TCP can hang in a plain receive from MPI_ANY_SOURCE.
-              {"OMPI_MCA_mtl_ofi_tag_mode", "ofi_tag_1"}}}};
+    return {
+        {"sm", {{messaging_layer, "ob1"}, {"OMPI_MCA_btl", "self,vader"}}},
+        {"tcp", {{messaging_layer, "ob1"}, {"OMPI_MCA_btl", "self,tcp"}}},
+        {"ucx", {{messaging_layer, "ucx"}, {"OMPI_MCA_pml_ucx_tls", "any"}, {"OMPI_MCA_pml_ucx_devices", "any"}}},
+        {"ofi", {{messaging_layer, "cm"}, {"OMPI_MCA_mtl", "ofi"}, {"OMPI_MCA_mtl_ofi_provider_include", providers}}}};
 }
 
 Transports of_mpich()

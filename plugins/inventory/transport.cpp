@@ -69,6 +69,22 @@ bool exchange_messages()
     return bytes_received_by_tcp() - before >= std::uint64_t{message_bytes} * (rank_count() - 1);
 }
 
+/// Of two receives that fit a message, the earlier must get it. A transport that gets this wrong leaves cases hanging.
+void check_order_of_matching()
+{
+    const int source = (rank() + rank_count() - 1) % rank_count();
+    std::array<int, 2> received{};
+    std::array<MPI_Request, 2> requests{};
+    MPI_Irecv(&received[0], 1, MPI_INT, MPI_ANY_SOURCE, 1, MPI_COMM_WORLD, &requests[0]);
+    MPI_Irecv(&received[1], 1, MPI_INT, source, MPI_ANY_TAG, MPI_COMM_WORLD, &requests[1]);
+    rendezvous();
+    for (const int number : {1, 2})
+        MPI_Send(&number, 1, MPI_INT, (rank() + 1) % rank_count(), 1, MPI_COMM_WORLD);
+    for (MPI_Request& request : requests)
+        MPI_Wait(&request, MPI_STATUS_IGNORE);
+    expect_equal(received[0], 1, "in the earlier of two receives, the message");
+}
+
 /// How every component of Open MPI has begun since release 2.
 struct Component {
     std::array<int, 3> version;
@@ -146,6 +162,7 @@ Found in_intel_mpi(bool through_tcp)
 Found transport_in_use()
 {
     const bool through_tcp = exchange_messages();
+    check_order_of_matching();
     // Larger than any library's own limit, since a runtime may not be the header's.
     std::string text(1 << 16, '\0');
     int length = 0;

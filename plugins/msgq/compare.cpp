@@ -43,16 +43,16 @@ void check_communicator(const KnownCommunicator& known, const ShownCommunicator&
            fmt::format("{}, not {}", shown.group, known.group));
 }
 
-constexpr int most_likeness = 4;
+constexpr int most_likeness = 9;
 
 int likeness(const KnownOperation& known, const KnownCommunicator& communicator, const mqs::Operation& shown)
 {
-    const std::array<bool, most_likeness> agrees{shown.buffer == known.buffer, shown.desired_length == known.bytes,
-                                                 known.any_tag ? shown.tag_wild != 0 : shown.desired_tag == known.tag,
-                                                 known.any_source ? shown.desired_local_rank < 0
-                                                                  : shown.desired_local_rank ==
-                                                                        local_rank(communicator, known.peer)};
-    return static_cast<int>(std::ranges::count(agrees, true));
+    const std::array agrees{shown.buffer == known.buffer, shown.desired_length == known.bytes,
+                            known.any_source ? shown.desired_local_rank < 0
+                                             : shown.desired_local_rank == local_rank(communicator, known.peer)};
+    // The tag decides a tie, since a wrong length of 0 can be right for another operation.
+    const bool has_its_tag = known.any_tag ? shown.tag_wild != 0 : shown.desired_tag == known.tag;
+    return 2 * static_cast<int>(std::ranges::count(agrees, true)) + (has_its_tag ? 3 : 0);
 }
 
 /// Any field may be wrong, so none can identify an operation. The most alike are paired first.

@@ -10,6 +10,7 @@ namespace mpitcheck::matrix {
 namespace {
 
 constexpr int race_milliseconds = 2;
+constexpr unsigned one_variant_in = 3;
 
 /// Its errors, and its findings beyond those of the real library.
 Complaints accusations(const Run& run, bool with_warnings)
@@ -83,14 +84,16 @@ Complaints untaken_freedoms(const Provider& provider, const std::vector<Alterati
 void test_variants(const Provider& provider, const Choice& choice)
 {
     std::vector<Alteration> versions;
-    for (const char* version : {"3.0", "3.1", "4.0", "4.1", "5.0"})
-        versions.push_back({std::string("version-") + version, "", version});
+    for (const std::string& version : choice.sample ? Words{"3.1", "5.0"} : Words{"3.0", "3.1", "4.0", "4.1", "5.0"})
+        versions.push_back({"version-" + version, "", version});
     // One at a time: these have cases on two ranks, which spin while they wait.
     for (const Alteration& it : choice.among(versions))
         std::ranges::for_each(check_version(provider, it.version), report);
 
     const std::vector<Alteration> all = provider.alterations("variant");
-    const std::vector<Alteration> variants = choice.among(all);
+    std::vector<Alteration> variants = choice.among(all);
+    if (choice.sample)
+        std::erase_if(variants, [](const Alteration& it) { return !is_in_sample(it.name, one_variant_in); });
     const std::string suite = provider.whole_suite({}, race_milliseconds);
     const auto run = [&](const std::string& version, Words arguments) {
         arguments.insert(arguments.end(), {"--timeout", "20"});

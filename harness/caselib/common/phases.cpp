@@ -1,5 +1,7 @@
 #include "harness/caselib/common/phases.hpp"
 
+#include "harness/sdk/context.hpp"
+
 #include <utility>
 
 namespace mpitcheck::sdk {
@@ -21,6 +23,12 @@ constexpr int sweep_seconds = 20;
 
 void bring_out_late_variables()
 {
+#ifdef OPEN_MPI
+    // It has no such variables. And its UCX and OFI hang in a forked copy of a rank, where nothing promises MPI to
+    // work.
+    if (case_state().entry.fork)
+        return;
+#endif
     static bool done = false;
     if (!mpi_active() || std::exchange(done, true))
         return;
