@@ -167,7 +167,14 @@ void come_and_go_through_mpir()
     const Job job;
     Launcher launcher(job);
     start_plainly(job, launcher);
-    come_and_go(launcher, [&](Starter& starter) { check_running_job("mpir.attach.again", job, starter); });
+    come_and_go(launcher, [&](Starter& starter) {
+        // The launcher is to notice each debugger, also where its table is filled already.
+        constexpr double seconds_to_notice = 0.1;
+        starter.wake();
+        starter.run(seconds_to_notice, [] { return false; });
+        if (starter.stop())
+            check_running_job("mpir.attach.again", job, starter);
+    });
     finish_and_check("mpir.job.ends", job, launcher);
 }
 
