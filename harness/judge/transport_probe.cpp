@@ -32,7 +32,7 @@ std::string transport_obstacle(const Job& job, const AttemptStore& store)
 
 std::string transport_of(const Job& job, const AttemptStore& store)
 {
-    const std::string chosen = chosen_transport(job.env);
+    std::string chosen = chosen_transport(job.env);
     const History* probe = store.history_of(transport_probe(job));
     if (!chosen.empty() || !probe || probe->first.empty())
         return chosen;

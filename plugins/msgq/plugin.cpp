@@ -113,7 +113,9 @@ void queue_case(mqs::Queue queue)
 
 void add(const std::string& path, const std::string& rules, const std::function<void()>& body)
 {
-    debugger::add_debugger_case(path, {rule(rules + " msgq.call.returns"), workload(), ranks({3}, 2)}, body);
+    // Cases with other settings get another process, so no other plugin's workload has left anything in the queues.
+    const Trait apart = setting("MPITCHECK_READS_QUEUES", "1");
+    debugger::add_debugger_case(path, {rule(rules + " msgq.call.returns"), workload(), ranks({3}, 2), apart}, body);
 }
 
 const AtLoad cases([] {
