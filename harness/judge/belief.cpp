@@ -51,7 +51,8 @@ struct Evidence {
     }
 };
 
-/// What the whole run shows of each failure. It is confirmed once, not for each subject, phase and rank count.
+/// What the whole run shows of each failure. It is confirmed once, not for each subject, phase, rank count and
+/// transport.
 class Dossier {
 public:
     Dossier(const Attribution& attribution, const AttemptStore& store)
@@ -60,7 +61,7 @@ public:
             controls_.insert(info.control);
         for (const JobFindings& job : attribution) {
             for (const Sighting& sighting : job.sightings) {
-                by_cause_[{job.job.env, cause_of(sighting.finding)}].add(sighting);
+                by_cause_[cause_of(sighting.finding)].add(sighting);
                 by_place_[place_of(job, sighting.finding)].add(sighting);
             }
         }
@@ -96,12 +97,11 @@ private:
             // A race need not show twice.
             return came_back || job.info->race || (it.alone && !takes_two);
         };
-        return suffices(by_cause_.at({job.job.env, cause_of(finding)})) ||
-               suffices(by_place_.at(place_of(job, finding)));
+        return suffices(by_cause_.at(cause_of(finding))) || suffices(by_place_.at(place_of(job, finding)));
     }
 
     std::set<std::string> controls_, hanging_calls_;
-    std::map<std::pair<Settings, CauseKey>, Evidence> by_cause_;
+    std::map<CauseKey, Evidence> by_cause_;
     std::map<Place, Evidence> by_place_;
 };
 

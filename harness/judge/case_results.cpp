@@ -132,8 +132,9 @@ CaseResult result_of(const JobFindings& job, const AttemptStore& store)
         if (!sighting.unjudged.empty() && sighting.finding.disposition != Disposition::left_to_owner)
             make_error(result, sighting.unjudged);
     }
+    const std::string transport = transport_of(job.job, store);
     for (Finding& finding : result.findings)
-        finding.transport = transport_of(job.job, store);
+        finding.transport = transport;
     if (!store.wrong_launcher().empty() && job.job.skip.empty() && job.job.error.empty())
         make_error(result, store.wrong_launcher());
     // A launch that broke cannot vouch for a pass. A failure that was recorded stays one.

@@ -70,7 +70,7 @@ void Round::add_retries(const JobFindings& job, const AttemptStore& store)
                 if (store.history_of(suspect)->retries_alone == 0)
                     add_once(alone, {.job = suspect, .confirming = true});
         const bool is_wanted = sighting.retry_alone || sighting.retry_in_company;
-        if (!is_wanted || !causes_.emplace(job.job.env, cause_of(finding)).second)
+        if (!is_wanted || !causes_.insert(cause_of(finding)).second)
             continue;
         if (sighting.retry_alone)
             add_once(alone, retry_alone(job));

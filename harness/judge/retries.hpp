@@ -20,7 +20,7 @@ public:
     Batch alone;
 
 private:
-    std::set<std::pair<Settings, CauseKey>> causes_;
+    std::set<CauseKey> causes_;
     std::map<const LaunchLog*, std::set<const Attempt*>> companies_;
 };
 

@@ -3,6 +3,8 @@ noinst_LTLIBRARIES += libschedule.la
 libschedule_la_SOURCES = \
     harness/schedule/launch_setup.cpp \
     harness/schedule/launch_setup.hpp \
+    harness/schedule/leaders.cpp \
+    harness/schedule/leaders.hpp \
     harness/schedule/new_failures.cpp \
     harness/schedule/new_failures.hpp \
     harness/schedule/progress.cpp \

@@ -4,14 +4,13 @@
 #include "harness/judge/known.hpp"
 #include "harness/judge/next_launches.hpp"
 #include "harness/judge/stored_run.hpp"
-#include "harness/judge/transport_probe.hpp"
 #include "harness/launch/turn_taking.hpp"
 #include "harness/model/exploring.hpp"
 #include "harness/model/json.hpp"
 #include "harness/model/layout.hpp"
 #include "harness/model/text.hpp"
-#include "harness/model/transport.hpp"
 #include "harness/schedule/launch_setup.hpp"
+#include "harness/schedule/leaders.hpp"
 #include "harness/schedule/new_failures.hpp"
 #include "harness/schedule/progress.hpp"
 #include "harness/schedule/room.hpp"
@@ -25,13 +24,19 @@ namespace {
 
 /// The part of a run that concerns one target.
 struct TargetQueue {
+    TargetQueue(std::size_t its_position, const Target& its_target, const TargetPlan& its_plan,
+                const Catalogue& catalogue)
+        : position(its_position), target(its_target), plan(its_plan), store(its_plan, catalogue)
+    {
+    }
+
     std::size_t position;
     const Target& target;
     const TargetPlan& plan;
     AttemptStore store;
+    Leaders leaders{store};
     int launches = 0;
     int open = 0;             ///< launches waiting or running
-    std::vector<Job> awaited; ///< the leading controls that have not ended, and the list that the explorer needs
     bool urgent = false;      ///< a launch may call for an urgent retry, and nothing else starts meanwhile
     std::set<CallSite> hangs; ///< as in Launch
     /// Under --fail-fast, these wait until the launches so far and their follow-ups have shown no new failure.
@@ -73,31 +78,11 @@ bool knows_launcher(const TargetQueue& queue)
     return std::ranges::any_of(queue.store.logs(), [](const LaunchLog& log) { return shows_world_size(log.launch); });
 }
 
-bool waits_for(const Job& job, const Job& control, const AttemptStore& store)
+bool is_held_back(const Waiting& waiting)
 {
-    if (control.id == offers_case)
-        return job.id == explorer_case;
-    if (control.id == transport_case)
-        return job.id != transport_case && transport_probe(job).key() == control.key();
-    return job.np == control.np && job.env == control.env && store.info_of(job.id).control == control.id;
-}
-
-bool awaits_a_control(const Waiting& waiting)
-{
-    if (waiting.queue->confirming)
-        return false;
-    for (const Job& control : waiting.queue->awaited)
-        for (const Entry& entry : waiting.launch.entries)
-            if (waits_for(entry.job, control, waiting.queue->store))
-                return true;
-    return false;
-}
-
-/// Whether it is the first try of a case whose control has failed, or whose transport cannot be had.
-bool is_pointless(const Entry& entry, const AttemptStore& store)
-{
-    return !store.history_of(entry.job) &&
-           (control_has_failed(entry.job, store) || !transport_obstacle(entry.job, store).empty());
+    const TargetQueue& queue = *waiting.queue;
+    return !queue.confirming &&
+           std::ranges::any_of(waiting.launch.entries, [&](const Entry& it) { return queue.leaders.hold_back(it); });
 }
 
 class Scheduler {
@@ -110,7 +95,7 @@ public:
 
     void add_target(std::size_t position, const TargetPlan& plan)
     {
-        begin(queues_.emplace_back(TargetQueue{position, settings_.targets[position], plan, {plan, catalogue_}}));
+        begin(queues_.emplace_back(position, settings_.targets[position], plan, catalogue_));
     }
 
     /// False if it was stopped by a signal.
@@ -164,13 +149,10 @@ private:
         for (const Job& job : queue.plan.jobs)
             if (is_launched(job))
                 (in_two_parts && !is_first(job) ? queue.put_off : entries).push_back({job});
-        queue.awaited = leading_controls(queue.store);
-        const auto explores = std::ranges::find(queue.plan.jobs, explorer_case, &Job::id);
-        if (!more_ && explores != queue.plan.jobs.end() && is_launched(*explores) &&
-            depends_on_build(queue.plan.baseline) && queue.store.has_case(offers_case))
-            queue.awaited.push_back({offers_case, 1, queue.plan.jobs.front().env});
-        for (const Job& control : queue.awaited)
-            add_once(entries, {control});
+        if (!more_)
+            queue.leaders.add_offers();
+        for (const Job& leader : queue.leaders.awaited())
+            add_once(entries, {leader});
         progress_.expect(entries.size() + queue.put_off.size());
         enqueue(queue, entries);
         // Another MPI's launcher starts separate worlds of one rank, which only a launch of several can show.
@@ -209,7 +191,7 @@ private:
     void start_what_fits()
     {
         for (auto next = waiting_.begin(); next != waiting_.end() && !stop_requested();) {
-            if (!room_.fits(next->demand) || awaits_a_control(*next)) {
+            if (!room_.fits(next->demand) || is_held_back(*next)) {
                 ++next;
                 continue;
             }
@@ -273,15 +255,10 @@ private:
     /// Draws the consequences of the launches that have ended.
     void settle(TargetQueue& queue)
     {
-        // The failure of a control counts only once another launch has shown that MPI can start here.
-        std::erase_if(queue.awaited, [&](const Job& control) {
-            const History* history = queue.store.history_of(control);
-            const auto tries_again = [&](const Waiting& it) {
-                return it.queue == &queue && it.launch.entries.front().job.key() == control.key();
-            };
-            if (control.id == transport_case && std::ranges::any_of(waiting_, tries_again))
-                return false;
-            return history && (history->launch->closed || std::ranges::count(running_, &queue, &Started::queue) == 0);
+        queue.leaders.note_endings(std::ranges::count(running_, &queue, &Started::queue) > 0, [&](const Job& leader) {
+            return std::ranges::any_of(waiting_, [&](const Waiting& it) {
+                return it.queue == &queue && it.launch.entries.front().job.key() == leader.key();
+            });
         });
         drop_pointless_launches(queue);
         if (plan_.fail_fast && knows_launcher(queue) && std::exchange(queue.has_new_sighting, false))
@@ -338,7 +315,7 @@ private:
         std::vector<Entry> next;
         std::ranges::copy_if(queue.put_off, std::back_inserter(next), is_next);
         std::erase_if(queue.put_off, is_next);
-        std::erase_if(next, [&](const Entry& entry) { return !transport_obstacle(entry.job, queue.store).empty(); });
+        std::erase_if(next, [&](const Entry& entry) { return queue.leaders.spare(entry); });
         queue.confirming = failures.exist();
         failed_ = failed_ || failures.are_certain() || (failures.exist() && next.empty());
         enqueue(queue, next);
@@ -346,12 +323,7 @@ private:
 
     void drop_pointless_launches(TargetQueue& queue)
     {
-        const auto can_go = [&](const Entry& entry) {
-            const auto may_yet_pass = [&](const Job& it) {
-                return it.id == transport_case && waits_for(entry.job, it, queue.store);
-            };
-            return is_pointless(entry, queue.store) && std::ranges::none_of(queue.awaited, may_yet_pass);
-        };
+        const auto can_go = [&](const Entry& entry) { return queue.leaders.spare(entry); };
         for (auto next = waiting_.begin(); next != waiting_.end();) {
             if (next->queue != &queue || !std::ranges::all_of(next->launch.entries, can_go)) {
                 ++next;

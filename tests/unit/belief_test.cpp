@@ -114,6 +114,17 @@ BOOST_AUTO_TEST_CASE(one_confirmation_stands_for_the_same_finding_in_other_cases
     BOOST_TEST((status() == "fail" && run().cases.at(1).status == Status::fail));
 }
 
+BOOST_AUTO_TEST_CASE(and_under_other_settings)
+{
+    Job other = a.job;
+    other.env = {{"SETTING", "1"}};
+    plan.jobs.push_back(other);
+    for (const Job& job : {a.job, other})
+        launch({{.job = job, .fork = true}}, {start + begin(0, true) + wrong("a") + end() + closed});
+    BOOST_TEST(retry(start + begin(0) + wrong("a") + end() + closed, "") == 1);
+    BOOST_TEST((status() == "fail" && run().cases.back().status == Status::fail));
+}
+
 BOOST_AUTO_TEST_CASE(a_refutation_stands_for_no_other_case)
 {
     fail_in_both();
