@@ -19,6 +19,7 @@ struct Shape {
     std::string name;               ///< the subject of its findings
     std::vector<std::string> flags; ///< of the launcher
     bool second_program = false;    ///< on one more rank
+    bool needs_hosts = false;       ///< on a single host it is a plain job
 };
 
 class Job : boost::noncopyable {

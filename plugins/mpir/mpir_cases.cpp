@@ -94,17 +94,21 @@ void require_table(Starter& starter)
         skip("the launcher lacks some of the symbols; see mpir/attach");
 }
 
-/// One debugger after another attaches to the running job, does that, and leaves.
-void come_and_go(Launcher& launcher, const std::function<void(Starter&)>& visit)
+/// One debugger after another attaches to a running job, does that, and leaves. The job must then end as ever.
+void come_and_go(const std::function<void(const Job&, Starter&)>& visit)
 {
+    const Job job;
+    Launcher launcher(job);
+    start_plainly(job, launcher);
     for (const char* debugger : {"the first debugger", "the second debugger", "the third debugger"}) {
         if (launcher.status())
-            return;
+            break;
         Starter starter(launcher);
         require_table(starter);
-        with_subject(debugger, [&] { visit(starter); });
+        with_subject(debugger, [&] { visit(job, starter); });
         starter.take_leave();
     }
+    finish_and_check("mpir.job.ends", job, launcher);
 }
 
 /// Has the launcher run a shell that writes down its argument, and checks that it did.
@@ -164,10 +168,7 @@ void attach_through_mpir()
 
 void come_and_go_through_mpir()
 {
-    const Job job;
-    Launcher launcher(job);
-    start_plainly(job, launcher);
-    come_and_go(launcher, [&](Starter& starter) {
+    come_and_go([](const Job& job, Starter& starter) {
         // The launcher is to notice each debugger, also where its table is filled already.
         constexpr double seconds_to_notice = 0.1;
         starter.wake();
@@ -175,16 +176,11 @@ void come_and_go_through_mpir()
         if (starter.stop())
             check_running_job("mpir.attach.again", job, starter);
     });
-    finish_and_check("mpir.job.ends", job, launcher);
 }
 
 void start_daemons_through_mpir()
 {
-    const Job job;
-    Launcher launcher(job);
-    start_plainly(job, launcher);
-    come_and_go(launcher, [&](Starter& starter) { check_daemon(job, starter); });
-    finish_and_check("mpir.job.ends", job, launcher);
+    come_and_go(check_daemon);
 }
 
 void attach_to_shapes_through_mpir(Shapes shapes)

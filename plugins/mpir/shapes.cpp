@@ -30,23 +30,24 @@ std::string there_and_back(int ranks)
     return join(hosts, ",");
 }
 
-std::vector<Shape> placements_of_hydra()
+Shape over_hosts(const char* name, std::vector<std::string> flags)
 {
-    std::vector<Shape> shapes{{in_turn, {"-ppn", "1"}},
-                              {"ranks placed by -rankmap", {"-rankmap", there_and_back(own_job().ranks)}}};
-    // Hydra takes two addresses for two hosts, and can start the ranks of both by itself.
-    if (!names_hosts(own_job().launcher))
-        for (Shape& shape : shapes)
-            shape.flags.insert(shape.flags.end(), {"-launcher", "fork", "-hosts", "127.0.0.1,127.0.0.2"});
-    return shapes;
+    return {.name = name, .flags = std::move(flags), .needs_hosts = true};
 }
 
-/// Whether the job is what its shape was to make of it.
-bool has_its_shape(const Shape& shape, const Job& job)
+Shape placement_of_hydra(const char* name, std::vector<std::string> flags)
+{
+    if (names_hosts(own_job().launcher))
+        return over_hosts(name, flags);
+    // Hydra takes two addresses for two hosts, and can start the ranks of both by itself.
+    flags.insert(flags.end(), {"-launcher", "fork", "-hosts", "127.0.0.1,127.0.0.2"});
+    return {name, flags};
+}
+
+bool is_on_one_host(const Job& job)
 {
     const std::vector<RankReport> ranks = job.reports();
-    return shape.second_program || std::ranges::count(shape.flags, "fork") > 0 ||
-           std::ranges::count(ranks, ranks.front().host, &RankReport::host) < job.size();
+    return std::ranges::count(ranks, ranks.front().host, &RankReport::host) == job.size();
 }
 
 } // namespace
@@ -61,11 +62,12 @@ std::vector<Shape> several_programs(const std::string& launcher)
 std::vector<Shape> irregular_placements(const std::string& launcher)
 {
     if (launcher.find("hydra") != std::string::npos)
-        return placements_of_hydra();
+        return {placement_of_hydra(in_turn, {"-ppn", "1"}),
+                placement_of_hydra("ranks placed by -rankmap", {"-rankmap", there_and_back(own_job().ranks)})};
     if (launcher == "srun")
-        return {{in_turn, {"--distribution=cyclic"}}};
+        return {over_hosts(in_turn, {"--distribution=cyclic"})};
     if (glob_match_any({"orterun", "prte*"}, launcher))
-        return {{in_turn, {"--map-by", "node:oversubscribe"}}};
+        return {over_hosts(in_turn, {"--map-by", "node:oversubscribe"})};
     skip(fmt::format("no flag is known that makes the launcher {} place its ranks otherwise", launcher));
 }
 
@@ -77,7 +79,7 @@ void for_each_running_job(const std::vector<Shape>& shapes, const std::function<
         Launcher launcher(job);
         if (!starts(job, launcher)) {
             left_out.push_back("the launcher does not start " + shape.name);
-        } else if (!has_its_shape(shape, job)) {
+        } else if (shape.needs_hosts && is_on_one_host(job)) {
             left_out.emplace_back("all ranks are on one host; name two with --hostfile");
             finish_plainly(job, launcher);
         } else {

@@ -17,6 +17,15 @@ struct Request : ToolRequest {
     bool json = false, provider = false;
 };
 
+/// The names that m4/find-targets knows.
+bool is_mpi_library(const std::string& name)
+{
+    std::vector<std::string> patterns{"libmpi.so*", "libmpich.so*"};
+    for (const char* ending : {"abi", "ibm", "amd", "aocc", "cray", "gnu", "intel", "nvidia"})
+        patterns.push_back(fmt::format("libmpi*_{}*.so*", ending));
+    return glob_match_any(patterns, name);
+}
+
 /// The MPI library that the loader finds for the program, as its name and its path; empty if there is none, as for a
 /// script.
 std::pair<std::string, fs::path> mpi_of_program(const Request& request, const Target& target)
@@ -28,10 +37,7 @@ std::pair<std::string, fs::path> mpi_of_program(const Request& request, const Ta
     for (const std::string& line : split(read_file(directory.path() / stored::output), '\n')) {
         const std::size_t arrow = line.find(" => ");
         const std::string name(trim(line.substr(0, arrow)));
-        if (arrow != std::string::npos &&
-            (name == target.soname || glob_match_any({"libmpi.so*", "libmpich.so*", "libmpi_abi.so*", "libmpi_ibm.so*",
-                                                      "libmpi_gnu*.so*", "libmpi_cray.so*"},
-                                                     name)))
+        if (arrow != std::string::npos && (name == target.soname || is_mpi_library(name)))
             return {name, line.substr(arrow + 4, line.rfind(" (") - arrow - 4)};
     }
     return {};
