@@ -84,9 +84,15 @@ void add_reads()
     const Trait directory = parameter("directory", "");
     add_sweep("mpiio/past_the_end", {rule("io.read.past-the-end"), workload(), ranks({1, 2, 3}), directory},
               read_past_the_end);
+    // It reads a few bytes on one rank, and a library that waits for the rest of them does so for ever.
+    add_sweep("mpiio/past_the_end_nonblocking",
+              {rule("io.read.past-the-end"), workload(), ranks({1}), directory, time_limit(5)},
+              start_a_read_past_the_end);
     // Here memory stays perturbed: a buffer that is left unfilled could hold the right values from an earlier read.
     add_case("mpiio/overlapping_reads", {rule("io.read.overlapping"), workload(), ranks({2, 3}), directory},
              read_overlapping_ranges);
+    add_case("mpiio/overlapping_view", {rule("io.read.overlapping-view"), workload(), ranks({1, 3}), directory},
+             read_through_an_overlapping_view);
     add_sweep("mpiio/atomic_reads", {rule("io.read.atomic"), workload(), ranks({2, 3}), directory, race()},
               read_beside_a_writer);
 }

@@ -1,6 +1,5 @@
 #include "plugins/netcdf-parallel/reads.hpp"
 
-#include "plugins/netcdf-parallel/choices.hpp"
 #include "plugins/netcdf-parallel/workspace.hpp"
 
 #include <mpitcheck/check.hpp>
@@ -18,6 +17,8 @@ using namespace sdk;
 
 /// The int at each place of a file is this plus the place, and so never the 0 of a buffer that nothing was read into.
 constexpr int first_value = 100;
+/// In ints. Such a file ends inside a block of the strided view.
+constexpr int short_file = 16;
 
 /// Blocks of ints, at equal distances.
 struct View {
@@ -27,6 +28,13 @@ struct View {
     int place_of(int position) const { return position / block * distance + position % block; }
 };
 constexpr View contiguous{"contiguous", 1, 1}, strided{"strided", 2, 5};
+
+struct Way {
+    std::string_view name;
+    const char* call;
+};
+constexpr Way independent{"independent", "MPI_File_read_at"}, collective{"collective", "MPI_File_read_at_all"},
+    nonblocking{"nonblocking", "MPI_File_iread_at"};
 
 /// In ints of the view.
 struct Range {
@@ -41,6 +49,18 @@ void set_view(MPI_File file, const View& view, int blocks, const Workspace& work
     workspace.must(MPI_Type_commit(&type));
     workspace.must(MPI_File_set_view(file, 0, MPI_INT, type, "native", MPI_INFO_NULL));
     workspace.must(MPI_Type_free(&type));
+}
+
+int read_ints(const Way& way, MPI_File file, int start, std::vector<int>& values, MPI_Status& status)
+{
+    const int count = static_cast<int>(values.size());
+    if (way.name == independent.name)
+        return MPI_File_read_at(file, start, values.data(), count, MPI_INT, &status);
+    if (way.name == collective.name)
+        return MPI_File_read_at_all(file, start, values.data(), count, MPI_INT, &status);
+    MPI_Request request = MPI_REQUEST_NULL;
+    const int code = MPI_File_iread_at(file, start, values.data(), count, MPI_INT, &request);
+    return code == MPI_SUCCESS ? MPI_Wait(&request, &status) : code;
 }
 
 /// A file that one rank has written and closed, and that all then read.
@@ -59,16 +79,15 @@ public:
         rendezvous();
     }
 
-    /// Reads each range through each view, independently and collectively.
-    void sweep(const char* rule, const std::vector<Range>& ranges) const
+    /// Reads each range through each view, in each way.
+    void sweep(const char* rule, const std::vector<Way>& ways, const std::vector<View>& views,
+               const std::vector<Range>& ranges) const
     {
-        for (const View& view : {contiguous, strided}) {
-            for (const Range& range : ranges) {
-                const std::string what = fmt::format("{}/{}", view.name, range.name);
-                with_subject("independent/" + what, [&] { read(rule, Access::independent, view, range); });
-                with_subject("collective/" + what, [&] { read(rule, Access::collective, view, range); });
-            }
-        }
+        for (const View& view : views)
+            for (const Range& range : ranges)
+                for (const Way& way : ways)
+                    with_subject(fmt::format("{}/{}/{}", way.name, view.name, range.name),
+                                 [&] { read(rule, way, view, range); });
         workspace_.remove();
     }
 
@@ -80,24 +99,23 @@ private:
         return file;
     }
 
-    void read(const char* rule, Access access, const View& view, const Range& range) const
+    void read(const char* rule, const Way& way, const View& view, const Range& range) const
     {
         note_progress();
+        under("io.round-trip");
         MPI_File file = open(MPI_COMM_WORLD, MPI_MODE_RDONLY);
+        under(rule);
         set_view(file, view, range.start + range.count, workspace_);
         std::vector<int> values(static_cast<std::size_t>(range.count)), right;
         for (int i = 0; i < range.count && view.place_of(range.start + i) < ints_; ++i)
             right.push_back(first_value + view.place_of(range.start + i));
         MPI_Status status;
         int count = 0;
-        const bool collective = access == Access::collective;
-        workspace_.must(collective
-                            ? MPI_File_read_at_all(file, range.start, values.data(), range.count, MPI_INT, &status)
-                            : MPI_File_read_at(file, range.start, values.data(), range.count, MPI_INT, &status));
+        workspace_.must(read_ints(way, file, range.start, values, status));
         workspace_.must(MPI_Get_count(&status, MPI_INT, &count));
         workspace_.must(MPI_File_close(&file));
 
-        under(rule, collective ? "MPI_File_read_at_all" : "MPI_File_read_at");
+        under(rule, way.call);
         EXPECT(count == std::ssize(right), "a status that counts the ints which the file has there",
                count == range.count ? "the count that was asked for" : "another count",
                fmt::format("{}, not {}, for {} ints from offset {}, in a file of {}", count, right.size(), range.count,
@@ -161,11 +179,16 @@ void read_rounds(const View& view, int ints, const Workspace& workspace)
 
 void read_past_the_end()
 {
-    // The file ends inside a block of the strided view.
-    constexpr int ints = 16, more = 2 * ints;
-    ReadOnlyFile(ints).sweep(
-        "io.read.past-the-end",
-        {{"across", rank(), more}, {"beyond", more + rank(), more}, {"some_beyond", rank() * more, 2}});
+    constexpr int more = 2 * short_file;
+    ReadOnlyFile(short_file)
+        .sweep("io.read.past-the-end", {independent, collective}, {contiguous, strided},
+               {{"across", rank(), more}, {"beyond", more + rank(), more}, {"some_beyond", rank() * more, 2}});
+}
+
+void start_a_read_past_the_end()
+{
+    ReadOnlyFile(short_file)
+        .sweep("io.read.past-the-end", {nonblocking}, {contiguous}, {{"across", 0, 2 * short_file}});
 }
 
 void read_overlapping_ranges()
@@ -173,8 +196,16 @@ void read_overlapping_ranges()
     constexpr int count = 999;
     const int inset = rank() % (count / 2);
     ReadOnlyFile(strided.place_of(2 * count))
-        .sweep("io.read.overlapping",
+        .sweep("io.read.overlapping", {independent, collective}, {contiguous, strided},
                {{"equal", 1, count}, {"shifted", inset, count}, {"nested", inset, count - 2 * inset}});
+}
+
+void read_through_an_overlapping_view()
+{
+    // Each block begins with the last int of the one before, which only a file that is not written may have.
+    constexpr View overlapping{"overlapping", 2, 1};
+    ReadOnlyFile(short_file)
+        .sweep("io.read.overlapping-view", {independent, collective}, {overlapping}, {{"start", 0, short_file}});
 }
 
 void read_beside_a_writer()
