@@ -80,8 +80,12 @@ int main(int argc, char** argv)
                           << fs::read_symlink("/proc/self/exe", unknown).string() << '\n'
                           << (job ? job : "") << '\n'
                           << host_addresses() << '\n';
-    while (std::ifstream(directory / "finish").get() == EOF)
+    while (std::ifstream(directory / "finish").get() == EOF) {
+        // Another rank may need this one's help to get out of MPI_Init.
+        int found = 0;
+        MPI_Iprobe(MPI_ANY_SOURCE, MPI_ANY_TAG, MPI_COMM_WORLD, &found, MPI_STATUS_IGNORE);
         usleep(10'000);
+    }
     MPI_Finalize();
     std::ofstream(report, std::ios::app) << "finalized\n";
     return 0;

@@ -45,9 +45,8 @@ const auto a_window = [](Participant& self, const auto& use) {
 };
 
 const auto a_session = [](Participant& self, const auto& use) {
-    Scoped<MPI_Session, MPI_Session_finalize> session;
-    CALL(MPI_Session_init(MPI_INFO_NULL, MPI_ERRORS_RETURN, session.out()));
-    use(*session.out());
+    OpenSession session(self);
+    use(session.handle());
 };
 
 // Room for a status in any of its forms. It becomes whichever pointer a call takes, since not every mpi.h names them.

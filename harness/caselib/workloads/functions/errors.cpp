@@ -57,10 +57,9 @@ void handle_on_window(Participant& self)
 
 void on_session(Participant& self)
 {
-    Scoped<MPI_Session, MPI_Session_finalize> session;
-    CALL(MPI_Session_init(MPI_INFO_NULL, MPI_ERRORS_RETURN, session.out()));
+    OpenSession session(self);
     handle_error_on<MPI_Session_create_errhandler, MPI_Session_set_errhandler, MPI_Session_get_errhandler,
-                    MPI_Session_call_errhandler>(self, *session.out());
+                    MPI_Session_call_errhandler>(self, session.handle());
 }
 
 std::string text_of(Participant& self, int code)

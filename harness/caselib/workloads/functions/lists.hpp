@@ -34,6 +34,20 @@ std::vector<Workload> collectives_between_groups(Form form);
 std::vector<Workload> variable_calls();
 std::vector<Workload> event_calls();
 
+// Unlike other objects, it is finalized after a failed call too: a process that leaves it open has not ended MPI.
+class OpenSession : boost::noncopyable {
+public:
+    explicit OpenSession(Participant& self) { CALL(MPI_Session_init(MPI_INFO_NULL, MPI_ERRORS_RETURN, &session_)); }
+    // NOLINTNEXTLINE(bugprone-exception-escape): a library that opens a session can finalize it
+    ~OpenSession() { MPI_Session_finalize(&session_); }
+
+    MPI_Session& handle() { return session_; }
+    operator MPI_Session() const { return session_; }
+
+private:
+    MPI_Session session_{};
+};
+
 // A new info object with one key.
 void make_info(Participant& self, const char* key, const char* value, ScopedInfo& info);
 // The value of a key, or "" without it.

@@ -163,14 +163,13 @@ void buffer_of_communicator(Participant& self)
 
 void buffer_of_session(Participant& self)
 {
-    Scoped<MPI_Session, MPI_Session_finalize> session;
+    OpenSession session(self);
     ScopedGroup world;
     ScopedComm comm;
-    CALL(MPI_Session_init(MPI_INFO_NULL, MPI_ERRORS_RETURN, session.out()));
     CALL(MPI_Group_from_session_pset(session, "mpi://WORLD", world.out()));
     CALL(MPI_Comm_create_from_group(world, "mpitcheck buffer", MPI_INFO_NULL, MPI_ERRORS_RETURN, comm.out()));
     use_buffer(self, comm, MPI_Session_attach_buffer, MPI_Session_flush_buffer, MPI_Session_iflush_buffer,
-               MPI_Session_detach_buffer, *session.out());
+               MPI_Session_detach_buffer, session.handle());
 }
 
 } // namespace

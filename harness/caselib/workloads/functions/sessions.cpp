@@ -7,17 +7,9 @@
 namespace mpitcheck::workloads {
 namespace {
 
-using ScopedSession = Scoped<MPI_Session, MPI_Session_finalize>;
-
-void open_session(Participant& self, ScopedSession& session)
-{
-    CALL(MPI_Session_init(MPI_INFO_NULL, MPI_ERRORS_RETURN, session.out()));
-}
-
 void list_sets(Participant& self)
 {
-    ScopedSession session;
-    open_session(self, session);
+    const OpenSession session(self);
     int count = unset;
     std::set<std::string> names;
     CALL(MPI_Session_get_num_psets(session, MPI_INFO_NULL, &count));
@@ -32,8 +24,7 @@ void list_sets(Participant& self)
 
 void describe_set(Participant& self)
 {
-    ScopedSession session;
-    open_session(self, session);
+    const OpenSession session(self);
     ScopedInfo facts;
     CALL(MPI_Session_get_pset_info(session, "mpi://WORLD", facts.out()));
     self.expect(info_value(self, facts, "mpi_size") == std::to_string(self.size), "the size of the process set");
@@ -53,10 +44,9 @@ void describe_session(Participant& self)
 
 void create_communicator(Participant& self)
 {
-    ScopedSession session;
+    const OpenSession session(self);
     ScopedGroup world;
     ScopedComm comm;
-    open_session(self, session);
     CALL(MPI_Group_from_session_pset(session, "mpi://WORLD", world.out()));
     CALL(MPI_Comm_create_from_group(world, "mpitcheck world", MPI_INFO_NULL, MPI_ERRORS_RETURN, comm.out()));
     expect_place(self, comm, self.rank, self.size);
@@ -68,10 +58,9 @@ void create_intercommunicator(Participant& self)
     if (self.size == 1)
         return;
     const int first = 0;
-    ScopedSession session;
+    const OpenSession session(self);
     ScopedGroup world, one, others;
     ScopedComm bridge;
-    open_session(self, session);
     CALL(MPI_Group_from_session_pset(session, "mpi://WORLD", world.out()));
     CALL(MPI_Group_incl(world, 1, &first, one.out()));
     CALL(MPI_Group_excl(world, 1, &first, others.out()));
