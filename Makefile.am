@@ -57,6 +57,7 @@ include harness/caselib/activity/Makefile.am.inc
 include harness/caselib/common/Makefile.am.inc
 include harness/caselib/debugger/Makefile.am.inc
 include harness/caselib/timeline/Makefile.am.inc
+include harness/caselib/transport/Makefile.am.inc
 include harness/caselib/workloads/Makefile.am.inc
 include plugins/mpit-vars/Makefile.am.inc
 include plugins/mpit-threads/Makefile.am.inc

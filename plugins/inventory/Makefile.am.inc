@@ -6,5 +6,5 @@ plugins_inventory_la_SOURCES = \
     plugins/inventory/probes.cpp \
     plugins/inventory/transport.cpp
 plugins_inventory_la_LDFLAGS = $(MODULE_LDFLAGS)
-plugins_inventory_la_LIBADD = libactivity.la $(PLUGIN_LIBS)
+plugins_inventory_la_LIBADD = libactivity.la libtransport.la $(PLUGIN_LIBS)
 endif

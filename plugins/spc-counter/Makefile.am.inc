@@ -7,7 +7,7 @@ plugins_spc_counter_la_SOURCES = \
     plugins/spc-counter/queues.cpp \
     plugins/spc-counter/queues.hpp
 plugins_spc_counter_la_LDFLAGS = $(MODULE_LDFLAGS)
-plugins_spc_counter_la_LIBADD = libworkloads.la $(top)/libspcdump.la $(PLUGIN_LIBS) -ldl
+plugins_spc_counter_la_LIBADD = libworkloads.la libtransport.la $(top)/libspcdump.la $(PLUGIN_LIBS) -ldl
 else
 noinst_LTLIBRARIES += libspcdump.la
 libspcdump_la_SOURCES = plugins/spc-counter/dump_text.cpp plugins/spc-counter/dump_text.hpp

@@ -1,5 +1,6 @@
 #include "plugins/spc-counter/queues.hpp"
 
+#include "harness/caselib/transport/in_use.hpp"
 #include "harness/model/stopwatch.hpp"
 #include "plugins/spc-counter/counters.hpp"
 
@@ -24,6 +25,14 @@ bool is_spc(const std::string& name)
     return name.front() >= 'A' && name.front() <= 'Z';
 }
 
+void require_own_queues()
+{
+    const FoundTransport transport = transport_in_use(false);
+    if (transport.matches_messages())
+        skip(fmt::format("the transport {} matches messages itself, so the library's own queues stay empty",
+                         transport.name));
+}
+
 // Adds those that the library has, and returns their names. Open MPI's come first.
 Names add_present(Meter& meter, const Names& wanted)
 {
@@ -36,8 +45,10 @@ Names add_present(Meter& meter, const Names& wanted)
             present.push_back(name);
         }
     }
-    if (!present.empty())
+    if (!present.empty()) {
+        require_own_queues();
         return present;
+    }
     std::string remedy;
     if (is_spc(wanted.front()))
         remedy = how_to_get_spc;
