@@ -119,8 +119,9 @@ BOOST_AUTO_TEST_CASE(and_under_other_settings)
     Job other = a.job;
     other.env = {{"SETTING", "1"}};
     plan.jobs.push_back(other);
+    const std::string fails_in_fork = start + begin(0, true) + wrong("a") + end() + closed;
     for (const Job& job : {a.job, other})
-        launch({{.job = job, .fork = true}}, {start + begin(0, true) + wrong("a") + end() + closed});
+        launch({{.job = job, .fork = true}}, {fails_in_fork});
     BOOST_TEST(retry(start + begin(0) + wrong("a") + end() + closed, "") == 1);
     BOOST_TEST((status() == "fail" && run().cases.back().status == Status::fail));
 }
