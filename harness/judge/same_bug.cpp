@@ -119,6 +119,9 @@ bool are_one_wrong_value(const Sign& one, const Sign& other)
 {
     const Finding& a = one.first();
     const Finding& b = other.first();
+    // What a transport leaves out or garbles, it does for every call and in every field.
+    if (!one.transport.empty())
+        return a.actual == b.actual || (overlap(one.cases, other.cases) && overlap(one.subjects, other.subjects));
     const bool same_output = a.output == b.output && a.state == b.state;
     if (a.rule == b.rule && a.actual == b.actual && (same_output || a.output.empty() || b.output.empty()))
         return one.component == other.component || overlap(one.subjects, other.subjects) || called_in_one_way(a, b);
@@ -137,8 +140,8 @@ bool are_one_bug(const Sign& one, const Sign& other)
 {
     const Finding& a = one.first();
     const Finding& b = other.first();
-    if (a.kind != b.kind || a.is_return_code() != b.is_return_code() || a.rule == default_rule ||
-        b.rule == default_rule)
+    if (a.kind != b.kind || a.is_return_code() != b.is_return_code() || one.transport != other.transport ||
+        a.rule == default_rule || b.rule == default_rule)
         return false;
     if (a.kind != Kind::wrong)
         return are_one_death(one, other);

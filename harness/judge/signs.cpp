@@ -4,6 +4,7 @@
 #include "harness/model/files.hpp"
 #include "harness/model/rule.hpp"
 #include "harness/model/text.hpp"
+#include "harness/model/transport.hpp"
 
 #include <algorithm>
 
@@ -73,6 +74,32 @@ std::string component_of(const Finding& finding, const Names& names)
     return is_a_function ? boost::trim_right_copy_if(words.front(), boost::is_any_of("vw")) : words.front();
 }
 
+bool is_under_ucx_or_ofi(const CaseResult& result)
+{
+    return glob_match_any({"ucx", "ofi"}, chosen_transport(result.env));
+}
+
+/// Each with its case.
+using Sightings = std::set<std::pair<std::string, FindingKey>>;
+
+Sightings sightings_without_ucx_or_ofi(const Run& run)
+{
+    Sightings sightings;
+    for (const CaseResult& result : run.cases)
+        if (!is_under_ucx_or_ofi(result))
+            for (const Finding& finding : result.findings)
+                sightings.emplace(result.id, key_of(finding));
+    return sightings;
+}
+
+std::string own_transport(const CaseResult& result, const Finding& finding, const Sightings& elsewhere)
+{
+    const bool is_an_account = finding.kind == Kind::wrong && finding.call.empty();
+    return is_an_account && is_under_ucx_or_ofi(result) && !elsewhere.contains({result.id, key_of(finding)})
+               ? chosen_transport(result.env)
+               : "";
+}
+
 } // namespace
 
 std::string last_words(const Finding& finding)
@@ -84,10 +111,11 @@ std::string last_words(const Finding& finding)
 std::vector<Sign> signs_of(Run& run)
 {
     // Cases that cite no rule have nothing to do with each other, so the key of such a finding has its case.
-    using Key = std::tuple<CauseKey, std::string, std::vector<std::string>, std::string>;
+    using Key = std::tuple<CauseKey, std::string, std::vector<std::string>, std::string, std::string>;
     std::map<Key, std::size_t> positions;
     std::vector<Sign> signs;
     const Names names = names_with_wrong_values(run);
+    const Sightings elsewhere = sightings_without_ucx_or_ofi(run);
     for (CaseResult& result : run.cases) {
         Names components;
         for (const Finding& finding : result.findings)
@@ -97,9 +125,10 @@ std::vector<Sign> signs_of(Run& run)
                 continue;
             const bool is_widespread = components[cause_of(finding)].size() > most_components;
             const Sign fresh{.frames = library_frames(finding),
-                             .component = is_widespread ? "" : component_of(finding, names)};
+                             .component = is_widespread ? "" : component_of(finding, names),
+                             .transport = own_transport(result, finding, elsewhere)};
             const Key key{cause_of(finding), finding.rule == default_rule ? result.id : "", fresh.frames,
-                          fresh.component};
+                          fresh.component, fresh.transport};
             const auto [position, is_new] = positions.emplace(key, signs.size());
             Sign& sign = is_new ? signs.emplace_back(fresh) : signs[position->second];
             sign.findings.push_back(&finding);

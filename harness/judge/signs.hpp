@@ -14,6 +14,8 @@ struct Sign {
     /// Of a wrong value that each component of a library supplies by itself, such as that of a pvar: the first word of
     /// the subjects. Empty for any other finding, and if so many components have it that the fault is not theirs.
     std::string component;
+    /// Of a wrong count or queue that only UCX or OFI shows: that one, since each has code of its own for those.
+    std::string transport;
 
     const Finding& first() const { return *findings.front(); }
 };

@@ -1,4 +1,5 @@
 #include "harness/judge/same_bug.hpp"
+#include "harness/model/transport.hpp"
 #include "harness/report/bugs.hpp"
 #include "harness/report/trail.hpp"
 
@@ -10,17 +11,22 @@ namespace {
 
 using Numbers = std::vector<int>;
 
+Numbers bugs_of(Run& run)
+{
+    number_bugs(run);
+    Numbers numbers;
+    for (const CaseResult& result : run.cases)
+        numbers.push_back(result.findings.front().bug);
+    return numbers;
+}
+
 /// Each finding is in a case of its own, unless `in_one_case`.
 Numbers bugs_of(const std::vector<Finding>& findings, bool in_one_case = false)
 {
     Run run;
     for (const Finding& finding : findings)
         run.cases.push_back({.id = in_one_case ? "" : std::to_string(run.cases.size()), .findings = {finding}});
-    number_bugs(run);
-    Numbers numbers;
-    for (const CaseResult& result : run.cases)
-        numbers.push_back(result.findings.front().bug);
-    return numbers;
+    return bugs_of(run);
 }
 
 Finding crash(const char* rule, const char* call, std::vector<std::string> frames, const char* order = "TI",
@@ -83,6 +89,23 @@ BOOST_AUTO_TEST_CASE(fields_of_a_queue_that_show_the_same_wrong_number_are_one_b
     };
     BOOST_TEST(bugs_of({field("tag", "0, not 11"), field("peer", "0, not 1"), field("length", "10, not 40")}, true) ==
                (Numbers{1, 1, 2}));
+}
+
+BOOST_AUTO_TEST_CASE(a_queue_that_is_wrong_only_under_a_transport_is_a_bug_of_that_one)
+{
+    Run run;
+    const auto add = [&](const char* transport, const char* rule, const char* subject, const char* actual) {
+        run.cases.push_back(
+            {.findings = {wrong(rule, "", subject, "", actual)}, .env = {{transport_setting, transport}}});
+    };
+    add("sm", "peer", "sends", "another peer");
+    add("ofi", "peer", "sends", "another peer");
+    add("ofi", "tag", "sends", "another tag");
+    add("ofi", "length", "sends", "another length");
+    add("ofi", "blocked", "MPI_Recv", "empty");
+    add("ucx", "blocked", "MPI_Recv", "empty");
+    add("ucx", "listed", "sends", "empty");
+    BOOST_TEST(bugs_of(run) == (Numbers{1, 1, 2, 2, 3, 4, 4}));
 }
 
 BOOST_AUTO_TEST_CASE(crashes_that_need_the_same_reopening_are_one_bug)
